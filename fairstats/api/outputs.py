@@ -56,14 +56,17 @@ class Outputs:
     def files(self, results: Report, inputs: Sequence[Path]) -> list[File]:
         """Each file's path and the call that makes its contents. Where there is an index, it is last."""
         self.check(results.settings, inputs)
-        if isinstance(results, Review):
-            return [(path, partial(render, results, path.suffix.lower(), "analysis")) for path in self.output]
-        files = [_file(results, path, document) for path, document in self._documents()]
+        files: list[File] = []
         if self.exhibits is not None:
             from fairstats.report.exhibits import exhibit_files
 
-            files = exhibit_files(results, kind_of(results.settings).main_document, self.exhibits) + files
-            save.check_targets([path for path, _ in files], _protected(results.settings, inputs))
+            main = "analysis" if isinstance(results, Review) else kind_of(results.settings).main_document
+            files = exhibit_files(results, main, self.exhibits)
+            targets = [path for path, _ in (*files, *self._documents())]
+            save.check_targets(targets, _protected(results.settings, inputs))
+        if isinstance(results, Review):
+            return files + [(path, partial(render, results, path.suffix.lower(), "analysis")) for path in self.output]
+        files += [_file(results, path, document) for path, document in self._documents()]
         if self.per_split is not None:
             files += _split_files(results, self.per_split, self._extensions())
             targets, protected = [path for path, _ in files], _protected(results.settings, inputs)

@@ -82,6 +82,10 @@ class Result(Generic[_Report]):
 
         return render_terminal(self._results, width=width, colour=colour)
 
+    def save_exhibits(self, folder: str | PathLike[str]) -> list[Path]:
+        """Write each numbered table and chart of the report as a file of its own, in place of any earlier exhibits."""
+        return write(self, Outputs(exhibits=local_path(folder)))
+
     def __str__(self) -> str:
         return self.summary()
 
@@ -152,10 +156,6 @@ class AuditResult(Result[Results]):
         """Write one report for each split, in each format, with an index.html that links to them."""
         names = [formats] if isinstance(formats, str) else list(formats)
         return write(self, Outputs(per_split=local_path(folder), per_split_format=names))
-
-    def save_exhibits(self, folder: str | PathLike[str]) -> list[Path]:
-        """Write each numbered table and chart of the report as a file of its own, in place of any earlier exhibits."""
-        return write(self, Outputs(exhibits=local_path(folder)))
 
     def __repr__(self) -> str:
         return f"<AuditResult: {self.rows.analysed:,} rows analysed, findings {sorted(self.findings)}>"

@@ -122,3 +122,17 @@ def test_the_spec_key_and_the_flag_write_all_or_nothing(tmp_path):
     with pytest.raises(fairstats.InputError, match="Cannot write"):
         run("-o", tmp_path / "hires.csv/report.md")
     assert contents(tmp_path / "saved") == before
+
+
+def test_a_review_gives_the_exhibits_of_its_report(run):
+    Path("staff.csv").write_text("Sex,Hired,Promoted,N\nFemale,12,4,40\nMale,48,8,80\n", encoding="utf-8")
+    audits = '[audits.Hires]\ndecision = "Hired"\n[audits.Promotions]\ndecision = "Promoted"\n'
+    Path("r.toml").write_text(f'data = "staff.csv"\nby = "Sex"\ntotal = "N"\nresamples = 0\n{audits}', encoding="utf-8")
+
+    assert run("review", "r.toml", "--exhibits", "ex", "-o", "r.docx").status == 0
+
+    captions = [each.text for each in docx.Document("r.docx").paragraphs if each.style.name == "Caption"]
+    shown = [text_in(path) for path in Path("ex").glob("*[0-9].*") if path.suffix != ".png"]
+    assert len(shown) == len(captions) > 1
+    assert all(any(caption in text for text in shown) for caption in captions)
+    assert {path.name for path in fairstats.review("r.toml").save_exhibits("api")} == contents(Path("ex")).keys()
