@@ -13,7 +13,7 @@ from fairstats.messages.voices import shell_word
 @click.argument("folder", type=click.Path(path_type=Path))
 def templates(folder: Path) -> None:
     """Copy the report templates to a folder, to edit."""
-    from fairstats.report.templates import copy_templates
+    from fairstats.report.environment import copy_templates
 
     copy_templates(folder)
     note(f"Copied the templates to {folder}. Keep those you change, and pass --templates {shell_word(folder)}")

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from fairstats import InputError
+from fairstats.report.environment import copy_templates
 from fairstats.report.html import render_html
 from fairstats.report.markdown import render_markdown
-from fairstats.report.templates import copy_templates
 from fairstats.report.terminal import render_terminal
 from tests.report.samples import report_text, sample, with_settings
 
