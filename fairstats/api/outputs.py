@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -17,12 +17,12 @@ from fairstats.kinds.registry import kind_of
 from fairstats.kinds.standard import Document
 from fairstats.report import save
 from fairstats.report.formats import DOCUMENT_FORMATS, FORMATS, check_format, filing_formats, render
+from fairstats.report.save import File
+from fairstats.report.seals import edited_among, is_edited_in_word, with_sealed_index
 from fairstats.results.audit import Results
 from fairstats.results.review import Report, Review
 from fairstats.spec import Spec
 from fairstats.spec.values import local_path
-
-File = tuple[Path, Callable[[], bytes]]
 
 _LONGEST_STEM = 60
 
@@ -68,7 +68,7 @@ class Outputs:
             return files + [(path, partial(render, results, path.suffix.lower(), "analysis")) for path in self.output]
         files += [_file(results, path, document) for path, document in self._documents()]
         if self.per_split is not None:
-            files += _split_files(results, self.per_split, self._extensions())
+            files += with_sealed_index(_split_files(results, self.per_split, self._extensions()))
             targets, protected = [path for path, _ in files], _protected(results.settings, inputs)
             save.check_targets(targets, protected)
             _refuse_earlier_reports(self.per_split, [*targets, *protected], results.settings)
@@ -80,12 +80,21 @@ class Outputs:
         return files
 
     def stale(self, written: Sequence[Path]) -> list[Path]:
-        """An earlier run's files that must go when these are written."""
-        if self.exhibits is None:
-            return []
-        from fairstats.report.exhibits import stale_exhibits
+        """An earlier run's files that must go when these are written. Refuses to lose anyone's work."""
+        named = [path for path, _ in self._documents()]
+        for path in named:
+            if path.suffix.lower() == ".docx" and is_edited_in_word(path):
+                raise InputError.of("word_file_edited", path=path)
+        stale = []
+        if self.exhibits is not None:
+            from fairstats.report.exhibits import stale_exhibits
 
-        return stale_exhibits(self.exhibits, written)
+            stale = stale_exhibits(self.exhibits, written)
+        if self.per_split is not None:
+            chosen = [path for path in written if path not in named]
+            if edited := edited_among(chosen, self.per_split / "index.html"):
+                raise InputError.of("report_not_ours", paths=map(str, edited))
+        return stale
 
     def without_unwritable_pdfs(self) -> "Outputs":
         """Where Pango is missing, leave out each PDF that is also written as HTML, with a warning."""

@@ -9,13 +9,14 @@ from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
-from fairstats.api.outputs import File, Outputs
+from fairstats.api.outputs import Outputs
 from fairstats.errors import InputError, suggestion
 from fairstats.ingest.account import Rows
 from fairstats.kinds.standard import Document
 from fairstats.records import Caveat
 from fairstats.report import save, tables
 from fairstats.report.formats import check_format, render
+from fairstats.report.save import File
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.availability import Availability
@@ -178,7 +179,7 @@ def write(
     """Write every output, or none."""
     files = outputs.files(result._results, result._inputs)
     paths = [path for path, _ in files]
-    save.write_all(track(files), outputs.stale(paths))
+    save.write_all(track(files), lambda: outputs.stale(paths))
     return paths
 
 

@@ -16,6 +16,7 @@ import click
 
 from fairstats._version import VERSION
 from fairstats.cli import audit, demo, exports, init, review, serve, typed_counts, verify
+from fairstats.cli.arguments import with_checked_arguments
 from fairstats.cli.console import note, standard_streams
 from fairstats.errors import InputError, ReportWarning
 from fairstats.messages import Message
@@ -57,7 +58,7 @@ for _command in (
     exports.templates,
     exports.schema,
 ):
-    app.add_command(_command)
+    app.add_command(with_checked_arguments(_command))
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -81,7 +82,8 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 def _status(arguments: Sequence[str] | None) -> int:
     try:
-        return int(app.main(arguments, prog_name="fairstats", standalone_mode=False) or 0)
+        # On Windows, click would take a ~, $ or * in a title or a label for part of a path.
+        return int(app.main(arguments, prog_name="fairstats", standalone_mode=False, windows_expand_args=False) or 0)
     except click.ClickException as error:
         error.show(usage := io.StringIO())
         note(usage.getvalue().rstrip())

@@ -16,13 +16,13 @@ _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 @contextmanager
 def standard_streams() -> Iterator[None]:
-    """Keep the state of standard output and standard error from deciding the exit status by accident."""
+    """Print in UTF-8, since no code page has every sign and name, and keep a broken stream from deciding the status."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             # Python gives None for a closed stream. This one fails when written to, as a full one does.
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDONLY), "w", closefd=False))
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         yield
     finally:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from fairstats.cli.arguments import HomePath
 from fairstats.cli.console import note, progress_bars, show
 from fairstats.progress import Progress
 
@@ -22,7 +23,7 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 _Item = TypeVar("_Item")
 
 MATCHED = 1
-FILE = click.Path(path_type=Path)
+FILE = HomePath(path_type=Path)
 _MOST_FILES_NAMED = 8
 
 

@@ -6,11 +6,12 @@ from pathlib import Path
 import click
 
 from fairstats.cli.console import note, show
+from fairstats.cli.delivery import FILE
 from fairstats.messages.voices import shell_word
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path))
+@click.argument("folder", type=FILE)
 def templates(folder: Path) -> None:
     """Copy the report templates to a folder, to edit."""
     from fairstats.report.environment import copy_templates

@@ -2,13 +2,14 @@
 
 from functools import cached_property
 from itertools import chain
+from os.path import expanduser
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 import click
 from click.core import ParameterSource
 
-from fairstats.errors import InputError
+from fairstats.cli.arguments import only_one
 
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
@@ -70,6 +71,7 @@ def repeats(field: "FieldInfo") -> bool:
 
 def _option(name: str, field: "FieldInfo") -> click.Option:
     from fairstats.messages.voices import flag
+    from fairstats.spec.model import PATH_SETTINGS
     from fairstats.spec.sections import ALIASES
 
     if field.annotation is bool:
@@ -78,15 +80,9 @@ def _option(name: str, field: "FieldInfo") -> click.Option:
     remark = " Repeats." if repeats(field) else f" Default: {field.default}." if has_default else ""
     return click.Option(
         [flag(name), *(flag(alias) for alias, own in ALIASES.items() if own == name)],
+        type=expanduser if name in (*PATH_SETTINGS, "join") else str,
         multiple=True,
-        callback=None if repeats(field) else _only_one,
+        callback=None if repeats(field) else only_one,
         metavar=metavar(field),
         help=f"{field.description}{remark}",
     )
-
-
-def _only_one(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
-    """Click would keep the last, so that a second --sheet would quietly leave the first out."""
-    if len(set(values)) > 1:
-        raise InputError.of("given_twice", setting=option.name, values=values)
-    return values[0] if values else None

@@ -1,5 +1,6 @@
 """`fairstats review`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -31,4 +32,6 @@ def review(spec: Path, **options: Any) -> int:
     delivery.outputs.check(job.spec, job.inputs)
     with progress_bars() as bar:
         result = job.run(bar)
+    if "output" not in given:
+        delivery = replace(delivery, outputs=delivery.outputs.without_unwritable_pdfs())
     return delivery.deliver(result)

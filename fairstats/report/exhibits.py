@@ -15,13 +15,13 @@ from fairstats.errors import InputError
 from fairstats.kinds.standard import Document
 from fairstats.report import tree
 from fairstats.report.pictures import bitmap, text_width
+from fairstats.report.save import File
+from fairstats.report.seals import BLANK_SEAL, edited_among, sealed
 from fairstats.report.word import paged_tree, word_bytes
 from fairstats.results.review import Report
 
 _LIST = "list-of-exhibits.docx"
 _NAME = re.compile(rf"(table|figure)-[a-z]?\d+\.(docx|png|svg)|{_LIST}")
-# Every exhibit holds this until another program saves it, which tells a file that may be replaced from a user's own.
-_MARK = "fairstats exhibit"
 
 # In pixels.
 _WIDTH, _MARGIN = 660, 24
@@ -47,14 +47,14 @@ class _Exhibit:
         return pictures[0] if is_alone and len(pictures) == 1 and pictures[0].is_svg else None
 
 
-def exhibit_files(results: Report, document: Document, folder: Path) -> list[tuple[Path, Callable[[], bytes]]]:
-    """Each file's path and the call that makes its contents. The list of them is last."""
+def exhibit_files(results: Report, document: Document, folder: Path) -> list[File]:
+    """The list of them is last."""
     report = paged_tree(results, document)
     masthead = [block for block in report.blocks if isinstance(block, tree.Group) and block.kind == "masthead"][:1]
 
     def word(*blocks: tree.Block) -> bytes:
         page = replace(report, blocks=[*masthead, *blocks])
-        return word_bytes(page, results.settings.paper, results.settings.date, _MARK.encode())
+        return word_bytes(page, results.settings.paper, results.settings.date, BLANK_SEAL)
 
     files: dict[str, Callable[[], bytes]] = {}
     rows = [["File", "Section", "Caption"]]
@@ -71,19 +71,23 @@ def exhibit_files(results: Report, document: Document, folder: Path) -> list[tup
         rows.append([exhibit.stem, section, tree.text_of(exhibit.block.caption)])
     table = tree.Table([[tree.Cell([tree.Run(text)]) for text in row] for row in rows], 1, frozenset({0, 1, 2}))
     files[_LIST] = partial(word, tree.Paragraph([tree.Run("Exhibits")], "heading", 2), table)
-    return [(folder / name, make) for name, make in files.items()]
+    return [(folder / name, partial(sealed, make)) for name, make in files.items()]
 
 
 def stale_exhibits(folder: Path, written: Collection[Path]) -> list[Path]:
     """An earlier run's exhibits that this one does not replace. A file that only looks like one stops the run."""
     try:
-        found = sorted(path for path in folder.iterdir() if _NAME.fullmatch(path.name)) if folder.exists() else []
-        own = [path for path in found if _MARK.encode() not in path.read_bytes()]
+        found = sorted(filter(_is_named_like_one, folder.iterdir())) if folder.exists() else []
     except OSError as error:
         raise InputError.of("cannot_write_exhibits", folder=folder, cause=error.strerror) from None
-    if own:
+    if own := edited_among(found):
         raise InputError.of("exhibit_not_ours", path=own[0])
     return [path for path in found if path not in written]
+
+
+def _is_named_like_one(path: Path) -> bool:
+    """Whatever its case: on Windows and macOS, table-01.docx would replace Table-01.docx."""
+    return bool(_NAME.fullmatch(path.name.lower())) and path.is_file()
 
 
 def _exhibits(report: tree.Tree) -> Iterator[_Exhibit]:
@@ -132,14 +136,15 @@ def _svg(exhibit: _Exhibit, chart: tree.Picture, report: tree.Tree) -> bytes:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         f'role="img" font-family="{_FONTS}"><title>{escape(tree.text_of(exhibit.block.caption))}</title>'
-        f'<metadata>{_MARK}</metadata><rect width="100%" height="100%" fill="#fff"/>{"".join(parts)}</svg>\n'
+        f'<metadata>{BLANK_SEAL.decode()}</metadata><rect width="100%" height="100%" fill="#fff"/>'
+        f"{''.join(parts)}</svg>\n"
     ).encode()
 
 
 def _png(svg: Callable[[], bytes]) -> bytes:
-    drawn = bitmap(tree.Picture(svg(), is_svg=True, alt=_MARK))
+    drawn = bitmap(tree.Picture(svg(), is_svg=True, alt="exhibit"))
     notes, file = PngImagePlugin.PngInfo(), io.BytesIO()
-    notes.add_text("Comment", _MARK)
+    notes.add_text("Comment", BLANK_SEAL)
     with Image.open(io.BytesIO(drawn.png)) as image:
         image.convert("RGB").save(file, "PNG", pnginfo=notes, dpi=(300, 300))
     return file.getvalue()

@@ -1,16 +1,25 @@
 """Writes documents: all of them or none, and never over an input."""
 
 import os
+import re
 import secrets
 import shutil
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fairstats.errors import InputError
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+File = tuple[Path, Callable[[], bytes]]
+"""A path, and the call that makes its contents."""
+
+_WORKING_FILE = re.compile(r"(\.fairstats-[0-9a-f]{12})(-\d+)?\.(tmp|lock)")
 _STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
@@ -32,46 +41,117 @@ def check_targets(targets: Sequence[Path], inputs: Iterable[Path]) -> None:
         seen.add(identity)
 
 
-def write_all(files: Iterable[tuple[Path, Callable[[], bytes]]], stale: Sequence[Path] = ()) -> None:
-    """Make every file in memory first, so that a run that is killed meanwhile leaves nothing behind."""
+def write_all(files: Iterable[File], stale: Callable[[], Sequence[Path]] = tuple) -> None:
+    """Make every file in memory, and then put them all in place of the earlier ones.
+
+    `stale` names other files that must go, or refuses the run. It is asked before the files are made, so as to fail
+    early, and again afterwards, since a user may have saved an edit meanwhile.
+    """
+    stale()
     made = [(target, make()) for target, make in files]
     with _signals_deferred():
-        _replace_all(made, stale)
+        _replace_all(made, stale())
 
 
-def _replace_all(files: Iterable[tuple[Path, bytes]], stale: Sequence[Path]) -> None:
-    """Write every file beside its target, and move them into place only when all are whole. Then remove `stale`."""
-    staged: list[tuple[Path, Path]] = []
-    new_folders: list[Path] = []
+def _replace_all(files: Sequence[tuple[Path, bytes]], stale: Sequence[Path]) -> None:
+    """Every old file is moved aside before any new one appears, so that no kill can leave the two together.
+
+    The last file is the last to go and the first to come, so an index is there whenever a file that it lists is.
+    """
+    run = f".fairstats-{secrets.token_hex(6)}"
+    contents = {Path(os.path.realpath(target)): content for target, content in files}
+    folders = {path.parent for path in (*contents, *stale)}
+    new = {path: path.with_name(f"{run}-{number}.tmp") for number, path in enumerate(contents)}
+    old = {path: path.with_name(f"{run}-{number}.tmp") for number, path in enumerate([*stale, *contents], len(new))}
     target = Path()
     try:
-        for target, content in files:
-            real = Path(os.path.realpath(target))
-            new_folders += [folder for folder in reversed(real.parents) if not folder.exists()]
-            real.parent.mkdir(parents=True, exist_ok=True)
-            temporary = real.with_name(f".fairstats-{secrets.token_hex(6)}.tmp")
-            staged.append((temporary, real))
-            temporary.write_bytes(content)
-        for temporary, target in staged:
-            # Fails now, while nothing has been replaced, if the file is read-only, open in Excel or badly named.
-            with suppress(FileNotFoundError):
+        with ExitStack() as cleanup, ExitStack() as undo:
+            for target in contents:
+                _make_folders(target.parent, cleanup)
+            for target in folders:
+                _clear_killed_runs(target)
+                cleanup.enter_context(_working_in(target, run))
+            for target, content in contents.items():
+                _write_to_disk(new[target], content)
+            old = {path: aside for path, aside in old.items() if os.path.lexists(path)}
+            for target in old:
+                # Fails now, while nothing has moved, if the file is read-only or open in Excel.
                 target.open("r+b").close()
-                shutil.copymode(target, temporary)
-        for target in stale:
-            target.open("r+b").close()
-        for temporary, target in staged:
-            temporary.replace(target)
-        for target in stale:
-            target.unlink()
+                if target in new:
+                    shutil.copymode(target, new[target])
+            # A lone file is replaced in one step, and so is never missing.
+            if len(new) + len(stale) > 1:
+                for target, aside in old.items():
+                    target.replace(aside)
+                    undo.callback(aside.replace, target)
+                _flush_folders({path.parent for path in old})
+            for target in reversed(new):
+                new[target].replace(target)
+                undo.callback(target.unlink)
+            undo.pop_all()
     except OSError as error:
         raise InputError.of("cannot_write_file", target=target, cause=error.strerror or error) from None
+
+
+def _make_folders(folder: Path, cleanup: ExitStack) -> None:
+    """Each one that is made is removed again if it stays empty."""
+    if not folder.is_dir():
+        for missing in [each for each in (*reversed(folder.parents), folder) if not each.exists()]:
+            cleanup.callback(_quietly, missing.rmdir)
+        folder.mkdir(parents=True, exist_ok=True)
+
+
+def _write_to_disk(path: Path, content: bytes) -> None:
+    """Without the flush, a power cut could leave the file named but empty."""
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _flush_folders(folders: Iterable[Path]) -> None:
+    """So that what has been moved stays moved after a power cut. Windows cannot open a folder."""
+    for folder in folders:
+        with suppress(OSError), ExitStack() as stack:
+            stack.callback(os.close, handle := os.open(folder, os.O_RDONLY))
+            os.fsync(handle)
+
+
+@contextmanager
+def _working_in(folder: Path, run: str) -> Iterator[None]:
+    """Hold the lock which shows that a run is alive, and then delete its working files. A kill frees the lock."""
+    lock = _lock(folder, run)
+    # Some network drives have no locks. No other run can take one there either, so none will touch these files.
+    with suppress(OSError, NotImplementedError):
+        lock.acquire(timeout=1)
+    try:
+        yield
     finally:
-        for temporary, _ in staged:
-            with suppress(OSError):
-                temporary.unlink()
-        for folder in reversed(new_folders):
-            with suppress(OSError):
-                folder.rmdir()
+        _delete_working_files(folder, run)
+        lock.release()
+
+
+def _clear_killed_runs(folder: Path) -> None:
+    for run in {found[1] for path in folder.glob(".fairstats-*") if (found := _WORKING_FILE.fullmatch(path.name))}:
+        with suppress(OSError, NotImplementedError), _lock(folder, run).acquire(blocking=False):
+            _delete_working_files(folder, run)
+
+
+def _lock(folder: Path, run: str) -> "BaseFileLock":
+    from filelock import FileLock
+
+    return FileLock(folder / f"{run}.lock")
+
+
+def _delete_working_files(folder: Path, run: str) -> None:
+    """Windows cannot delete the lock's file while it is held, and there the library does it afterwards."""
+    for path in [*folder.glob(f"{run}*.tmp"), folder / f"{run}.lock"]:
+        _quietly(path.unlink)
+
+
+def _quietly(tidy: Callable[[], None]) -> None:
+    with suppress(OSError):
+        tidy()
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from fairstats.spec.sections import Document
 # One document has one look, and its conclusions are weighed and hidden by one standard.
 WHOLE_REVIEW = ("alpha", "date", "hide_under", "baseline", "logo", "templates", "paper", "pdf", "spelling")
 _COMMANDS = ("output", "exhibits", "fail_on")
-_AUDITS_ALONE = ("per_split", "per_split_format", "full_analysis", "listing")
+_AUDITS_ALONE = ("per_split", "per_split_format", "full_analysis", "listing", "workers_copy")
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,11 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from fairstats.cli import app
 from tests.variants import slow_except
 
 COMPARE = ("compare", "A=12/40", "B=48/80")
@@ -52,6 +54,13 @@ def test_without_pango_a_spec_from_init_writes_html_and_points_out_an_earlier_pd
     assert "data-report.pdf was not written; the file of that name is from an earlier run" in finished.err
 
 
+def test_without_pango_a_review_writes_its_html(run, without_pango):
+    audit = '[audits.Hires]\ndata = "data.csv"\ndecision = "Hired"\nby = "Sex"'
+    Path("r.toml").write_text(f'output = ["r.pdf", "r.html"]\n{audit}')
+
+    assert (run("review", "r.toml").status, Path("r.html").exists()) == (0, True)
+
+
 def test_without_pango_a_spec_that_asks_only_for_a_pdf_is_refused(run, without_pango):
     Path("a.toml").write_text('data = "data.csv"\noutput = ["a.pdf", "a.json"]\ndecision = "Hired"\nby = "Sex"')
 
@@ -89,6 +98,68 @@ def test_a_drive_that_numbers_every_file_0(run, monkeypatch):
 
     assert [run(*AUDIT, "-o", "a.json", "-o", "a.csv").status for _ in range(2)] == [0, 0]
     assert "is an input" in run(*AUDIT, "-o", Path("data.csv").absolute()).err
+
+
+@pytest.mark.parametrize(
+    "machine",
+    [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}],
+    ids=["code-page", "ascii-locale"],
+)
+def test_redirected_output_keeps_every_character(run, machine):
+    pay = "".join(f"Łódź,{90 + number % 7}\n東京,{100 + number % 7}\n" for number in range(20))
+    Path("pay.csv").write_text(f"Site,Płaca\n{pay}", encoding="utf-8")
+    Path("a.toml").write_text('data = "pay.csv"\nby = "Site"\namount = "Płaca"', encoding="utf-8")
+
+    def printed(*flags):
+        command = [sys.executable, "-m", "fairstats", "audit", "a.toml", *flags]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | machine)
+
+    summary = printed().stdout
+    assert [text for text in ("Łódź", "東京", "−", "?") if text in summary] == ["Łódź", "東京", "−"]
+    assert "Płaca" in printed("--by", "Town").stderr
+
+
+@pytest.fixture
+def on_windows(monkeypatch, capsys):
+    """Run the command with its arguments as Windows hands them over, and click and fairstats told of that."""
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr("fairstats.cli.arguments.sys", SimpleNamespace(platform="win32"))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(Path.cwd()))
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["fairstats", *arguments, "--resamples", "0", "--json"])
+        assert app._status(None) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+@pytest.mark.parametrize("text", ["~", "~/year", "Paid in $HOME", "*", "d?ta.csv"])
+def test_windows_leaves_text_as_it_was_typed(on_windows, text):
+    settings = on_windows(*AUDIT, "--title", text, "--notes", text)["settings"]
+
+    assert (settings["title"], settings["notes"]) == (text, [text])
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [("q*.csv", ["q1.csv", "q2.csv", "q[1].csv"]), ("~/q?.csv", ["q1.csv", "q2.csv"]), ("q[1].csv", ["q[1].csv"])],
+)
+def test_windows_expands_wildcards_in_data_paths(on_windows, typed, read):
+    for number, name in enumerate(["q2.csv", "q1.csv", "q[1].csv"]):
+        Path(name).write_text(Path("data.csv").read_text() + "F,yes\n" * number)
+
+    assert [source["name"] for source in on_windows("audit", typed, *AUDIT[2:])["sources"]] == read
+
+
+def test_windows_finds_the_home_folder_in_any_path(on_windows):
+    Path("own").mkdir()
+    Path("own/custom.css").write_text("/* house style */")
+
+    on_windows(*AUDIT, "-o", "~/a.html", "--templates", "~/own")
+
+    assert "house style" in Path("a.html").read_text(encoding="utf-8")
 
 
 def test_printed_json_is_ascii(run):

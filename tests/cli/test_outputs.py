@@ -4,9 +4,11 @@ import csv
 import signal
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import docx
 import openpyxl
 import pypdf
 import pytest
@@ -58,6 +60,65 @@ def test_an_earlier_report_does_not_stay_among_new_ones(run, again):
 
     assert (finished.status, files()) == (2, before)
     assert "'zenith.json', which this run would not replace" in finished.err
+
+
+@pytest.mark.parametrize("name", ["out/acme.csv", "out/index.html"])
+@pytest.mark.parametrize("has_run", [True, False], ids=["edited", "never-ours"])
+def test_a_split_report_replaces_nobodys_work(run, name, has_run):
+    run(*EACH, "csv") if has_run else Path("out").mkdir()
+    with Path(name).open("a") as file:
+        file.write("Checked by counsel\n")
+    before = files()
+    finished = run(*EACH, "csv", "--title", "Second draft")
+
+    assert (finished.status, files()) == (2, before)
+    assert Path(name).name in finished.err
+
+
+def test_unedited_split_reports_are_replaced(run):
+    statuses = [run(*EACH, "md", "--title", title).status for title in ("First draft", "Second draft")]
+
+    assert statuses == [0, 0]
+    assert "Second draft" in Path("out/acme.md").read_text(encoding="utf-8")
+
+
+def save_as_word_does(path):
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr(zipfile.ZipInfo("docProps/app.xml"), "<Properties/>")
+
+
+@pytest.mark.parametrize("edit", [save_as_word_does, lambda path: docx.Document(path).save(path)])
+def test_a_word_file_is_replaced_until_it_is_edited(run, edit):
+    assert [run(*AUDIT, "-o", "a.docx").status for _ in range(2)] == [0, 0]
+    edit("a.docx")
+    before = files()
+    finished = run(*AUDIT, "-o", "a.docx", "-o", "a.json")
+
+    assert (finished.status, files()) == (2, before)
+    assert "a.docx has been edited" in finished.err
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        (*AUDIT, "--exhibits", "a", "--exhibits", "b"),
+        (*EACH, "csv", "--per-split", "b"),
+        ("init", "acme.csv", "-o", "a.toml", "-o", "b.toml"),
+    ],
+)
+def test_a_second_place_is_not_taken_in_silence(run, arguments):
+    before = files()
+    finished = run(*arguments)
+
+    assert (finished.status, files()) == (2, before)
+    assert "takes one value" in finished.err
+
+
+@pytest.mark.parametrize("key", ["per_split", "full_analysis", "listing", "workers_copy"])
+def test_a_review_refuses_an_output_that_it_cannot_write(run, key):
+    Path("r.toml").write_text(f'{key} = "a.html"\ndata = "acme.csv"\nby = "Sex"\n[audits.Hires]\ndecision = "Hired"')
+
+    assert f"cannot have {key!r}" in run("review", "r.toml").err
 
 
 def test_other_files_may_share_the_folder_unless_counts_are_hidden(run):

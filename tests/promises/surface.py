@@ -40,8 +40,10 @@ def python_facts(name, thing):
 def command_facts():
     for name, command in app.commands.items():
         for parameter in command.get_params(click.Context(command)):
-            takes = "switch" if getattr(parameter, "is_flag", False) else "repeats" if parameter.multiple else "value"
-            yield from (f"command {name} {flag} {takes}" for flag in (*parameter.opts, *parameter.secondary_opts))
+            # A flag that may repeat still takes a single value.
+            ways = ["switch"] if getattr(parameter, "is_flag", False) else ["value", *["repeats"] * parameter.multiple]
+            flags = (*parameter.opts, *parameter.secondary_opts)
+            yield from (f"command {name} {flag} {takes}" for flag in flags for takes in ways)
 
 
 def schema_facts(path, node, definitions):

@@ -1,12 +1,14 @@
 """Each table and chart as a file of its own."""
 
 import re
+import shutil
+import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
 import docx
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 import fairstats
 from fairstats.cli import app as command_line
@@ -19,6 +21,11 @@ QUICK = {"date": "2026-03-31", "resamples": 200}
 @pytest.fixture(scope="module")
 def result():
     return fairstats.compare(COUNTS, title=HOSTILE[2], legend="Privileged & confidential", detail="full", **QUICK)
+
+
+@pytest.fixture(scope="module")
+def exhibits(result, tmp_path_factory):
+    return result.save_exhibits(tmp_path_factory.mktemp("exhibits"))[0].parent
 
 
 def contents(folder):
@@ -76,6 +83,53 @@ def test_an_edited_exhibit_is_never_lost(result, tmp_path, name):
         result.save_exhibits(tmp_path)
 
     assert contents(tmp_path) == before
+
+
+def retitle(path):
+    path.write_bytes(path.read_bytes().replace(b"<title>", b"<title>Exhibit A. "))
+
+
+def paint(path):
+    """As editors do that keep a picture's notes."""
+    with Image.open(path) as image:
+        notes = PngImagePlugin.PngInfo()
+        notes.add_text("Comment", image.text["Comment"])
+        image.putpixel((5, 5), (0, 0, 0))
+        image.save(path, pnginfo=notes)
+
+
+def add_part(path):
+    """This keeps the archive's comment."""
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("word/comments.xml", "<comments/>")
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("figure-01.svg", retitle),
+        ("figure-01.png", paint),
+        ("table-01.docx", add_part),
+        ("list-of-exhibits.docx", add_part),
+    ],
+)
+@pytest.mark.parametrize("is_stale", [False, True])
+def test_an_edit_that_keeps_the_mark_is_noticed(exhibits, result, tmp_path, name, edit, is_stale):
+    folder = shutil.copytree(exhibits, tmp_path / "exhibits")
+    edited = (folder / name).rename(folder / (name.replace("01", "77") if is_stale else name))
+    edit(edited)
+    before = contents(folder)
+
+    with pytest.raises(fairstats.InputError, match=f"{edited.name} is named like an exhibit"):
+        result.save_exhibits(folder)
+
+    assert contents(folder) == before
+
+
+def test_a_sealed_picture_is_still_valid(exhibits):
+    with Image.open(exhibits / "figure-01.png") as image:
+        assert not image.info["Comment"].endswith("0" * 32)
+        image.verify()
 
 
 def test_a_file_in_the_folders_place_is_named(result, tmp_path):

@@ -37,7 +37,7 @@ def paged_tree(results: Report, document: Document) -> Tree:
 
 
 def word_bytes(tree: Tree, paper: str, date: datetime.date, mark: bytes = b"") -> bytes:
-    """`mark` is the archive's comment, which does not survive editing."""
+    """`mark` is the archive's comment."""
     document = _blank()
     pages = Pages(document, tree, paper)
     bookmarks = bookmarks_of(tree.blocks)
