@@ -164,7 +164,7 @@ def reports(setting: Setting, runs: int) -> Iterator[list[Conclusion]]:
     options = spec.options(ConclusionOptions)
     for _ in range(round(runs * setting.share_of_runs)):
         analysed = analyse(tally_of(setting.draw(random)), spec, Rules(), effort="low")
-        evidence = gather(analysed.whole, analysed.tests, options)
+        evidence = gather(analysed.results, analysed.tests, options)
         yield weigh(evidence.candidates, report_p_values(evidence.tests), spec.alpha)
 
 

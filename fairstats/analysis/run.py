@@ -1,7 +1,7 @@
 """Runs a spec over a tally."""
 
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -15,8 +15,8 @@ from fairstats.analysis.assembly import across_splits, analyses_of
 from fairstats.analysis.availability.benchmarks import AvailabilityOptions, against_benchmarks, require_splits
 from fairstats.analysis.bias_audit.further import with_further_tables
 from fairstats.analysis.groupings import Grouping, groupings
-from fairstats.analysis.hiding.redact import redacted
 from fairstats.analysis.overview import overview
+from fairstats.analysis.pay_gap.assess import only_paid, statutory_measures
 from fairstats.analysis.pools import Pool, pools
 from fairstats.analysis.rules import Rules
 from fairstats.analysis.selection.options import SelectionOptions
@@ -28,8 +28,7 @@ from fairstats.ingest.limits import MOST_ANALYSES
 from fairstats.ingest.tally import Tally
 from fairstats.progress import Progress, parts_of
 from fairstats.records import Caveat
-from fairstats.results.amounts import Amounts
-from fairstats.results.audit import Analysis, Results
+from fairstats.results.audit import Results
 from fairstats.spec import Spec
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "statsmodels", "jinja2", "weasyprint")
@@ -42,11 +41,9 @@ _thread_pools = cache(ThreadpoolController)
 
 @dataclass(frozen=True, slots=True)
 class Analysed:
-    """Results that still lack their conclusions."""
+    """Results with nothing withheld, which still lack their conclusions."""
 
-    whole: Results
-    published: Results
-    """The same, but for what `hide_under` hides."""
+    results: Results
     tests: list[ReportTest]
 
 
@@ -57,6 +54,17 @@ def _one_thread() -> Iterator[None]:
         yield
 
 
+def divided(tally: Tally, spec: Spec, rules: Rules) -> tuple[list[Grouping], list[Pool]]:
+    """The audit's ways to sort people into groups, and a pool for each of its tables."""
+    tally = only_paid(tally) if rules.pay_gap else tally
+    ways = groupings(tally, spec, rules)
+    most = MOST_ANALYSES // (2 if spec.strata else 1)
+    found = list(islice(pools(tally.cells, ways, spec, tally.patterns), most + 1))
+    if len(found) > most:
+        raise InputError.of("too_many_analyses", most=MOST_ANALYSES)
+    return ways, found
+
+
 @_one_thread()
 def analyse(
     tally: Tally,
@@ -65,14 +73,10 @@ def analyse(
     *,
     progress: Progress | None = None,
     effort: Effort | None = None,
-    hidden_elsewhere: Sequence[Analysis | Amounts] = (),
+    without_raw_gap: Set[tuple[int, int]] = frozenset(),
 ) -> Analysed:
-    """`hidden_elsewhere` are published tables of the same people, whose hidden rows these must not show."""
-    ways = groupings(tally, spec, rules)
-    most = MOST_ANALYSES // (2 if spec.strata else 1)
-    found = list(islice(pools(tally.cells, ways, spec, tally.patterns), most + 1))
-    if len(found) > most:
-        raise InputError.of("too_many_analyses", most=MOST_ANALYSES)
+    """`without_raw_gap` holds the place of a pool and the code of a group. See `assess_amounts`."""
+    ways, found = divided(tally, spec, rules)
     if effort is None:
         effort = "full" if sum(len(pool.groups) for pool in found) <= _MOST_GROUPS_AT_FULL_EFFORT else "low"
     options = SelectionOptions.of(spec, rules, effort)
@@ -87,8 +91,7 @@ def analyse(
     if progress:
         progress(1, 1)
     analyses = [each.analysis for each in own]
-    shares = [list(against_benchmarks(pool, tally, benchmarks)) for pool in found]
-    availability = [each for own in shares for each in own]
+    availability = [each for pool in found for each in against_benchmarks(pool, tally, benchmarks)]
     results = Results(
         schema_version=1,
         versions=_versions(),
@@ -103,19 +106,21 @@ def analyse(
         availability=tuple(availability),
     )
     if spec.amount:
-        results = _with_amounts(results, tally, ways, found, progress)
-    published = (
-        redacted(results, found, shares, spec.hide_under, options, rules, hidden_elsewhere)
-        if spec.hide_under
-        else results
-    )
+        results = _with_amounts(results, tally, ways, found, without_raw_gap, progress)
+    if rules.pay_gap:
+        results = results.model_copy(update={"pay_gap": statutory_measures(tally, spec, rules.pay_gap)})
     if rules.has_further_tables:
-        published = with_further_tables(published, tally, rules)
-    return Analysed(results, published, [test for each in (*own, *joined) for test in each.tests])
+        results = with_further_tables(results, tally, rules)
+    return Analysed(results, [test for each in (*own, *joined) for test in each.tests])
 
 
 def _with_amounts(
-    results: Results, tally: Tally, ways: list[Grouping], found: list[Pool], progress: Progress | None
+    results: Results,
+    tally: Tally,
+    ways: list[Grouping],
+    found: list[Pool],
+    without_raw_gap: Set[tuple[int, int]],
+    progress: Progress | None,
 ) -> Results:
     from fairstats.analysis.amounts.across import amounts_across_splits
     from fairstats.analysis.amounts.assess import assess_amounts
@@ -125,7 +130,7 @@ def _with_amounts(
     options, tables = spec.options(AmountOptions), []
     if progress:
         progress(0, len(found))
-    for table in assess_amounts(found, options):
+    for table in assess_amounts(found, options, without_raw_gap):
         tables.append(table)
         if progress:
             progress(len(tables), len(found))

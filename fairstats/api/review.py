@@ -7,7 +7,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
-from fairstats.analysis.hiding.near_counts import near_count_warnings
 from fairstats.api.audit import Job, plan
 from fairstats.api.outputs import Outputs
 from fairstats.api.result import AuditResult, Result, write
@@ -15,6 +14,7 @@ from fairstats.errors import InputError
 from fairstats.kinds.reading import tally_of
 from fairstats.pipeline import review_of
 from fairstats.progress import Progress
+from fairstats.publishing.near_counts import near_count_warnings
 from fairstats.results.review import Review
 from fairstats.spec import Spec, parse_settings
 from fairstats.spec.keywords import AuditKeywords

@@ -77,9 +77,11 @@ def _tables(audits: object) -> Mapping[str, Mapping[str, Any]]:
 
 
 @contextmanager
-def in_audit(name: str) -> Iterator[None]:
-    """Say which audit of a review an error is about."""
+def in_audit(name: str | None) -> Iterator[None]:
+    """Say which audit of a review an error is about. One that stands alone has no name."""
     try:
         yield
     except InputError as error:
+        if name is None:
+            raise
         raise InputError.of("in_audit", name=name, error=error, setting=error.setting or "") from None

@@ -4,7 +4,7 @@ import hashlib
 
 from fairstats.analysis.changes.earlier import Earlier
 from fairstats.errors import InputError
-from fairstats.pipeline import concluded_from_tables
+from fairstats.migrations import concluded_from_tables
 from fairstats.results.review import Report, Review
 from fairstats.spec.values import local_path
 from fairstats.verification.stored import Stored, open_report

@@ -1,14 +1,10 @@
 """The tables of amounts: one for each attribute and split."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from itertools import groupby
-
-import numpy as np
 
 from fairstats.analysis.amounts import figures
 from fairstats.analysis.amounts.comparison import Comparisons
-from fairstats.analysis.amounts.floor import Totals
 from fairstats.analysis.amounts.people import AmountOptions, People
 from fairstats.analysis.pools import Pool
 from fairstats.inference.amount_model import AmountModel
@@ -85,61 +81,38 @@ class Table:
             yield Caveat.of("amount_control_missing", warn=missing >= _NOTABLE_SHARE * known, missing=missing, of=known)
 
 
-def assess_amounts(pools: Sequence[Pool], options: AmountOptions) -> Iterator[Amounts]:
-    for _, own in groupby(pools, key=lambda pool: pool.split):
-        tables = [Table(pool, People.of(pool, options.control)) for pool in own]
-        for table, with_mean, with_path in zip(tables, *_publishable(tables, options), strict=True):
-            yield _assessed(table, with_mean, with_path, options)
+def assess_amounts(
+    pools: Sequence[Pool], options: AmountOptions, without_raw_gap: Set[tuple[int, int]]
+) -> Iterator[Amounts]:
+    """`without_raw_gap` holds the place of a pool and the code of a group whose gap before controls cannot be shown.
+
+    With no controls the model's test is of that very gap, so such a group is tested by ranks.
+    """
+    for place, pool in enumerate(pools):
+        table = Table(pool, People.of(pool, options.control))
+        yield _assessed(table, {code for code in table.sizes if (place, code) in without_raw_gap}, options)
 
 
-def _publishable(tables: Sequence[Table], options: AmountOptions) -> tuple[list[set[int]], list[set[int]]]:
-    """For each table of a split, the groups whose mean may be shown; and those whose mean in the model may be."""
-    people = tables[0].people
-    traits = [*(table.people.groups for table in tables), people.is_complete.astype(np.intp)]
-    totals = Totals(traits, people.people)
-    means = [
-        {code for code in _reference_first(table) if totals.admit(table.people.groups == code)} for table in tables
-    ]
-    # Sums of logarithms cannot be set against sums of amounts.
-    totals = Totals(traits, people.people) if options.scale == "log" else totals
-    paths = [
-        {
-            code
-            for code in _reference_first(table)
-            if code in shown and totals.admit((table.people.groups == code) & people.is_complete)
-        }
-        for table, shown in zip(tables, means, strict=True)
-    ]
-    return means, paths
-
-
-def _reference_first(table: Table) -> list[int]:
-    """The reference, and then the largest first."""
-    sizes, reference = table.sizes, table.reference
-    return sorted(sizes, key=lambda code: (code != reference, -sizes[code]))
-
-
-def _assessed(table: Table, with_mean: set[int], with_path: set[int], options: AmountOptions) -> Amounts:
+def _assessed(table: Table, without_raw_gap: set[int], options: AmountOptions) -> Amounts:
     reference = table.reference
-    rows = {code: AmountGroup.joining(_averages(table, code, code in with_mean)) for code in table.sizes}
+    rows = {code: AmountGroup.joining(_averages(table, code)) for code in table.sizes}
     if isinstance(reference, Undefined):
         return table.record(rows, None, options)
     comparisons, theirs = Comparisons(table.people, reference, options), rows[reference]
     for code in rows.keys() - {reference}:
-        found = comparisons.of(code, None if {code, reference} <= with_path else Undefined.because("raw_gap_withheld"))
-        row = AmountGroup.joining(rows[code], figures.raw_gaps(rows[code], theirs), found)
-        rows[code] = AmountGroup.joining(row, figures.in_money(row, theirs, options))
+        is_ranked = {code, reference} & without_raw_gap and not comparisons.has_controls
+        why = Undefined.because("raw_gap_withheld") if is_ranked else None
+        rows[code] = figures.beside(AmountGroup.joining(rows[code], comparisons.of(code, why)), theirs, options)
     return table.record(rows, comparisons if len(rows) > 1 else None, options)
 
 
-def _averages(table: Table, code: int, has_mean: bool) -> GroupAverages:
+def _averages(table: Table, code: int) -> GroupAverages:
     row, summary = table.row(code), attempt(summarise, table.people.amounts_of(table.people.groups == code))
-    withheld = summary and Undefined.because("mean_by_subtraction", floor=FEWEST_FOR_AVERAGE)
     return GroupAverages(
         group=row.group,
         labels=row.labels,
         n=row.n,
-        mean=summary.mean if has_mean else withheld,
+        mean=summary.mean,
         median=summary.median,
         percentiles={str(percent): value for percent, value in summary.percentiles.items()} if summary else None,
     )

@@ -30,6 +30,10 @@ class Comparisons:
         named = self.model.aliased if isinstance(self.model, AmountModel) else ()
         return tuple(name for name in named if name in self.options.control)
 
+    @property
+    def has_controls(self) -> bool:
+        return len(self.aliased) < len(self.options.control)
+
     def gap(self, group: int) -> AdjustedGap | Undefined:
         if isinstance(self.model, Undefined):
             return self.model
@@ -38,11 +42,10 @@ class Comparisons:
     def of(self, group: int, without_raw_gap: Undefined | None) -> AmountComparison:
         """`without_raw_gap` says why, if the gap before controls may not be shown."""
         model, gap, options = self.model, self.gap(group), self.options
-        has_controls = len(self.aliased) < len(options.control)
         if isinstance(model, Undefined):
             return AmountComparison.joining(figures.unmodelled(model), self.ranked(group))
         # Without controls the coefficient is the raw gap.
-        if not has_controls and without_raw_gap is not None:
+        if not self.has_controls and without_raw_gap is not None:
             return AmountComparison.joining(figures.unmodelled(without_raw_gap), self.ranked(group))
         sizes = ModelSizes()
         if group < len(model.set_aside):

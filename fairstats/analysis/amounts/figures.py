@@ -34,7 +34,12 @@ def _median(group: GroupAverages) -> Figure:
     return Undefined(group.reasons["median"]) if group.median is None else group.median
 
 
-def raw_gaps(ours: GroupAverages, theirs: GroupAverages) -> RawGaps:
+def beside(row: AmountGroup, reference: GroupAverages, options: AmountOptions) -> AmountGroup:
+    """The row with every figure that follows from the two sides' averages, as those now stand."""
+    return AmountGroup.joining(row, _raw_gaps(row, reference), _in_money(row, reference, options))
+
+
+def _raw_gaps(ours: GroupAverages, theirs: GroupAverages) -> RawGaps:
     return RawGaps(mean_gap=_raw_gap(_mean(ours), _mean(theirs)), median_gap=_raw_gap(_median(ours), _median(theirs)))
 
 
@@ -81,7 +86,7 @@ def explained(gap: AdjustedGap) -> GapExplained:
     )
 
 
-def in_money(row: AmountGroup, reference: GroupAverages, options: AmountOptions) -> GapInMoney | None:
+def _in_money(row: AmountGroup, reference: GroupAverages, options: AmountOptions) -> GapInMoney | None:
     """Only each side's size and mean are used, so that a cost tells no more than they do."""
     if row.coefficient is None or row.adjusted_gap is None:
         return None

@@ -47,9 +47,13 @@ def _split_name(pool: Pool) -> str:
     return " / ".join(pool.split.values())
 
 
+def may_have_benchmarks(pool: Pool) -> bool:
+    return pool.step.stage is None and not pool.grouping.crossed and pool.grouping.age_threshold is None
+
+
 def against_benchmarks(pool: Pool, tally: Tally, options: AvailabilityOptions) -> Iterator[Availability]:
     grouping = pool.grouping
-    if pool.step.stage is not None or grouping.crossed or grouping.age_threshold is not None:
+    if not may_have_benchmarks(pool):
         return
     (attribute,) = grouping.by
     splits = {label_key(split): own for split, own in options.split_benchmark.items()}

@@ -39,17 +39,20 @@ class _Measure:
 
 def with_further_tables(results: Results, tally: Tally, rules: Rules) -> Results:
     further = _further_sets(results, tally, rules)
-    small = small_references((*table_sets(results.analyses, columns_of(results)), *further))
-    caveats = [Caveat.of("reference_under_two_percent", groups=small)] if small else []
-    return results.model_copy(update={"further_tables": further or None, "caveats": (*results.caveats, *caveats)})
+    return with_small_references(results.model_copy(update={"further_tables": further or None}))
+
+
+def with_small_references(results: Results) -> Results:
+    """Warns of them for the tables that the results now hold, in place of any earlier warning."""
+    small = small_references((*table_sets(results.analyses, columns_of(results)), *(results.further_tables or ())))
+    caveats = [each for each in results.caveats if each.code != "reference_under_two_percent"]
+    caveats += [Caveat.of("reference_under_two_percent", groups=small)] if small else []
+    return results.model_copy(update={"caveats": tuple(caveats)})
 
 
 def _further_sets(results: Results, tally: Tally, rules: Rules) -> tuple[TableSet, ...]:
     spec, columns = results.settings, columns_of(results)
     measures = [*_tiers(tally, spec), *_scoring(tally, spec)]
-    # Subtracting the other tables from these could give a small count.
-    if spec.hide_under:
-        return ()
     wanted = [(measure, False) for measure in measures]
     if spec.pooled_tables and results.analyses[0].split != results.analyses[-1].split:
         wanted += [(measure, True) for measure in (_Measure(), *measures)]

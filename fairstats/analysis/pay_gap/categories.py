@@ -18,21 +18,17 @@ class EuropeanOptions:
     quartile_ties: Literal["shared", "lower"]
     five_percent_direction: Literal["either", "women-lower"]
     five_percent_basis: Literal["either", "annual", "hourly"]
-    category_floor: int
-    hide_under: int | None
 
     def in_variable_gap(self, payroll: Payroll) -> Payroll:
         return payroll.recipients if self.variable_gap_among == "recipients" else payroll
 
 
 def worker_categories(payroll: Payroll, options: EuropeanOptions, *, has_bonus: bool) -> Iterator[WorkerCategory]:
-    floor = max(options.category_floor, options.hide_under or 0)
-
     def gaps(own: Payroll) -> dict[str, Any]:
-        variable = _shown(options.in_variable_gap(own), tally.BONUS, floor)
+        variable = _gap(options.in_variable_gap(own), tally.BONUS)
         return {
-            "mean_gap": _shown(own, TOTAL, floor),
-            "basic_gap": _shown(own, BASIC, floor),
+            "mean_gap": _gap(own, TOTAL),
+            "basic_gap": _gap(own, BASIC),
             "variable_gap": variable if has_bonus else Undefined.because("no_bonus_column"),
         }
 
@@ -43,8 +39,7 @@ def worker_categories(payroll: Payroll, options: EuropeanOptions, *, has_bonus: 
         reached = [basis for basis, gap in gap_in.items() if _reaches(gap, basis, options)]
         yield WorkerCategory(
             category=str(name),
-            # Every category's are hidden, since the totals would give away any one of them.
-            workers=Undefined.because("pay_gap_hidden") if options.hide_under else own.head_count,
+            workers=own.head_count,
             hourly=CategoryGaps(**gaps(bases["hourly"])) if "hourly" in bases else None,
             reaches_five_percent=gap_in["annual"] if isinstance(gap_in["annual"], Undefined) else bool(reached),
             reached_in=reached,
@@ -54,12 +49,6 @@ def worker_categories(payroll: Payroll, options: EuropeanOptions, *, has_bonus: 
 
 def _gap(payroll: Payroll, part: str) -> Fraction | Undefined:
     return attempt(mean_gap, **payroll.by_sex(part))
-
-
-def _shown(payroll: Payroll, part: str, floor: int) -> Fraction | Undefined:
-    if 0 < min(payroll.head_count.values()) < floor:
-        return Undefined.because("category_too_small", floor=floor)
-    return _gap(payroll, part)
 
 
 def _reaches(gap: Fraction | Undefined, basis: str, options: EuropeanOptions) -> bool:

@@ -1,22 +1,23 @@
 """A whole audit made fit to publish. Every output is made from the result, so none can show more."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from functools import partial
 
-from fairstats.analysis.hiding.account import published_account, published_rows, published_source, values_read
-from fairstats.analysis.hiding.amounts import published_amounts
-from fairstats.analysis.hiding.caveats import without_counts
-from fairstats.analysis.hiding.cover import is_small, rows_to_hide
-from fairstats.analysis.hiding.elsewhere import hidden_in
-from fairstats.analysis.hiding.layout import TOTAL, UNKNOWN, Layout, Row
-from fairstats.analysis.hiding.published import published
-from fairstats.analysis.hiding.tables import published_analyses
+from fairstats.analysis.availability.benchmarks import may_have_benchmarks
 from fairstats.analysis.overview import overview
 from fairstats.analysis.pools import Pool
-from fairstats.analysis.rules import Rules
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.errors import InputError
+from fairstats.publishing.account import published_account, published_rows, published_source, values_read
+from fairstats.publishing.amounts import published_amounts
+from fairstats.publishing.audit import Audit
+from fairstats.publishing.caveats import without_counts
+from fairstats.publishing.cover import is_small, rows_to_hide
+from fairstats.publishing.elsewhere import hidden_in
+from fairstats.publishing.fields import published
+from fairstats.publishing.layout import TOTAL, UNKNOWN, Layout, Row
+from fairstats.publishing.tables import published_analyses
 from fairstats.records import Caveat
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Hiding, Results
@@ -28,35 +29,42 @@ from fairstats.results.hiding import HiddenShare
 _UNKNOWNS, _GROUP, _ALARM, _TOTAL, _SHARE = 500, 1000, 3000, 1500, 1000
 
 
-def redacted(
-    results: Results,
-    pools: Sequence[Pool],
-    shares: Sequence[Sequence[Availability]],
-    under: int,
-    options: SelectionOptions,
-    rules: Rules,
-    elsewhere: Sequence[Analysis | Amounts],
-) -> Results:
-    """`shares` holds each pool's comparisons with benchmarks."""
-    spec = results.settings
+def rows_hidden_in(results: Results, audit: Audit) -> list[dict[int, bool]]:
+    """For each pool, by the code of each row that holds someone, whether it must be hidden."""
+    spec, pools, under = audit.spec, audit.pools, audit.spec.hide_under or 0
     if results.account.people < under:
         raise InputError.of("too_few_to_publish", under=under)
-    each = len(results.analyses) // len(pools)
-    own = [results.analyses[at * each : (at + 1) * each] for at in range(len(pools))]
     layout = Layout(pools)
     prices: dict[Row, int] = {}
-    for parts in zip(layout.tables, pools, own, shares, strict=True):
-        prices.update(_prices(*parts, spare_alarms=rules.publishes_findings))
+    for table, parts in zip(layout.tables, _by_pool(results, pools), strict=True):
+        prices.update(_prices(table, *parts, spare_alarms=audit.rules.publishes_findings))
     for table, pool, amounts in zip(layout.tables, pools, results.amounts, strict=False):
         prices.update(_prices_of_amounts(table, pool, amounts, spec.alpha))
     rows = rows_to_hide(layout, prices, under)
+    return [{code: row in rows for code, row in table.items()} for table in layout.tables]
 
+
+def _by_pool(results: Results, pools: Sequence[Pool]) -> Iterator[tuple[Pool, Sequence[Analysis], list[Availability]]]:
+    each = len(results.analyses) // len(pools)
+    shares = defaultdict(list)
+    for share in results.availability:
+        shares[share.by, *share.split.values()].append(share)
+    for at, pool in enumerate(pools):
+        own = shares[*pool.grouping.by, *pool.split.values()] if may_have_benchmarks(pool) else []
+        yield pool, results.analyses[at * each : (at + 1) * each], own
+
+
+def redacted(
+    results: Results, audit: Audit, rows: Sequence[dict[int, bool]], elsewhere: Sequence[Analysis | Amounts]
+) -> Results:
+    spec, pools, under = audit.spec, audit.pools, audit.spec.hide_under or 0
+    options = SelectionOptions.of(spec, audit.rules)
     analyses: list[Analysis] = []
     availability: list[Availability] = []
     hidden_shares: list[HiddenShare] = []
     hidden_rows = []
-    for table, pool, whole, its_shares in zip(layout.tables, pools, own, shares, strict=True):
-        hidden = {code for code, row in table.items() if row in rows} | (hidden_in(elsewhere, pool) & table.keys())
+    for table, (pool, whole, its_shares) in zip(rows, _by_pool(results, pools), strict=True):
+        hidden = {code for code, is_hidden in table.items() if is_hidden} | (hidden_in(elsewhere, pool) & table.keys())
         hidden_rows.append(hidden)
         analyses += published_analyses(whole, pool, hidden, options, under)
         for share in its_shares:

@@ -1,13 +1,44 @@
 """Amounts that are safe in their own table, and withheld for what is published beside it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from fairstats.analysis.hiding.published import withheld
+from fairstats.analysis.amounts.figures import beside
+from fairstats.analysis.amounts.people import AmountOptions
+from fairstats.analysis.pools import Pool
+from fairstats.messages import reason
 from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE
-from fairstats.results.amounts import GapInMoney, RawGaps
+from fairstats.publishing.audit import Floor
+from fairstats.publishing.fields import withheld
+from fairstats.records import Undefined
+from fairstats.results.amounts import AmountGroup, Amounts, GapExplained, GapInMoney, RawGaps
 from fairstats.results.audit import Results
 
 _IN_FRACTIONS = ("gap_in_percent", "percent_interval")
+
+
+def without_means(results: Results, pools: Sequence[Pool], floor: Floor) -> Results:
+    """Without the means that the floor withholds, and the figures that follow from them."""
+    options = results.settings.options(AmountOptions)
+    tables = []
+    for place, (table, pool) in enumerate(zip(results.amounts, pools, strict=True)):
+        without_mean, without_raw_gap = (
+            {name for code, name in enumerate(pool.grouping.names) if (place, code) in rows}
+            for rows in (floor.without_mean, floor.without_raw_gap)
+        )
+        tables.append(_above_floor(table, without_mean, without_raw_gap, options) if without_raw_gap else table)
+    return results.model_copy(update={"amounts": tuple(tables)})
+
+
+def _above_floor(table: Amounts, without_mean: set[str], without_raw_gap: set[str], options: AmountOptions) -> Amounts:
+    why = reason("mean_by_subtraction", floor=FEWEST_FOR_AVERAGE)
+    rows = {row.group: withheld(row, ["mean"], why) if row.group in without_mean else row for row in table.groups}
+    if table.reference is not None:
+        for name in rows.keys() - {table.reference}:
+            rows[name] = beside(rows[name], rows[table.reference], options)
+            if {name, table.reference} & without_raw_gap and rows[name].explained is not None:
+                unexplained = GapExplained(explained=Undefined.because("raw_gap_withheld"))
+                rows[name] = AmountGroup.joining(rows[name], unexplained)
+    return table.model_copy(update={"groups": tuple(rows.values())})
 
 
 def without_money(results: Results, why: str) -> Results:
@@ -22,7 +53,7 @@ def without_money(results: Results, why: str) -> Results:
     return results.model_copy(update={"amounts": tuple(tables)})
 
 
-def subtractable(audits: Mapping[str, Results]) -> set[str]:
+def subtractable(audits: Mapping[str | None, Results]) -> set[str | None]:
     """The audits of a review whose means, taken from those of a broader one, might leave the total of a few people."""
     broadest_first = sorted(
         (name for name, each in audits.items() if each.amounts),

@@ -8,8 +8,8 @@ import pytest
 import fairstats
 from fairstats.analysis.overview import parts_by_split
 from fairstats.report.html import render_html
-from tests.analysis.hiding.attacker import random_people, run
 from tests.audits import audit_counts, audit_people
+from tests.publishing.attacker import random_people, run
 
 # The only disparity is against S, whose size appears nowhere else by chance.
 _ROWS = [("P", 2000, 4000), ("Q", 1990, 4000), ("S", 3, 61379), ("T", 300, 600)]

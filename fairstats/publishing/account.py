@@ -1,8 +1,8 @@
 """The account of the data, without the counts that would undo the hiding."""
 
-from fairstats.analysis.hiding.cover import is_small
-from fairstats.analysis.hiding.published import published
 from fairstats.ingest.account import Account, Rows, Source
+from fairstats.publishing.cover import is_small
+from fairstats.publishing.fields import published
 from fairstats.results.hiding import PublishedRows, ValuesRead
 
 

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence, Set
 
-from fairstats.analysis.hiding.caveats import table_caveats
-from fairstats.analysis.hiding.cover import is_small
-from fairstats.analysis.hiding.layout import TOTAL, UNKNOWN
-from fairstats.analysis.hiding.published import published, withheld
 from fairstats.analysis.pools import Pool
 from fairstats.analysis.selection.caveats import pooled_caveats
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.messages import reason
+from fairstats.publishing.caveats import table_caveats
+from fairstats.publishing.cover import is_small
+from fairstats.publishing.fields import published, withheld
+from fairstats.publishing.layout import TOTAL, UNKNOWN
 from fairstats.records import Undefined
 from fairstats.results.audit import Analysis
 from fairstats.results.fairness import Criterion

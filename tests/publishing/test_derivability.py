@@ -1,7 +1,7 @@
 import pytest
 
-from tests.analysis.hiding.attacker import DESIGNS, Attacker, random_people, run, small_counts
 from tests.audits import audit_counts
+from tests.publishing.attacker import DESIGNS, Attacker, random_people, run, small_counts
 from tests.variants import slow_except
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fairstats
-from fairstats.analysis.amounts.floor import Totals
+from fairstats.publishing.totals import Totals
 from tests.analysis.amounts.staff import audit_pay, sides, staff
 
 RAW = ("mean", "median", "mean_gap", "median_gap", "explained", "steps", "gap_in_money", "cost_to_close")

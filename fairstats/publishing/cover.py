@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
 
-from fairstats.analysis.hiding.layout import TOTAL, Cell, Layout, Person, Row
 from fairstats.errors import InputError
+from fairstats.publishing.layout import TOTAL, Cell, Layout, Person, Row
 
 Change = tuple[tuple[Person, ...], tuple[Person, ...]]
 """Who leaves the data, and who joins them."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from fairstats.analysis.hiding.layout import TOTAL, UNKNOWN
 from fairstats.analysis.pools import Pool
+from fairstats.publishing.layout import TOTAL, UNKNOWN
 from fairstats.records import Caveat
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Results

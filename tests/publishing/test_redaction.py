@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import fairstats
-from fairstats.analysis.hiding.caveats import without_counts
-from fairstats.analysis.hiding.published import published
+from fairstats.publishing.caveats import without_counts
+from fairstats.publishing.fields import published
 from fairstats.records import Caveat, Public, Record, Undefined
-from tests.analysis.hiding.attacker import random_people, run
 from tests.audits import audit_counts, audit_people, codes_of, counts_of, groups_of
+from tests.publishing.attacker import random_people, run
 
 _LARGE = [("P", 200, 400), ("Q", 90, 300), ("R", 70, 200)]
 

@@ -1,46 +1,28 @@
-"""Conclusions put into a result: without those that `hide_under` forbids, and pointed to from the rows."""
+"""The conclusions that the published tables allow, with no figure that those withhold."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
-from fairstats.analysis.hiding.published import published
+from fairstats.conclusions.pointers import with_conclusions
 from fairstats.conclusions.weigh import ranked
+from fairstats.publishing.fields import published
 from fairstats.records import Undefined
 from fairstats.results.audit import Analysis, Results, place_of
-from fairstats.results.conclusions import Conclusion, ConclusionPointer, Subject
+from fairstats.results.conclusions import Conclusion, Evidence, Subject
 from fairstats.results.gate import conditions_met
 
 
-def with_conclusions(results: Results, conclusions: Sequence[Conclusion]) -> Results:
+def with_publishable(results: Results, conclusions: Iterable[Conclusion]) -> Results:
     shown, hidden = publishable({None: results}, conclusions)
-    pointers = {
-        (place_of(each), each.group): ConclusionPointer(basis=each.basis, strength=each.strength, against=each.against)
-        for each in reversed(shown)
-        if each.basis not in ("criterion", "availability", "across_splits")
-    }
-    leading = {id(analysis) for analysis in results.leading}
-    return results.model_copy(
-        update={
-            "conclusions": shown,
-            "analyses": tuple(_pointing(each, pointers) if id(each) in leading else each for each in results.analyses),
-            "hiding": results.hiding and results.hiding.model_copy(update={"conclusions": hidden}),
-        }
-    )
-
-
-def _pointing(analysis: Analysis, pointers: dict[tuple[tuple[object, ...], str], ConclusionPointer]) -> Analysis:
-    groups = []
-    for group in analysis.groups:
-        pointer = pointers.get((place_of(analysis), group.group))
-        is_own = not pointer or (pointer.basis in ("reference", "strata") and pointer.against == analysis.reference)
-        groups.append(group if is_own else group.model_copy(update={"conclusion": pointer}))
-    return analysis.model_copy(update={"groups": tuple(groups)})
+    hiding = results.hiding and results.hiding.model_copy(update={"conclusions": hidden})
+    return with_conclusions(results, shown).model_copy(update={"hiding": hiding})
 
 
 def publishable(
     audits: Mapping[str | None, Results], conclusions: Iterable[Conclusion]
 ) -> tuple[tuple[Conclusion, ...], dict[str, int]]:
     """The conclusions that may be shown, and how many of the others meet each condition. `audits` go by name."""
+    conclusions = [_with_published_means(each, audits[each.audit]) for each in conclusions]
     if not any(results.hiding for results in audits.values()):
         return tuple(conclusions), {}
     tables = {name: {place_of(each): each for each in results.leading} for name, results in audits.items()}
@@ -59,6 +41,18 @@ def publishable(
         for each in ranked(shown)
     )
     return tuple(cut), dict(sorted(hidden.items()))
+
+
+def _with_published_means(conclusion: Conclusion, results: Results) -> Conclusion:
+    if conclusion.basis != "amount" or not (table := results.amounts_of(conclusion)):
+        return conclusion
+    means: dict[str | None, float | None] = {row.group: row.mean for row in table.groups}
+
+    def values(evidence: Evidence) -> dict[str, float | None]:
+        return {"value": means.get(conclusion.group), "against_value": means.get(evidence.against)}
+
+    support = tuple(each.model_copy(update=values(each)) for each in conclusion.support)
+    return conclusion.model_copy(update=values(conclusion) | {"support": support})
 
 
 def _subject(conclusion: Conclusion) -> Subject:

@@ -2,11 +2,11 @@
 
 from collections.abc import Set
 
-from fairstats.analysis.hiding.caveats import without_counts
-from fairstats.analysis.hiding.layout import TOTAL, UNKNOWN
-from fairstats.analysis.hiding.published import published, withheld
 from fairstats.analysis.pools import Pool
 from fairstats.messages import reason
+from fairstats.publishing.caveats import without_counts
+from fairstats.publishing.fields import published, withheld
+from fairstats.publishing.layout import TOTAL, UNKNOWN
 from fairstats.records import Undefined
 from fairstats.results.amounts import AmountGroup, Amounts, AmountTest, GroupAverages
 from fairstats.results.hiding import HiddenParts

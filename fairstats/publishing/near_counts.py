@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import combinations, product
 
-from fairstats.analysis.hiding.cover import is_small
 from fairstats.errors import ReportWarning
+from fairstats.publishing.cover import is_small
 from fairstats.results.audit import Results
 from fairstats.results.groups import Group
 

@@ -1,1 +1,0 @@
-"""Hides small counts for publication, and whatever would give them away."""

@@ -1,0 +1,1 @@
+"""The last step: takes out of finished results whatever would tell of a few people."""
