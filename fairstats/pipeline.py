@@ -14,7 +14,7 @@ from fairstats.publishing.publish import Published, floors, publish
 from fairstats.results.audit import Results
 from fairstats.results.review import Review
 from fairstats.spec import Spec
-from fairstats.spec.review_file import in_audit
+from fairstats.spec.review_file import as_run, in_audit
 
 
 def results_of(tally: Tally, spec: Spec, progress: Progress | None = None, earlier: Earlier | None = None) -> Results:
@@ -29,7 +29,7 @@ def review_of(
     review = Review(
         schema_version=1,
         versions=next(iter(found.audits.values())).versions,
-        settings=document,
+        settings=as_run(document, [spec for _, spec in audits.values()]),
         conclusions=found.conclusions,
         hidden_conclusions=found.hidden_conclusions if document.hide_under else None,
         audits={name: found.audits[name] for name in audits},

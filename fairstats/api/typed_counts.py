@@ -1,6 +1,5 @@
 """Audits of counts that are typed in, and not read from a file."""
 
-import dataclasses
 from collections.abc import Collection, Mapping
 from numbers import Real
 from typing import Any, Unpack
@@ -10,7 +9,7 @@ import pandas as pd
 from fairstats.api.result import AuditResult
 from fairstats.errors import InputError
 from fairstats.ingest.labels import label_key
-from fairstats.ingest.typed_counts import AVAILABILITY_COLUMNS, COMPARISON_COLUMNS, with_everyone_else
+from fairstats.ingest.typed_counts import AVAILABILITY_COLUMNS, COMPARISON_COLUMNS, as_typed, with_everyone_else
 from fairstats.kinds.reading import tally_of
 from fairstats.kinds.registry import make_spec
 from fairstats.pipeline import results_of
@@ -73,9 +72,7 @@ def availability(counts: Mapping[str, tuple[int, int]], **settings: Unpack[Avail
 
 def _audit_table(table: pd.DataFrame, settings: dict[str, Any]) -> AuditResult:
     spec = make_spec(settings | {"by": "group"})
-    tally = tally_of(table, spec)
-    source = tally.sources[0].model_copy(update={"name": "typed counts", "kind": "typed_counts"})
-    return AuditResult(results_of(dataclasses.replace(tally, sources=(source,)), spec))
+    return AuditResult(results_of(as_typed(tally_of(table, spec)), spec))
 
 
 def _named_shares(benchmark: Any, groups: list[str]) -> Any:

@@ -27,9 +27,11 @@ def verify(
     templates: str | PathLike[str] | None = None,
     logo: str | PathLike[str] | None = None,
     baseline: str | PathLike[str] | None = None,
+    strict: bool = True,
 ) -> Verification:
     """Run a report's own settings again, and say whether its data, its figures and its visible text agree.
 
+    The outcome is true only if all that the report shows was checked, and nothing differs.
     Nothing in the report can make this write a file, or read one that is not named here. It is not a signature.
 
     Args:
@@ -40,12 +42,13 @@ def verify(
         templates: The folder of templates that the report was made with, if it was.
         logo: The logo that the report was made with, if it was.
         baseline: The earlier result that the report was compared with, if it was.
+        strict: If false, the outcome is true even though something could not be checked.
 
     Raises:
         InputError: If the report cannot be opened, or a file is missing. A difference is never an error.
     """
     supplied = Supplied(*(Path(path) if path else None for path in (templates, logo, baseline)))
-    return verify_stored(open_report(Path(report)), data, supplied, voice=keywords)
+    return verify_stored(open_report(Path(report)), data, supplied, strict=strict, voice=keywords)
 
 
 def verify_with_progress(

@@ -31,7 +31,7 @@ _SECONDS_BETWEEN_SWITCHES = 0.0001
 
 @click.group(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    epilog="Exit status: 0 done; 1 a --fail-on finding matched, or verify found a difference; 2 bad input or usage; "
+    epilog="Exit status: 0 done; 1 a --fail-on finding matched, or verify did not pass a report; 2 bad input or usage; "
     "3 a fault in fairstats.",
 )
 @click.version_option(VERSION, prog_name="fairstats", message="%(prog)s %(version)s")

@@ -9,7 +9,7 @@ import click
 from fairstats.cli.console import progress_bars, show
 from fairstats.cli.delivery import FILE
 
-DIFFERS = 1
+NOT_VERIFIED = 1
 
 
 @click.command()
@@ -17,14 +17,17 @@ DIFFERS = 1
 @click.argument("data", nargs=-1)
 @click.option("--templates", type=FILE, metavar="DIR", help="The templates that the report was made with, if any.")
 @click.option("--logo", type=FILE, metavar="FILE", help="The logo that the report was made with, if any.")
-@click.option("--strict", is_flag=True, help="Exit with status 1 unless everything was checked.")
 @click.option("--baseline", type=FILE, metavar="REPORT", help="The earlier result that it was compared with, if any.")
+@click.option(
+    "--strict/--no-strict", default=True, help="With --no-strict, pass though something could not be checked."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON, with every difference.")
 def verify(report: Path, data: tuple[str, ...], strict: bool, as_json: bool, **supplied: Path | None) -> int:
     """Run a report again, and say what differs.
 
     REPORT is a PDF, HTML or JSON report, and DATA the files that it was made from, joined ones too, in any order;
-    typed counts need none. The data, the figures and the visible text are each checked. This is not a signature.
+    typed counts need none. The data, the figures and the visible text are each checked, and the status is 0 only if
+    all could be checked and all agree. This is not a signature.
 
     \b
       fairstats verify report.pdf applicants.csv
@@ -35,7 +38,8 @@ def verify(report: Path, data: tuple[str, ...], strict: bool, as_json: bool, **s
 
     stored = open_report(report)
     with progress_bars() as bar:
-        outcome = verify_stored(stored, list(data) or None, Supplied(**supplied), bar("Reading"), bar("Analysing"))
+        steps = bar("Reading"), bar("Analysing")
+        outcome = verify_stored(stored, list(data) or None, Supplied(**supplied), *steps, strict=strict)
     width = shutil.get_terminal_size((100, 24)).columns
     show(json.dumps(outcome.to_dict(), indent=1) if as_json else outcome.summary(width=width))
-    return 0 if outcome.agrees and (outcome.complete or not strict) else DIFFERS
+    return 0 if outcome else NOT_VERIFIED

@@ -1,10 +1,19 @@
 """The small tables that stand for counts that were typed in."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+
+from fairstats.ingest.tally import Tally
 
 COMPARISON_COLUMNS = ("group", "selected", "n")
 AVAILABILITY_COLUMNS = ("group", "chosen")
 _EVERYONE_ELSE = "Everyone else"
+
+
+def as_typed(tally: Tally) -> Tally:
+    """The tally of such a table, with its source recorded as typed counts."""
+    source = tally.sources[0].model_copy(update={"name": "typed counts", "kind": "typed_counts"})
+    return replace(tally, sources=(source,))
 
 
 def with_everyone_else(members: Mapping[str, int], chosen: int) -> dict[str, int]:

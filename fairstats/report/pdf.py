@@ -20,12 +20,12 @@ from fairstats.results.review import Report
 _VARIANTS = {"archival": "pdf/a-3a", "no-attachments": "pdf/a-2a", "accessible": "pdf/ua-1"}
 
 
-def render_pdf(results: Report, document: Document = "analysis") -> bytes:
-    """A whole document."""
+def render_pdf(results: Report, document: Document = "analysis", *, attached: Report | None = None) -> bytes:
+    """A whole document. It carries its own results, unless others are `attached`."""
     settings = results.settings
     address = logo_address(settings.logo)
     html = render(results, medium="pdf", document=document, logo=address)
-    files = {} if settings.pdf == "no-attachments" else attachments(results, document)
+    files = {} if settings.pdf == "no-attachments" else attachments(attached or results, document)
     if advice := missing_pango():
         raise InputError.of("pdf_needs_pango", advice=advice)
     from fairstats.report.typesetting import typeset

@@ -15,7 +15,7 @@ class Review(Record):
     schema_version: Literal[1]
     versions: dict[str, str]
     settings: Spec
-    """Those of the document, which are also the defaults of every audit."""
+    """Those of the document, those that all its audits share, and any other default that an audit ran with."""
     conclusions: tuple[Conclusion, ...]
     """Weighed over every test of every audit, strongest first. Each names its `audit`."""
     hidden_conclusions: dict[str, int] | None = None

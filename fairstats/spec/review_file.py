@@ -1,6 +1,6 @@
 """A review's spec: settings for the document and every audit at the top, and a table for each audit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,9 @@ from fairstats.spec.sections import Document
 
 # One document has one look, and its conclusions are weighed and hidden by one standard.
 WHOLE_REVIEW = ("alpha", "date", "hide_under", "baseline", "logo", "templates", "paper", "pdf", "spelling")
+AT_THE_TOP = (*Document.model_fields, *WHOLE_REVIEW)
+OF_THE_COVER = ("title", "organisation", "period", "preparer", "notes", "detail", "legend", "signature", "var")
+"""Those at the top that describe the document, whatever its audits say of themselves."""
 _COMMANDS = ("output", "exhibits", "fail_on")
 _AUDITS_ALONE = ("per_split", "per_split_format", "full_analysis", "listing", "workers_copy")
 
@@ -57,11 +60,23 @@ def review_spec(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> Revi
     return ReviewSpec({**top, **overrides}, audits, command)
 
 
+def as_run(document: Spec, audits: Collection[Spec]) -> Spec:
+    """A review's own settings as it records them: none may state what no audit ran with, which nothing could check."""
+    recorded = {}
+    for name in Spec.model_fields.keys() - {*WHOLE_REVIEW, *OF_THE_COVER}:
+        used = [getattr(spec, name) for spec in audits]
+        if used.count(used[0]) == len(used):
+            recorded[name] = used[0]
+        elif getattr(document, name) not in used:
+            recorded[name] = Spec.model_fields[name].get_default(call_default_factory=True)
+    return document.model_copy(update=recorded)
+
+
 def review_text(document: Spec, audits: Mapping[str, Spec]) -> str:
     """TOML that `fairstats review` runs again, once each audit is given its data."""
     import tomlkit
 
-    top = stated_settings(document, {*Document.model_fields, *WHOLE_REVIEW})
+    top = stated_settings(document, set(AT_THE_TOP))
     tables = {
         name: stated_settings(spec, Spec.model_fields.keys() - set(WHOLE_REVIEW)) for name, spec in audits.items()
     }

@@ -2,12 +2,13 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from typing import Any
 
 from fairstats.report.attachments import RESULTS_FILE, SPEC_FILE
 from fairstats.spec import PATH_SETTINGS
 from fairstats.spec.file import SPEC_VERSION
-from fairstats.spec.review_file import review_text
+from fairstats.spec.review_file import AT_THE_TOP, WHOLE_REVIEW
 from fairstats.verification import limits
 from fairstats.verification.figures import MISSING, shown
 from fairstats.verification.outcome import Difference
@@ -38,20 +39,29 @@ def _spec_differences(text: str, stored: Stored) -> Iterator[Difference]:
     except (ValueError, RecursionError):
         yield Difference.at(SPEC_FILE, "text that cannot be read as settings", f"the settings in {RESULTS_FILE}")
         return
+    expected = {"spec_version": SPEC_VERSION} | _stated(stored)
     if stored.audits:
-        audits = {name: audit.spec for name, audit in stored.audits.items()}
-        if stated != tomllib.loads(review_text(stored.spec, audits)):
-            yield Difference.at(SPEC_FILE, "other settings", f"those in {RESULTS_FILE}")
-        return
-    settings = {"spec_version": SPEC_VERSION} | {
+        expected = {key: value for key, value in expected.items() if key in ("spec_version", *AT_THE_TOP)}
+        expected["audits"] = {name: _stated(audit, but=WHOLE_REVIEW) for name, audit in stored.audits.items()}
+    yield from _unequal(stated, expected, SPEC_FILE)
+
+
+def _stated(stored: Stored, but: Container[str] = ()) -> dict[str, Any]:
+    """From the results as they stand, since this release may know settings that the report's did not."""
+    settings = stored.carried["settings"].items()
+    return {
         key: value
-        for key, value in stored.carried["settings"].items()
-        if value not in (None, [], {}) and key not in PATH_SETTINGS
+        for key, value in settings
+        if value not in (None, [], {}) and key not in PATH_SETTINGS and key not in but
     }
-    for key in settings | stated:
-        theirs, ours = stated.get(key, MISSING), settings.get(key, MISSING)
-        if theirs != ours:
-            yield Difference.at(f"{SPEC_FILE}; {key}", shown(theirs), f"{shown(ours)}, as in {RESULTS_FILE}")
+
+
+def _unequal(stated: Any, expected: Any, place: str) -> Iterator[Difference]:
+    if isinstance(stated, dict) and isinstance(expected, dict):
+        for key in expected | stated:
+            yield from _unequal(stated.get(key, MISSING), expected.get(key, MISSING), f"{place}; {key}")
+    elif stated != expected:
+        yield Difference.at(place, shown(stated), f"{shown(expected)}, as in {RESULTS_FILE}")
 
 
 def _is_deep(line: str) -> bool:

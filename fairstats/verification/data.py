@@ -1,12 +1,11 @@
 """Are these the data that the report was made from?"""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow.compute as pc
@@ -21,16 +20,19 @@ from fairstats.ingest.request import Request
 from fairstats.ingest.sources.files import FILE_SETTINGS
 from fairstats.ingest.sources.inputs import read_inputs
 from fairstats.ingest.tally import Tally
+from fairstats.ingest.typed_counts import as_typed
 from fairstats.kinds.reading import tally_of
 from fairstats.progress import Progress
 from fairstats.spec import Spec
+from fairstats.spec.joins import Join
 from fairstats.verification.inputs import Inputs, assigned, is_path, sha256_of
 from fairstats.verification.outcome import Check, Difference
-from fairstats.verification.stored import Stored
+from fairstats.verification.stored import WITHHELD, Stored
 from fairstats.verification.typed_counts import typed_table
 
 _SPELLINGS = (("account", "values"), ("account", "merged"), ("account", "unknown"), ("account", "read_as"))
-_USED_COLUMNS = "A frame's fingerprint covers only the columns that were used."
+_USED_COLUMNS = "A frame's fingerprint covers the columns that were used."
+_NO_FINGERPRINT = "The report hides small counts, so it carries no fingerprint."
 _OTHER_DATA = "These are not the data that the report was made from."
 _OTHER_FILE = (
     "The data are not, byte for byte, those that the report was made from. Saving a file again, as from Excel, is "
@@ -38,10 +40,14 @@ _OTHER_FILE = (
 )
 _FIGURES_TELL = "The figures show whether these data give the same results."
 _OTHER_FORMS = Check(
-    "unchecked", f"A file was given for a frame, or a frame for a file, so their fingerprints differ. {_FIGURES_TELL}"
+    "unchecked",
+    "A file was given for a frame, or a frame for a file, so the report's record of its input could not be checked. "
+    + _FIGURES_TELL,
 )
 _NO_FILE_SETTINGS = dict.fromkeys(("input_format", *FILE_SETTINGS))
 _TYPED_ROWS = (("rows",), ("account", "unknown"), ("account", "merged"))
+
+_Settings = TypeVar("_Settings", Spec, Join)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,11 +87,11 @@ def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_u
         return _incomplete(stored, given)
     paths = _paths(given.main)
     main = paths or (given.main[0] if len(given.main) == 1 else given.main)
-    spec = stored.spec if paths else stored.spec.model_copy(update=_NO_FILE_SETTINGS)
+    spec = _for_form(stored.spec, stored.sources[0], is_file=bool(paths))
     if paths:
         _require_readable(paths, spec)
-    joins = zip(spec.join, given.joined, strict=True)
-    joins_as_given = tuple(join if is_path(one) else join.model_copy(update=_NO_FILE_SETTINGS) for join, one in joins)
+    joins = zip(spec.join, stored.joins, given.joined, strict=True)
+    joins_as_given = tuple(_for_form(join, table.source, is_file=is_path(one)) for join, table, one in joins)
     spec = spec.model_copy(update={"join": joins_as_given})
     data = Tables(main, tuple(given.joined)) if spec.join else main
     try:
@@ -101,7 +107,7 @@ def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_u
         zip((stored.sources[0], *(table.source for table in stored.joins)), (tally.sources[0], *found), strict=True)
     )
     if any(one.sha256_of != other.sha256_of for one, other in forms):
-        check = _OTHER_FORMS if spec.join else _other_form(stored, paths)
+        check = _OTHER_FORMS if spec.join or stored.withholds_fingerprints else _other_form(stored, paths)
         if differences and stored.document == "analysis":
             check = Check("differs", _OTHER_DATA, tuple(differences))
         return Reread(check, tally, incomparable=(*_SPELLINGS, ("account", "joins")))
@@ -113,13 +119,27 @@ def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_u
     return Reread(check, tally)
 
 
+def _for_form(settings: _Settings, recorded: Source, *, is_file: bool) -> _Settings:
+    """A frame that stands in for a file has no use for the settings with which the file was read."""
+    return settings if is_file or recorded.sha256_of == "counts" else settings.model_copy(update=_NO_FILE_SETTINGS)
+
+
+def in_light_of(figures: Check, data: Check, stored: Stored) -> Check:
+    """Where a report has no fingerprint, only its figures can vouch for the data."""
+    if not stored.withholds_fingerprints or data.status != "agrees":
+        return data
+    if figures.status != "agrees":
+        return Check("unchecked", f"{_NO_FINGERPRINT} Nothing tells other data from edited figures.")
+    shown = "These data give every figure in it. So would any data that differ only in what it hides or does not use."
+    return Check("agrees", f"{_NO_FINGERPRINT} {shown}")
+
+
 def _review(audits: Mapping[str, Reread]) -> Reread:
     checks = [read.check for read in audits.values()]
     worst = min(checks, key=lambda check: ("differs", "unchecked", "agrees").index(check.status))
     differences = tuple(dict.fromkeys(difference for check in checks for difference in check.differences))
-    limits = tuple(dict.fromkeys(limit for check in checks for limit in check.limits))
     return Reread(
-        replace(worst, differences=differences, limits=limits),
+        replace(worst, differences=differences),
         incomparable=tuple(("audits", name, *keys) for name, read in audits.items() for keys in read.incomparable),
         audits=audits,
     )
@@ -129,7 +149,7 @@ def _incomplete(stored: Stored, given: Inputs) -> Reread:
     lacking = [table.source for table, one in zip(stored.joins, given.joined, strict=True) if one is None]
     lacking = [*(() if given.main else stored.sources), *lacking]
     names = [source.name for source in lacking]
-    check = Check("differs", f"The report was also made from {quoted(names)}.", tuple(_mismatches(lacking, [])))
+    check = Check("differs", f"The report was also made from {quoted(names)}.", tuple(_mismatches(stored, lacking, [])))
     return Reread(check, problem=InputError.of("input_not_given", names=names))
 
 
@@ -144,11 +164,11 @@ def _require_readable(data: Any, spec: Spec) -> None:
 
 def _fingerprints(stored: Stored, given: Sequence[tuple[str, str]], of_joins: Iterable[Difference]) -> Check:
     kinds = sorted({source.sha256_of for source in stored.inputs})
+    same = f"The fingerprint (SHA-256) of the {' and '.join(kinds)} is the one in the report."
     return Check.of(
-        (*_mismatches(stored.sources, given), *of_joins),
-        agrees=f"The fingerprint (SHA-256) of the {' and '.join(kinds)} is the one in the report.",
-        differs=_OTHER_DATA if "counts" in kinds else _OTHER_FILE,
-        limits=[_USED_COLUMNS] if "counts" in kinds else [],
+        (*_mismatches(stored, stored.sources, given), *of_joins),
+        agrees=f"{same} {_USED_COLUMNS}" if "counts" in kinds else same,
+        differs=_OTHER_DATA if "counts" in kinds or stored.withholds_fingerprints else _OTHER_FILE,
     )
 
 
@@ -156,15 +176,17 @@ def _joined_mismatches(stored: Stored, given: Inputs, found: Iterable[tuple[str,
     """`found` says, for each joined table, what its fingerprint is taken of and what it is."""
     for table, data, (taken_of, sha256) in zip(stored.joins, given.joined, found, strict=True):
         if taken_of == table.source.sha256_of:
-            yield from _mismatches([table.source], [(Path(data).name if is_path(data) else "the frame", sha256)])
+            name = Path(data).name if is_path(data) else "the frame"
+            yield from _mismatches(stored, [table.source], [(name, sha256)])
 
 
-def _mismatches(recorded: Sequence[Source], given: Sequence[tuple[str, str]]) -> Iterator[Difference]:
-    shared = Counter(source.sha256 for source in recorded) & Counter(sha256 for _, sha256 in given)
-    extra, missing = [each for each in given if each[1] not in shared], []
+def _mismatches(stored: Stored, recorded: Sequence[Source], given: Sequence[tuple[str, str]]) -> Iterator[Difference]:
+    """`given` has the name and the fingerprint of each input. Without fingerprints, only their number can differ."""
+    extra, missing = list(given), []
     for source in recorded:
-        shared[source.sha256] -= 1
-        if shared[source.sha256] < 0:
+        if match := next((each for each in extra if stored.withholds_fingerprints or each[1] == source.sha256), None):
+            extra.remove(match)
+        else:
             missing.append(source)
     for lacking, other in zip_longest(missing, extra):
         if lacking and other:
@@ -177,7 +199,7 @@ def _mismatches(recorded: Sequence[Source], given: Sequence[tuple[str, str]]) ->
 
 def _unreadable(stored: Stored, given: Inputs) -> Check:
     hashes = {path: sha256 for path in _paths([*given.main, *given.joined]) if (sha256 := sha256_of(path))}
-    are_files = all(source.sha256_of == "bytes" for source in stored.inputs)
+    are_files = all(source.sha256_of == "bytes" and source.sha256 != WITHHELD for source in stored.inputs)
     if are_files and hashes and all(os.fspath(path) in hashes for path in (*given.main, *given.joined)):
         of_joins = _joined_mismatches(stored, given, [("bytes", hashes[path]) for path in _paths(given.joined)])
         return _fingerprints(stored, [(Path(path).name, hashes[path]) for path in _paths(given.main)], of_joins)
@@ -187,11 +209,8 @@ def _unreadable(stored: Stored, given: Inputs) -> Check:
 
 def _other_form(stored: Stored, paths: list[str]) -> Check:
     if paths and _holds_the_frame(paths, stored):
-        return Check(
-            "agrees",
-            "The report was made from a frame, and this file gives the SHA-256 of the counts that it records.",
-            limits=(_USED_COLUMNS,),
-        )
+        same = "The report was made from a frame, and this file gives the SHA-256 of the counts that it records."
+        return Check("agrees", f"{same} {_USED_COLUMNS}")
     reason = (
         "The report was made from a frame, whose fingerprint this file does not give: it holds other values, or the "
         "same ones stored as other types."
@@ -208,11 +227,11 @@ def _holds_the_frame(paths: list[str], stored: Stored) -> bool:
         counts = accumulated(batches, lambda _: None, latest=False)
     if counts is None:
         return False
-    typed = replace(counts, columns={name: _as_typed(column) for name, column in counts.columns.items()})
+    typed = replace(counts, columns={name: _as_in_frame(column) for name, column in counts.columns.items()})
     return stored.sources[0].sha256 in (counts.fingerprint(), typed.collapsed().fingerprint())
 
 
-def _as_typed(column: Column) -> Column:
+def _as_in_frame(column: Column) -> Column:
     """A column of text as a frame would hold it: as numbers or as booleans, if that is what all its values are."""
     if {value.lower() for value in column.values} <= {"true", "false", ""}:
         return joined([Column(column.codes, pc.utf8_lower(column.spelt))])
@@ -228,10 +247,10 @@ def _typed(stored: Stored) -> Reread:
     if table is None:
         return Reread(Check("unchecked", "The counts were typed in, and the report hides some of them."))
     try:
-        tally = tally_of(table, stored.spec)
+        tally = as_typed(tally_of(table, stored.spec))
     except InputError as error:
         return Reread(Check("unchecked", "The counts were typed in."), problem=error)
-    if tally.sources[0].sha256 == stored.sources[0].sha256:
+    if len(stored.sources) == 1 and stored.sources[0].sha256 in (tally.sources[0].sha256, WITHHELD):
         explanation = "The counts were typed in, so there is no file. Those in the report give the SHA-256 it records."
         return Reread(Check("agrees", explanation), tally)
     explanation = (

@@ -1,6 +1,5 @@
 """Compares the results that a report carries with those of a re-run, value by value."""
 
-import copy
 import json
 import math
 import re
@@ -11,9 +10,9 @@ from typing import Any
 from fairstats.records import Record, Trait, fields_with
 from fairstats.spec import Spec
 from fairstats.verification import simulation
-from fairstats.verification.corrections import release_of
 from fairstats.verification.fields import may_be_absent, owners
 from fairstats.verification.outcome import Difference
+from fairstats.verification.stored import WITHHELD
 
 MISSING: Any = object()
 
@@ -36,8 +35,6 @@ class VersionChanges:
     random_numbers: bool
     """Another fairstats or NumPy may draw other numbers from the same seed."""
     libraries: bool
-    older: bool = False
-    """An older release could not have had the fields that have been added since."""
 
     @classmethod
     def between(cls, reported: dict[str, str], installed: dict[str, str]) -> "VersionChanges":
@@ -46,7 +43,6 @@ class VersionChanges:
             release="fairstats" in other,
             random_numbers=bool(other & {"fairstats", "numpy"}),
             libraries=bool(other),
-            older=release_of(reported["fairstats"]) < release_of(installed["fairstats"]),
         )
 
 
@@ -75,6 +71,9 @@ class Comparison:
     spec: Spec
     changed: VersionChanges
     skipped: Collection[tuple[str, ...]] = ()
+    """Paths of keys that are not compared."""
+    excused: Collection[tuple[str, ...]] = ()
+    """Paths of keys under which a difference is listed, but not counted."""
     audit_specs: Mapping[str, Spec] = field(default_factory=dict)
     """In a review, each audit's."""
     differences: list[Difference] = field(default_factory=list)
@@ -83,18 +82,13 @@ class Comparison:
     """Figures that agree only within simulation error."""
     unshared_fields: set[str] = field(default_factory=set)
     """Fields that only one of two releases has."""
-    paths: set[str] = field(default_factory=set)
-    """Where the differences lie, as dotted keys."""
 
-    def compare(self, reported: dict[str, Any], expected: dict[str, Any]) -> dict[str, Any]:
-        """Return the reported values without the fields that could not be compared."""
-        compared = copy.deepcopy(reported)
-        self._walk(compared, expected, _Place())
-        return compared
+    def compare(self, reported: dict[str, Any], expected: dict[str, Any]) -> None:
+        self._walk(reported, expected, _Place())
 
-    def _add(self, difference: Difference, place: _Place) -> None:
-        self.differences.append(difference)
-        self.paths.add(".".join(place.keys))
+    def _add(self, difference: Difference, place: _Place, *, is_excused: bool = False) -> None:
+        is_excused = is_excused or any(place.keys[: len(keys)] == keys for keys in self.excused)
+        (self.uncounted if is_excused else self.differences).append(difference)
 
     def _walk(self, reported: Any, expected: Any, place: _Place) -> None:
         if place.keys in self.skipped or len(self.differences) >= _MOST_DIFFERENCES:
@@ -102,8 +96,6 @@ class Comparison:
         if isinstance(reported, dict) and isinstance(expected, dict):
             for key in expected | reported:
                 self._walk(reported.get(key, MISSING), expected.get(key, MISSING), place.at(key, expected))
-                if key not in expected and key in self.unshared_fields:
-                    del reported[key]
         elif isinstance(reported, list) and isinstance(expected, list) and _are_records(expected or reported):
             self._records(reported, expected, place)
         elif not self._is_same(reported, expected, place):
@@ -116,13 +108,11 @@ class Comparison:
                 self._walk(theirs[name], ours[name], place.within(name))
                 continue
             found = Difference.at(str(place.within(name)), *(_entry(side.get(name)) for side in (theirs, ours)))
-            if self.changed.release and place.keys[-1] in _CAVEAT_LISTS:
-                self.uncounted.append(found)
-            else:
-                self._add(found, place)
+            self._add(found, place, is_excused=self.changed.release and place.keys[-1] in _CAVEAT_LISTS)
         shared = [[name for name in one if name in other] for one, other in ((theirs, ours), (ours, theirs))]
-        if shared[0] != shared[1] and not self.changed.release:
-            self._add(Difference.at(f"the order of {place}", "; ".join(shared[0]), "; ".join(shared[1])), place)
+        if shared[0] != shared[1]:
+            found = Difference.at(f"the order of {place}", "; ".join(shared[0]), "; ".join(shared[1]))
+            self._add(found, place, is_excused=self.changed.release)
 
     def _is_same(self, reported: Any, expected: Any, place: _Place) -> bool:
         if isinstance(reported, list) and isinstance(expected, list):
@@ -137,14 +127,14 @@ class Comparison:
     def _classify(self, reported: Any, expected: Any, place: _Place) -> None:
         found = Difference.at(str(place), shown(reported), shown(expected))
         if self.changed.release and MISSING in (reported, expected) and may_be_absent(place.keys):
-            if reported is not MISSING or not self.changed.older:
-                self.unshared_fields.add(place.keys[-1])
+            self.unshared_fields.add(place.keys[-1])
         elif self.changed.random_numbers and self._is_simulation_error(reported, expected, place):
             self.simulated += 1
-        elif self._is_rewording(reported, expected, place):
+        elif self.changed.release and place.keys[-1] == "sha256" and WITHHELD in (reported, expected):
+            # Releases differ in which fingerprints they withhold.
             self.uncounted.append(found)
         else:
-            self._add(found, place)
+            self._add(found, place, is_excused=self._is_rewording(reported, expected, place))
 
     def _is_simulation_error(self, reported: Any, expected: Any, place: _Place) -> bool:
         models = owners(place.keys)

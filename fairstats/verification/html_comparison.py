@@ -17,14 +17,14 @@ def compare_html(reported: str, expected: str, *, without_logo: bool) -> Iterato
     results = reported.partition(RESULTS_OPENING)[2].partition(RESULTS_CLOSING)[0]
     if "</" in results or "<!--" in results:
         yield Difference.at("the embedded results", "markup, which a browser may show", "none")
-    theirs = page_source(_LOGO.sub("", reported, count=1) if without_logo else reported)
-    ours = page_source(expected)
+    theirs = _page_source(_LOGO.sub("", reported, count=1) if without_logo else reported)
+    ours = _page_source(expected)
     if theirs != ours:
         found = list(word_differences(_TOKEN.findall(theirs[: len(ours) + _LONGEST_ADDITION]), _TOKEN.findall(ours)))
         yield from found or [Difference.at("the page", "spaces added or removed", "the spacing that fairstats writes")]
 
 
-def page_source(page: str) -> str:
+def _page_source(page: str) -> str:
     """The page without its results, and with the spacing that a browser ignores made uniform."""
     before, opening, rest = page.partition(RESULTS_OPENING)
     _, closing, after = rest.partition(RESULTS_CLOSING)

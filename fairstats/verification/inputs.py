@@ -16,7 +16,7 @@ from fairstats.ingest.sources.files import STANDARD_INPUT
 from fairstats.ingest.sources.folders import folder_sha256, parts_of
 from fairstats.ingest.sources.inputs import read_inputs
 from fairstats.report.text import printable
-from fairstats.verification.stored import Stored
+from fairstats.verification.stored import WITHHELD, Stored
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,10 @@ def sha256_of(path: str | os.PathLike[str]) -> str | None:
 
 
 def assigned(stored: Stored, items: Sequence[Any], *, ignore_unused: bool) -> Inputs:
-    """A file is known by its bytes, or else by its name, or else by its columns. Frames are taken in order."""
+    """A file is known by its bytes, or else by its name, or else by its columns. Frames are taken in order.
+
+    With `ignore_unused` the items are a whole review's, so frames too are told apart by their columns.
+    """
     recorded, mains = stored.inputs, len(stored.sources)
     if len(items) == len(recorded) == 1:
         return Inputs(list(items), [])
@@ -56,29 +59,53 @@ def assigned(stored: Stored, items: Sequence[Any], *, ignore_unused: bool) -> In
     chosen = [next((at for at in paths if hashes[at] == source.sha256), None) for source in recorded]
 
     def fill(suits: Callable[[int, int], bool]) -> None:
+        """Gives each input that has none yet the first free item that suits it."""
         for slot, source in enumerate(recorded):
             if chosen[slot] is None:
-                free = sorted(
-                    (at for at in range(len(items)) if at not in chosen), key=lambda at: _gap(items[at], source)
-                )
-                found = next((at for at in free if suits(at, slot)), None)
-                for other, twin in enumerate(recorded):
-                    chosen[other] = found if twin.sha256 == source.sha256 and chosen[other] is None else chosen[other]
+                twin = chosen_for_twin(source) if source.sha256 != WITHHELD else None
+                free = sorted(set(range(len(items))) - set(chosen), key=lambda at: (_gap(items[at], source), at))
+                chosen[slot] = twin if twin is not None else next((at for at in free if suits(at, slot)), None)
+        # Two files can share a name, so without fingerprints one serves twice only where no other suits.
+        for slot, source in enumerate(recorded):
+            if chosen[slot] is None:
+                chosen[slot] = chosen_for_twin(source)
+
+    def chosen_for_twin(source: Source) -> int | None:
+        alike = (at for at, other in zip(chosen, recorded, strict=True) if _identity(other) == _identity(source))
+        return next((at for at in alike if at is not None), None)
 
     @cache
     def has_columns(at: int, slot: int) -> bool:
-        return hashes.get(at) is not None and _can_read(items[at], _request(stored, slot - mains))
+        is_stream = at in hashes and hashes[at] is None
+        return not is_stream and _can_read(items[at], _request(stored, slot - mains))
 
-    fill(lambda at, slot: at in hashes and Path(items[at]).name == recorded[slot].name)
-    fill(lambda at, slot: at not in hashes and recorded[slot].kind == "frame")
-    if stored.joins or ignore_unused:
-        fill(has_columns)
+    def has_name(at: int, slot: int) -> bool:
+        return at in hashes and Path(items[at]).name == recorded[slot].name
+
+    def is_frame(at: int, slot: int) -> bool:
+        return at not in hashes and recorded[slot].kind == "frame"
+
+    have_other_columns = bool(stored.joins) or ignore_unused
+    if have_other_columns and stored.withholds_fingerprints:
+        # With no fingerprint to settle it, a name counts only where the columns bear it out.
+        fill(lambda at, slot: has_name(at, slot) and has_columns(at, slot))
+        fill(lambda at, slot: at in hashes and has_columns(at, slot))
+    fill(has_name)
+    if ignore_unused and len(items) - len(paths) > 1:
+        fill(lambda at, slot: is_frame(at, slot) and has_columns(at, slot))
+    fill(is_frame)
+    if have_other_columns:
+        fill(lambda at, slot: at in hashes and has_columns(at, slot))
     fill(lambda at, _: not (ignore_unused and at in hashes))
     others = [] if ignore_unused else [item for at, item in enumerate(items) if at not in chosen]
     return Inputs(
         [*(items[at] for at in dict.fromkeys(chosen[:mains]) if at is not None), *others],
         [None if at is None else items[at] for at in chosen[mains:]],
     )
+
+
+def _identity(source: Source) -> str:
+    return source.name if source.sha256 == WITHHELD else source.sha256
 
 
 def _gap(item: Any, source: Source) -> int:

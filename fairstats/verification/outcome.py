@@ -52,7 +52,7 @@ class Check:
     limits: tuple[str, ...] = ()
     """What this check could not cover."""
     uncounted: tuple[Difference, ...] = ()
-    """Differences that another version or other templates could explain, so that a person has to judge them."""
+    """Differences that other versions, or data in another form, could explain. They leave the check incomplete."""
 
     @classmethod
     def of(
@@ -76,14 +76,26 @@ class Check:
 
 @dataclass(frozen=True, slots=True)
 class Verification:
-    """What `verify` returns. It is true if nothing differs."""
+    """What `verify` returns. It is true if everything was checked and nothing differs."""
 
     data: Check
     figures: Check
     text: Check | None
     """None for a JSON result, which has no visible text."""
-    correction: str | None = None
-    """Where the figures differ in a way that a later release's correction could explain, the words that say so."""
+    other_release: str | None = None
+    """The release that the report names, such as "fairstats 1.1.0", where that is not this one."""
+    strict: bool = True
+    """Without it, this is true even though something could not be checked."""
+
+    @property
+    def correction(self) -> str | None:
+        """Where the figures of another release's report differ, the words that say a correction may be why."""
+        if not self.other_release or self.figures.status != "differs" or self.data.status == "differs":
+            return None
+        return (
+            "A release may correct a result, as the changelog lists, so an honest report can differ from a new run. "
+            f"Only {self.other_release} can tell a correction from an edit."
+        )
 
     @property
     def agrees(self) -> bool:
@@ -104,12 +116,13 @@ class Verification:
 
     def summary(self, *, width: int = 100) -> str:
         """The checks as text. Settings are named as keywords, where the command line names flags."""
-        blocks = [_wrapped(text, width) for text in (self._headline(), self.correction) if text]
+        # The verdict is never wrapped, so that a script finds all of it in the first line.
+        blocks = [self._headline(), *([_wrapped(self.correction, width)] if self.correction else [])]
         blocks += ["\n".join(_lines(name, check, width)) for name, check in self._checks.items()]
         return "\n\n".join([*blocks, _wrapped(NOT_A_SIGNATURE, width)])
 
     def __bool__(self) -> bool:
-        return self.agrees
+        return self.agrees and (self.complete or not self.strict)
 
     def __str__(self) -> str:
         return self.summary()
@@ -120,19 +133,18 @@ class Verification:
 
     def _headline(self) -> str:
         checks = self._checks.items()
-        if self.correction:
-            return "DIFFERENCES FOUND in the figures, which a correction in a later release may explain."
+        if self.agrees and self.complete:
+            return f"No difference found in {_listed(list(self._checks))}."
+        cure = f"; verify it with {_one_line(self.other_release)}, which the report names" if self.other_release else ""
         if differing := [name for name, check in checks if check.status == "differs"]:
-            return f"DIFFERENCES FOUND in {_listed(differing)}."
-        if all(check.status == "unchecked" for _, check in checks):
-            return f"NOT VERIFIED: {_listed(list(self._checks))} could not be checked."
+            return f"DIFFERENCES FOUND in {_listed(differing)}{cure}."
         unchecked = [name for name, check in checks if check.status == "unchecked"]
+        if len(unchecked) == len(checks):
+            return f"NOT VERIFIED: {_listed(unchecked)} could not be checked{cure}."
         partly = [name for name, check in checks if not check.complete and name not in unchecked]
-        gaps = [f"{_listed(unchecked)} NOT CHECKED"] if unchecked else []
-        gaps += [f"{_listed(partly)} ONLY PARTLY CHECKED"] if partly else []
-        if gaps:
-            return f"No difference found, but with {', and '.join(gaps)}."
-        return f"No difference found in {_listed(list(self._checks))}."
+        gaps = [f"{_listed(unchecked)} could not be checked"] if unchecked else []
+        gaps += [f"{_listed(partly)} could be checked only in part"] if partly else []
+        return f"NOT VERIFIED: no difference found, but {', and '.join(gaps)}{cure}."
 
 
 def _lines(name: str, check: Check, width: int) -> Iterator[str]:

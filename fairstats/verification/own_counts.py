@@ -16,7 +16,6 @@ from fairstats.metrics.counts import Counts
 from fairstats.results.audit import Analysis, Results
 from fairstats.spec import Spec
 from fairstats.verification import limits
-from fairstats.verification.corrections import release_of
 
 _IDENTITY = ("kind", "by", "split", "stage", "outcome_class", "age_threshold")
 # Where people have several rows, these rest on who has which, and a report does not say.
@@ -39,13 +38,9 @@ def recomputable(results: Results) -> list[Analysis]:
     return tables
 
 
-def stated_and_recomputed(
-    analyses: list[Analysis], spec: Spec, version: str
-) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+def stated_and_recomputed(analyses: list[Analysis], spec: Spec) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     """Each table as the report states it and as its counts give it, cut down to the figures that both have."""
     rules = kind_of(spec).rules
-    if release_of(version) < (1, 1):
-        rules = replace(rules, reference_is_eeo1_sex=False)
     for analysis in analyses:
         stated, fresh = analysis.model_dump(mode="json"), _recomputed(analysis, spec, rules)
         identity = {key: stated[key] for key in _IDENTITY if key in stated}

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from xml.etree.ElementTree import Element
 
 from PIL import ImageChops
 
 from fairstats.verification.outcome import Difference
-from fairstats.verification.page_tables import text_of
 from fairstats.verification.pdf_pages import Page, opened
 from fairstats.verification.word_diff import quotation, word_differences
 
@@ -27,7 +27,7 @@ def text_differences(reported: list[Page], expected: list[Page]) -> Iterator[Dif
         yield from word_differences(theirs, ours)
     margins = {"".join(_words(page.untagged)) for page in expected}
     for number, page in enumerate(reported, 1):
-        if not text_of(page.tagged):
+        if not _text_of(page.tagged):
             yield Difference.at(f"page {number}", "a page that is no part of the document", "none")
         # The first page has no running header, so a document of one page does not tell what the next would have.
         elif "".join(_words(page.untagged)) not in margins and (number == 1 or len(expected) > 1):
@@ -40,12 +40,16 @@ def _body_words(pages: list[Page]) -> list[str]:
     """Without the column headings that a page break repeats."""
     texts, last_headings = [], ""
     for page in pages:
-        text = text_of(page.tagged)
-        for headings in map(text_of, page.tagged.iter("thead")):
+        text = _text_of(page.tagged)
+        for headings in map(_text_of, page.tagged.iter("thead")):
             text = text.replace(headings, "", 1) if _words(headings) == _words(last_headings) else text
             last_headings = headings
         texts.append(text)
     return _words(" ".join(texts))
+
+
+def _text_of(element: Element) -> str:
+    return " ".join("".join(element.itertext()).split())
 
 
 def _words(text: str) -> list[str]:

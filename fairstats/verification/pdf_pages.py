@@ -91,15 +91,10 @@ def _mark(item: Any) -> int:
 def _add_element(parent: Element, tagged: Any, texts: dict[int, str]) -> None:
     """Moves the element's text out of `texts`, where it is listed by its marked-content id."""
     if not tagged:
-        # PDFium leaves out whatever draws nothing on the page, but an empty cell still takes up a column.
-        SubElement(parent, "td" if parent.tag == "tr" else "span")
-        return
+        return  # It draws nothing on this page.
     kind = ctypes.create_string_buffer(64)
     raw.FPDF_StructElement_GetType(tagged, kind, len(kind))
-    tag = kind.raw.decode("utf-16-le", errors="replace").rstrip("\0").lower()
-    # A row's label and the note under it are two blocks.
-    is_note = tag == "nonstruct" and parent.tag == "th" and len(parent) > 0
-    element = SubElement(parent, "small" if is_note else tag)
+    element = SubElement(parent, kind.raw.decode("utf-16-le", errors="replace").rstrip("\0").lower())
     for index in range(raw.FPDF_StructElement_CountChildren(tagged)):
         if (mark := raw.FPDF_StructElement_GetChildMarkedContentID(tagged, index)) != _UNTAGGED:
             SubElement(element, "span").text = f"{texts.pop(mark, '')} "

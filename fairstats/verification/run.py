@@ -10,12 +10,13 @@ from fairstats.messages import Message
 from fairstats.messages.voices import Voice, flags
 from fairstats.progress import Progress
 from fairstats.report.attachments import embedded
-from fairstats.report.text import printable
-from fairstats.results.review import audits_in
-from fairstats.spec import PATH_SETTINGS
+from fairstats.report.text import printable, shortened
+from fairstats.results.review import Report, audits_in
+from fairstats.spec import Spec
+from fairstats.spec.review_file import WHOLE_REVIEW
 from fairstats.verification.attachments import attachment_differences
-from fairstats.verification.corrections import explain_differences, explain_refusal
-from fairstats.verification.data import Reread, read_again
+from fairstats.verification.claims import CLAIMS, claim_differences
+from fairstats.verification.data import Reread, in_light_of, read_again
 from fairstats.verification.figures import Comparison, VersionChanges
 from fairstats.verification.loading import open_baseline
 from fairstats.verification.outcome import Check, Difference, Verification
@@ -24,8 +25,6 @@ from fairstats.verification.rerun import rerun
 from fairstats.verification.stored import Stored
 from fairstats.verification.text import Supplied, check_text
 
-# These say where and with what a report was made, which a re-run is not expected to repeat.
-_NOT_REPEATED = (("versions",), *(("settings", setting) for setting in PATH_SETTINGS))
 _OF_THE_BASELINE = (("baseline",), ("changes",))
 _MAIN_FIELDS = (("finding", "verdict"), ("n", "selected", "not_selected"), ("rate", "impact_ratio", "ratio", "p_exact"))
 
@@ -37,11 +36,13 @@ def verify_stored(
     reading: Progress | None = None,
     analysing: Progress | None = None,
     *,
+    strict: bool = True,
     voice: Voice = flags,
 ) -> Verification:
     """`voice` writes each setting that the outcome names."""
     supplied.check()
-    earlier = open_baseline(str(supplied.baseline)) if supplied.baseline and stored.uses("baseline") else None
+    has_baseline = stored.uses("baseline") or stored.carried.get("changes") is not None
+    earlier = open_baseline(str(supplied.baseline)) if supplied.baseline and has_baseline else None
     read = read_again(stored, data, reading)
     try:
         results, problem = rerun(stored, read, earlier, analysing), None
@@ -50,24 +51,10 @@ def verify_stored(
         if error.code == "report_too_costly":
             raise
         results, problem = None, error
-    lacks_baseline = stored.uses("baseline") and earlier is None
-    compared, correction, version = None, None, stored.versions["fairstats"]
     if results is not None:
-        expected = embedded(results, stored.document)
-        changed = VersionChanges.between(stored.versions, results.versions)
-        own = (*_NOT_REPEATED, *_OF_THE_BASELINE * lacks_baseline)
-        skipped = (*own, *(("audits", name, *keys) for name in stored.audits for keys in own), *read.incomparable)
-        specs = {name: audit.spec for name, audit in stored.audits.items()}
-        comparison = Comparison(stored.spec, changed, skipped=skipped, audit_specs=specs)
-        compared = comparison.compare(stored.carried, expected)
-        figures = _against_rerun(stored, comparison, read)
-        if lacks_baseline:
-            figures = replace(figures, limits=(*figures.limits, Message.of("baseline_not_given").worded(voice)))
-        if comparison.differences:
-            correction = explain_differences(version, stored.carried, expected, comparison.paths)
+        figures = _against_rerun(stored, results, read, voice, lacks_baseline=has_baseline and earlier is None)
     elif problem is not None:
         figures = _not_run(printable(problem.worded(voice)), read)
-        correction = explain_refusal(version, problem.worded(flags))
     else:
         figures = _against_own_counts(stored)
     if attached := tuple(attachment_differences(stored)):
@@ -75,30 +62,35 @@ def verify_stored(
         figures = replace(
             figures, status="differs", explanation=explanation, differences=(*attached, *figures.differences)
         )
-    text = None if stored.format == "json" else check_text(stored, results, compared, supplied, voice)
+    text = None if stored.format == "json" else check_text(stored, results, supplied, voice)
     if text and text.status == "agrees" and figures.status != "agrees" and stored.document == "analysis":
         text = replace(text, explanation=f"{text.explanation} That does not show that those results are right.")
-    is_intact = read.check.status == "agrees" and not attached and not (text and text.status == "differs")
-    if correction and not (is_intact and _follows_from_own_counts(stored)):
-        correction = None
-    return Verification(read.check, figures, text, correction)
+    other_release = None if stored.is_this_version else stored.maker
+    return Verification(in_light_of(figures, read.check, stored), figures, text, other_release, strict)
 
 
-def _follows_from_own_counts(stored: Stored) -> bool:
-    return stored.document != "analysis" or _against_own_counts(stored).status != "differs"
-
-
-def _against_rerun(stored: Stored, comparison: Comparison, read: Reread) -> Check:
+def _against_rerun(stored: Stored, results: Report, read: Reread, voice: Voice, *, lacks_baseline: bool) -> Check:
+    skipped = (*CLAIMS, *_OF_THE_BASELINE * lacks_baseline)
+    excused = read.incomparable
+    if stored.audits and not stored.is_this_version:
+        # Release 1.1 recorded the defaults for a review's audits whether or not they ran with them.
+        excused += tuple(("settings", name) for name in Spec.model_fields if name not in WHOLE_REVIEW)
+    comparison = Comparison(
+        stored.spec,
+        VersionChanges.between(stored.versions, results.versions),
+        skipped=(*skipped, *(("audits", name, *keys) for name in stored.audits for keys in skipped)),
+        excused=excused,
+        audit_specs={name: audit.spec for name, audit in stored.audits.items()},
+    )
+    comparison.compare(stored.carried, embedded(results, stored.document))
     agrees = "Every figure is the one that a re-run gives"
-    if comparison.simulated:
-        agrees += f", {comparison.simulated:,} of them within simulation error, as the versions differ"
     if read.check.status == "differs":
         agrees += ", so the change in the data touches none of them"
     return Check.of(
-        _main_first(comparison.differences),
+        _main_first([*claim_differences(stored, results.versions), *comparison.differences]),
         agrees=f"{agrees}.",
         differs="A re-run of the report's settings gives other results.",
-        limits=_limits(stored, comparison, read),
+        limits=[*_limits(stored, comparison, read), *[Message.of("baseline_not_given").worded(voice)] * lacks_baseline],
         uncounted=comparison.uncounted,
     )
 
@@ -113,8 +105,14 @@ def _limits(stored: Stored, comparison: Comparison, read: Reread) -> Iterator[st
     if comparison.unshared_fields:
         fields = quoted(sorted(comparison.unshared_fields))
         yield f"Only one of {stored.maker} and this version has these fields, which were not compared: {fields}."
-    if read.incomparable:
-        yield "The account of how the values were spelt was not compared, as the data came in another form."
+    if comparison.simulated:
+        numpy = printable(shortened(stored.versions.get("numpy", "unknown"), 30))
+        yield (
+            f"Simulated figures ({comparison.simulated:,}) agree only within simulation error. The report names "
+            f"{stored.maker} and NumPy {numpy}, which would give them exactly."
+        )
+    if read.incomparable and comparison.uncounted:
+        yield "The data came in another form, which may spell the same values differently."
 
 
 def _not_run(problem: str, read: Reread) -> Check:
@@ -133,7 +131,7 @@ def _against_own_counts(stored: Stored) -> Check:
     try:
         for results in audits_in(stored.report):
             tables += (own := recomputable(results))
-            for stated, recomputed in stated_and_recomputed(own, results.settings, stored.versions["fairstats"]):
+            for stated, recomputed in stated_and_recomputed(own, results.settings):
                 comparison.compare({"analyses": [stated]}, {"analyses": [recomputed]})
     except InputError as error:
         return Check("differs", str(error), (Difference.at("the results", "values that no audit gives", "none"),))

@@ -24,10 +24,10 @@ from fairstats.results.audit import Results
 from fairstats.results.review import Report, Review
 from fairstats.spec import PATH_SETTINGS, Spec, parse_settings
 from fairstats.verification import limits
-from fairstats.verification.corrections import release_of
 
 RESULTS_OPENING = '<script type="application/json" id="fairstats-results">'
 RESULTS_CLOSING = "</script>"
+WITHHELD = "withheld"
 
 _SCHEMA_VERSION = 1
 _LIST_SETTINGS = (
@@ -82,12 +82,14 @@ class Stored:
         return self.versions["fairstats"] == VERSION
 
     @property
-    def is_later_release(self) -> bool:
-        return release_of(self.versions["fairstats"]) > release_of(VERSION)
-
-    @property
     def maker(self) -> str:
         return f"fairstats {printable(shortened(self.versions['fairstats'], 30))}"
+
+    @property
+    def withholds_fingerprints(self) -> bool:
+        """As a report that hides small counts does, since guesses at them could be tried against a fingerprint."""
+        audits = self.audits.values() or [self]
+        return all(source.sha256 == WITHHELD for audit in audits for source in audit.inputs)
 
     def uses(self, path_setting: str) -> bool:
         return bool(self.carried["settings"].get(path_setting))

@@ -1,4 +1,4 @@
-"""Checks what a report shows: against the document made again or, where that cannot be done, by its tables."""
+"""Checks what a report shows, against the same document made again."""
 
 import re
 import warnings
@@ -6,12 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element
-
-import tinyhtml5
 
 from fairstats._version import VERSION
-from fairstats.display import counted
 from fairstats.errors import InputError, ReportWarning
 from fairstats.messages import Message
 from fairstats.messages.voices import Voice
@@ -19,23 +15,24 @@ from fairstats.report.html import render_html
 from fairstats.report.logo import logo_address
 from fairstats.report.templates import render
 from fairstats.results.review import Report, Review
+from fairstats.spec import PATH_SETTINGS
 from fairstats.verification import limits
-from fairstats.verification.html_comparison import compare_html, page_source
+from fairstats.verification.html_comparison import compare_html
 from fairstats.verification.outcome import Check, Difference
-from fairstats.verification.page_tables import text_of
 from fairstats.verification.pdf_comparison import image_differences, pages_laid_out_alike, text_differences
 from fairstats.verification.pdf_pages import Page, read_pages
 from fairstats.verification.stored import Stored, decoded
-from fairstats.verification.table_check import TableCheck
 
-_NAMED_VERSION = re.compile(r"fairstats ?(\d[\w.+!-]{0,40}\w)")
 _WORD = re.compile(r"[^\s<>]+")
 _OTHER_BYTES = (
     "The PDF is not byte for byte what this machine writes: it was made on another one, saved again or edited. Its "
     "words were compared, and the images of {compared} of its {pages} pages, but nothing else in the file. "
     "For a full check, ask for the HTML report."
 )
-_OTHER_FONTS = "The PDF is not byte for byte what this machine writes, and needs fonts that differ between machines."
+_OTHER_FONTS = (
+    "The PDF is not byte for byte what this machine writes, and needs fonts that differ between machines. "
+    "Ask for the HTML report."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,14 +54,11 @@ class _NotRemadeError(InputError):
     """The document cannot be made again on this machine. The message says why."""
 
 
-def check_text(
-    stored: Stored, rerun: Report | None, compared: dict[str, Any] | None, supplied: Supplied, voice: Voice
-) -> Check:
-    """`compared` is the part of the report's results that a re-run has too, if there was one."""
+def check_text(stored: Stored, rerun: Report | None, supplied: Supplied, voice: Voice) -> Check:
     try:
         expected = _remade(stored, rerun, supplied)
     except _NotRemadeError as error:
-        return _check_tables(stored, compared, error.worded(voice))
+        return Check("unchecked", error.worded(voice))
     except Exception as error:
         if isinstance(error, InputError) and supplied.templates and stored.uses("templates"):
             raise
@@ -79,7 +73,7 @@ def check_text(
         return _text_check(stored, [])
     pages = read_pages(expected, "The PDF made for comparison")
     if any(page.needs_other_font for page in pages):
-        return _check_tables(stored, compared, _OTHER_FONTS)
+        return Check("unchecked", _OTHER_FONTS)
     return _compare_pdf(stored, expected, pages, gaps, without_logo=without_logo)
 
 
@@ -109,43 +103,14 @@ def _require_remakable(stored: Stored, rerun: Report | None, supplied: Supplied)
         raise _NotRemadeError.of("templates_need_logo")
 
 
-def _check_tables(stored: Stored, compared: dict[str, Any] | None, reason: str) -> Check:
-    if stored.format == "pdf":
-        page = Element("html")
-        page.extend([each.tagged for each in read_pages(stored.content, stored.name)])
-    else:
-        page = tinyhtml5.parse(page_source(decoded(stored.content)), namespace_html_elements=False)
-    specs = {None: stored.spec} | {name: audit.spec for name, audit in stored.audits.items()}
-    tables = TableCheck(specs, is_known_layout=not (stored.uses("templates") or stored.is_later_release))
-    tables.run(page, compared or _known_fields(stored))
-    named = set(_NAMED_VERSION.findall(text_of(page)))
-    if named and stored.versions["fairstats"] not in named:
-        claim = f"fairstats {min(named)}", f"{stored.maker}, as in its results"
-        tables.differences.insert(0, Difference.at("the version on the page", *claim))
-    return Check.of(
-        tables.differences,
-        agrees=f"Its tables show {counted(tables.checked, 'figure')} from its results.",
-        differs="The page does not show what its results say.",
-        limits=[f"Only the figures in its tables were checked, and not its sentences or charts. {reason}"],
-        uncounted=tables.uncounted,
-    )
-
-
-def _known_fields(stored: Stored) -> dict[str, Any]:
-    """A field that nothing checks must not vouch for a figure on the page."""
-    try:
-        return stored.report.model_dump(mode="json")
-    except InputError:
-        return stored.carried
-
-
 def _remade(stored: Stored, rerun: Report | None, supplied: Supplied) -> str | bytes:
     _require_remakable(stored, rerun, supplied)
     results = stored.report if stored.document == "analysis" or rerun is None else rerun
+    named = _with_settings(results, {setting: stored.carried["settings"].get(setting) for setting in PATH_SETTINGS})
+    named = named.model_copy(update={"versions": stored.versions})
+    # Those files are read from where they were supplied, under any names, and never from where the report says.
     paths = {"templates": supplied.templates, "logo": supplied.logo}
-    used = {setting: str(path) if path and stored.uses(setting) else None for setting, path in paths.items()}
-    used["baseline"] = stored.carried["settings"].get("baseline")
-    results = _with_settings(results, used).model_copy(update={"versions": stored.versions})
+    results = _with_settings(named, {key: str(at) if at and stored.uses(key) else None for key, at in paths.items()})
     if stored.format == "html":
         return render_html(results, stored.document)
     from fairstats.report.pdf import render_pdf
@@ -156,7 +121,7 @@ def _remade(stored: Stored, rerun: Report | None, supplied: Supplied) -> str | b
         raise _NotRemadeError.of("report_too_long_to_typeset")
     try:
         with warnings.catch_warnings(action="ignore", category=ReportWarning):
-            return render_pdf(results, stored.document)
+            return render_pdf(results, stored.document, attached=named)
     except InputError as error:
         raise _NotRemadeError.of("pdf_not_remade", error=error) from None
 

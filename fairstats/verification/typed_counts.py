@@ -11,7 +11,8 @@ def typed_table(stored: Stored) -> dict[str, list[Any]] | None:
     results, spec = stored.results, stored.spec
     if results.hiding and (results.hiding.availability or any(analysis.hidden for analysis in results.analyses)):
         return None
-    unknown = next((label for labels in results.account.unknown.values() for label in labels), "")
+    by_column = results.hiding.read.unknown if results.hiding and results.hiding.read else results.account.unknown
+    unknown = next((label for labels in by_column.values() for label in labels), "")
     rows: list[tuple[Any, ...]] = []
     if spec.has_decision:
         for analysis in results.analyses[:1]:

@@ -64,10 +64,14 @@ def test_a_stored_review_opens_whole_and_its_spec_runs(release):
 
 
 @pytest.mark.parametrize("report", REPORTS, ids=lambda path: f"{path.parent.name}/{path.name}")
-def test_a_stored_report_verifies(report, run):
-    finished = run("verify", report, report.parent / "applicants.csv")
+def test_a_stored_report_runs_again_to_the_same_figures_and_names_the_release_for_the_rest(report, run):
+    finished = run("verify", report, report.parent / "applicants.csv", "--no-strict", "--json")
+    outcome = json.loads(finished.out)
 
-    assert finished.status == 0, finished.out
+    assert (finished.status, outcome["data"]["status"], outcome["figures"]["status"]) == (0, "agrees", "agrees"), (
+        outcome
+    )
+    assert outcome["complete"] or f"verify it with fairstats {report.parent.name}," in outcome["headline"]
 
 
 def test_exit_statuses(run, monkeypatch):

@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import re
 import warnings
 from pathlib import Path
 
@@ -77,6 +78,12 @@ def with_text(report, folder, change):
     copy = Path(folder) / f"edited{report.suffix}"
     copy.write_bytes(change(original).encode())
     return copy
+
+
+def claiming(version, page, folder):
+    """A web page that names another release, in its text and in its results."""
+    current = re.escape(fairstats.__version__)
+    return with_text(page, folder, lambda text: re.sub(rf'(fairstats(": ?"| )){current}', rf"\g<1>{version}", text))
 
 
 def with_pdf(report, folder, change):

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import fairstats
+from fairstats.publishing import account
+from fairstats.publishing import counts as hidden_counts
 from tests.verification.reports import HIRING, LAYOFF, LL144, people, places, saved, statuses, with_results
 
 AGREES = ("agrees", "agrees", None)
@@ -73,8 +75,65 @@ def test_a_frame_is_known_by_its_counts_and_so_is_a_file_of_the_same_data(data, 
 
     for same in (frame.iloc[::-1], tmp_path / "same.csv", tmp_path / "same.parquet"):
         assert statuses(fairstats.verify(path, same)) == AGREES
+    assert [bool(fairstats.verify(path, same)) for same in (frame, tmp_path / "same.parquet")] == [True, True]
+    # The report says that the decisions were spelt true and false, and this file has True and False.
+    assert not fairstats.verify(path, tmp_path / "same.csv")
     assert statuses(fairstats.verify(path, frame.iloc[1:])) == ("differs", "differs", None)
     assert statuses(fairstats.verify(path, tmp_path / "fewer.csv")) == ("unchecked", "differs", None)
+
+
+def test_a_review_takes_its_frames_in_any_order(data, tmp_path):
+    hires = pd.read_csv(data)
+    promotions = hires.iloc[50:].rename(columns={"hired": "promoted"})
+    audits = {"Hires": {"data": hires, "decision": "hired"}, "Promotions": {"data": promotions, "decision": "promoted"}}
+    path = fairstats.review({"by": "sex", "resamples": 0, "audits": audits}).save(tmp_path / "review.html")
+
+    assert fairstats.verify(path, [promotions, hires])
+
+
+@pytest.fixture
+def withheld(tmp_path, monkeypatch):
+    """A report that hides counts, made from two files of decisions and one of traits."""
+    published = account.published_source
+
+    def withholding(*source, **options):
+        return published(*source, **options).model_copy(update={"sha256": "withheld"})
+
+    for module in (account, hidden_counts):
+        monkeypatch.setattr(module, "published_source", withholding)
+    rows = pd.read_csv(io.StringIO(people())).rename_axis("id")
+    files = [tmp_path / name for name in ("a.csv", "b.csv", "traits.csv")]
+    for file, table in zip(files, (rows[["hired"]][:100], rows[["hired"]][100:], rows[["race"]]), strict=True):
+        table.to_csv(file)
+    settings = HIRING | {"by": "race", "hide_under": 10, "join": {"data": files[2], "on": "id"}}
+    return fairstats.audit(files[:2], **settings).save(tmp_path / "report.html"), files
+
+
+def test_without_fingerprints_files_are_known_by_name_or_columns_and_the_figures_vouch_for_them(withheld):
+    path, files = withheld
+    outcome = fairstats.verify(path, files[::-1])
+
+    assert path.read_text("utf-8").count('"withheld"') == 3
+    assert outcome
+    assert "carries no fingerprint. These data give every figure" in outcome.data.explanation
+    assert fairstats.verify(path, [file.rename(file.with_stem(f"new-{file.stem}")) for file in files[::-1]])
+
+
+def test_without_fingerprints_other_data_and_a_file_too_few_or_too_many_do_not_pass(withheld, tmp_path):
+    path, files = withheld
+    (third := tmp_path / "c.csv").write_text("id,hired\n299,no\n")
+
+    assert "b.csv too" in places(fairstats.verify(path, files[::2]).data)
+    assert "no file like c.csv" in places(fairstats.verify(path, [*files, third]).data)
+    files[1].write_text(files[1].read_text().replace("no", "yes", 9))
+    assert statuses(fairstats.verify(path, files))[:2] == ("unchecked", "differs")
+
+
+@pytest.mark.parametrize("more", [{}, {"Unknown": (20, 50)}])
+def test_typed_counts_that_a_report_could_have_hidden_but_shows_pass(tmp_path, more):
+    assert fairstats.verify(
+        fairstats.compare({"A": (19, 40), "B": (20, 60)} | more, hide_under=5).save(tmp_path / "r.html")
+    )
 
 
 def test_a_summary_of_a_frame_does_not_differ_for_the_columns_that_it_leaves_out(data, tmp_path):
@@ -94,8 +153,8 @@ def test_a_frame_checks_the_figures_of_a_file_but_not_its_bytes(data, tmp_path):
 def test_without_data_the_outcome_says_so_first(run, report, kind):
     finished = run("verify", report(kind, ".html"))
 
-    assert finished.status == 0
-    assert finished.out.startswith("No difference found, but with the data and the figures NOT CHECKED.")
+    assert finished.status == 1
+    assert finished.out.startswith("NOT VERIFIED: no difference found, but the data and the figures could not be")
     assert "Text: agrees" in finished.out
     assert "This is not a signature" in finished.out
 
@@ -117,7 +176,7 @@ def test_typed_counts_take_no_data(report, data):
 def test_an_edited_typed_count_differs(report, tmp_path):
     edited = with_results(report("compare", ".json"), tmp_path, lambda r: r["analyses"][0]["groups"][0].update(n=41))
 
-    assert not fairstats.verify(edited)
+    assert not fairstats.verify(edited).agrees
 
 
 @pytest.mark.parametrize(

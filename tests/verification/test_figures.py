@@ -70,7 +70,7 @@ ALLOWED_ACROSS_RELEASES = {
 def test_only_another_release_excuses_and_the_outcome_says_so(report, data, tmp_path, change):
     path, edit = report("standard", ".json"), ALLOWED_ACROSS_RELEASES[change]
 
-    assert not fairstats.verify(with_results(path, tmp_path, edit), data)
+    assert not fairstats.verify(with_results(path, tmp_path, edit), data).agrees
     outcome = fairstats.verify(with_results(path, tmp_path, as_release("99.0", edit)), data)
     assert (outcome.agrees, outcome.complete) == (True, False)
 
@@ -103,7 +103,7 @@ def test_bootstrap_intervals_agree_within_simulation_error(tmp_path, bootstrap, 
 
     for seed in (1, 2):
         assert places(fairstats.verify(drawn_with_other_random_numbers(audit, tmp_path, seed, "1.0")).figures) == ""
-    assert not fairstats.verify(drawn_with_other_random_numbers(audit, tmp_path, 1, None))
+    assert not fairstats.verify(drawn_with_other_random_numbers(audit, tmp_path, 1, None)).agrees
 
 
 def test_an_interval_moved_by_more_than_simulation_error_differs(report, tmp_path):
@@ -126,7 +126,7 @@ def test_monte_carlo_p_values_agree_within_simulation_error(tmp_path):
     path = drawn_with_other_random_numbers(audit, tmp_path, 1, "1.0")
     assert {"zelen_monte_carlo", "freeman_halton_monte_carlo"} <= set(path.read_text().split('"'))
     figures = fairstats.verify(path, table).figures
-    assert (places(figures), "simulation error" in figures.explanation) == ("", True)
+    assert (places(figures), "simulation error" in figures.limits[0]) == ("", True)
 
     def move(results):
         test = results["analyses"][0]["all_groups"]

@@ -138,10 +138,10 @@ def test_settings_that_ask_for_hours_of_work_are_refused(report, tmp_path):
         fairstats.verify(edited, table)
 
 
-def test_results_too_long_to_typeset_have_only_their_tables_checked(report, tmp_path):
+def test_results_too_long_to_typeset_leave_the_text_unchecked(report, tmp_path):
     edited = setting(title="x" * 100_000)(report("compare", ".pdf"), tmp_path)
 
-    assert "too long to typeset" in fairstats.verify(edited).text.limits[0]
+    assert "too long to typeset" in fairstats.verify(edited).text.explanation
 
 
 def slots(node):

@@ -21,7 +21,6 @@ from tests.verification.reports import (
     statuses,
     with_attachment,
     with_pdf,
-    with_results,
     with_text,
     with_visible_figure_changed,
 )
@@ -103,10 +102,10 @@ UNNOTICED_EDITS = {
 
 
 @pytest.mark.parametrize("edit", UNNOTICED_EDITS)
-def test_an_edit_that_is_not_compared_fails_a_strict_check(run, report, tmp_path, edit):
-    finished = run("verify", with_pdf(report("compare", ".pdf"), tmp_path, UNNOTICED_EDITS[edit]), "--strict")
+def test_an_edit_that_is_not_compared_does_not_pass(run, report, tmp_path, edit):
+    finished = run("verify", with_pdf(report("compare", ".pdf"), tmp_path, UNNOTICED_EDITS[edit]))
 
-    assert (finished.status, "ONLY PARTLY CHECKED" in finished.out) == (1, True)
+    assert (finished.status, "checked only in part" in finished.out) == (1, True)
 
 
 def test_a_vast_page_is_drawn_no_larger_than_any_other(report, tmp_path):
@@ -119,7 +118,7 @@ def test_a_vast_page_is_drawn_no_larger_than_any_other(report, tmp_path):
 def test_only_the_very_same_pdf_is_wholly_checked(report, tmp_path):
     assert fairstats.verify(report("compare", ".pdf")).complete
     outcome = fairstats.verify(with_pdf(report("compare", ".pdf"), tmp_path, lambda _: None))
-    assert outcome.summary().startswith("No difference found, but with the text ONLY PARTLY CHECKED.")
+    assert outcome.summary().startswith("NOT VERIFIED: no difference found, but the text could be checked only in")
     assert "Text: agrees as far as it was checked." in outcome.summary()
 
 
@@ -155,7 +154,7 @@ def test_another_typesetter_excuses_only_the_drawing(tmp_path, monkeypatch):
 
     assert (patched.status, patched.complete) == ("agrees", False)
     assert "looks different" in patched.uncounted[0].reported
-    assert not fairstats.verify(with_visible_figure_changed(path, tmp_path))
+    assert not fairstats.verify(with_visible_figure_changed(path, tmp_path)).agrees
 
 
 @pytest.mark.parametrize("name", ["results.json", "other.txt"])
@@ -175,13 +174,6 @@ def test_an_attached_spec_must_match_the_results(report, tmp_path, change):
     edited = with_attachment(report("compare", ".pdf"), tmp_path, "spec.toml", change)
 
     assert "spec.toml" in places(fairstats.verify(edited).figures)
-
-
-@pytest.mark.parametrize("extension", slow_except([".html", ".pdf"], ".html"))
-def test_another_version_claimed_only_in_the_results_differs(report, tmp_path, extension):
-    edited = with_results(report("compare", extension), tmp_path, lambda r: r["versions"].update(fairstats="0.1"))
-
-    assert "the version on the page" in places(fairstats.verify(edited).text)
 
 
 def test_text_made_with_own_templates_is_wholly_checked_only_with_them(tmp_path):

@@ -18,8 +18,7 @@ from fairstats.kinds.registry import kind_of, make_spec
 from fairstats.spec import PATH_SETTINGS, Spec, parse_settings
 from fairstats.spec.file import SPEC_VERSION, is_spec_file, parse_toml, read_spec_file
 from fairstats.spec.joins import Join
-from fairstats.spec.review_file import WHOLE_REVIEW, in_audit, read_review_file
-from fairstats.spec.sections import Document
+from fairstats.spec.review_file import OF_THE_COVER, WHOLE_REVIEW, in_audit, read_review_file
 from fairstats.verification.stored import open_report
 
 _NOT_CARRIED = ("join", "date", "period", *PATH_SETTINGS, *FILE_SETTINGS)
@@ -91,8 +90,7 @@ def _carried(spec: Spec) -> dict[str, Any]:
 
 def _of_document(spec: Spec) -> dict[str, Any]:
     """Each audit has its own copy of the rest, which would otherwise come back as a default once it was changed."""
-    own = Document.model_fields.keys() - {"report", *WHOLE_REVIEW}
-    return {name: value for name, value in _carried(spec).items() if name in own}
+    return {name: value for name, value in _carried(spec).items() if name in OF_THE_COVER}
 
 
 def _audit(spec: Spec, data: Sequence[str]) -> SavedAudit:

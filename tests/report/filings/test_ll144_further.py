@@ -1,14 +1,12 @@
 """What a summary has beyond the rule's three tables, and who may be its reference. Ratios are worked out by hand."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import fairstats
 from fairstats.errors import InputError
-from fairstats.kinds.ll144.kind import LocalLaw144
 from tests.audits import audit_people
 from tests.report.filings.documents import STATEMENTS, bias_audit, carried_by, page, tables_in
 from tests.report.filings.test_ll144 import VERDICTS, rows_by_category
@@ -59,17 +57,6 @@ def test_one_eeo1_sex_is_the_reference_and_none_leaves_no_ratios():
 
     assert {row[0]: row[4] for row in tables[0]} == {"Male": "1.000", "Female": "—", "Other": "—", "X": "1.800"}
     assert {row[4] for row in tables[3]} == {"—"}
-
-
-@pytest.mark.parametrize("name", ["summary.html", "result.json"])
-def test_the_earlier_reference_is_named_as_a_correction(name, tmp_path, monkeypatch, run):
-    with monkeypatch.context() as earlier:
-        earlier.setattr(LocalLaw144, "rules", replace(LocalLaw144.rules, reference_is_eeo1_sex=False))
-        path = fairstats.audit(THIRD_SEX, **COUNTS).save(tmp_path / name)
-    path.write_text(path.read_text("utf-8").replace(fairstats.__version__, "1.0.0"), "utf-8")
-
-    assert "never takes a sex other than" in " ".join(run("verify", path, THIRD_SEX).out.split())
-    assert "do not follow" not in run("verify", path).out
 
 
 @pytest.mark.parametrize("settings", [CUTOFF, {"score": "score", "decision": "band", "selected": "High"}])
@@ -147,10 +134,9 @@ def test_further_tables_verify_and_an_edited_one_does_not(settings, tmp_path, ru
     result = fairstats.audit(data, count="n", split="employer", **USUAL | settings | {"distribution_date": "May 2024"})
     whole, part = result.save(tmp_path / "all.html"), result.save_splits(tmp_path / "each", formats="html")[0]
     html = whole.read_text("utf-8")
-    (earlier := tmp_path / "earlier.html").write_text(html.replace(fairstats.__version__, "1.0.9"), "utf-8")
     (edited := tmp_path / "edited.html").write_text(html.replace("<td>0.667<", "<td>0.967<"), "utf-8")
 
-    assert [run("verify", path, data).status for path in (whole, part, earlier, edited)] == [0, 0, 0, 1]
+    assert [run("verify", path, data).status for path in (whole, part, edited)] == [0, 0, 1]
     assert tables_in(page(fairstats.load(result.save(tmp_path / "r.json")), "summary")) == tables_in(html)
 
 

@@ -391,11 +391,8 @@ def test_verify(example, run, tmp_path):
         page = result.save(tmp_path / "page.html", document=document)
         assert run("verify", page, data, "--strict").status == 0
         text, shown = page.read_text(encoding="utf-8"), f"<td>{100 * result.pay_gap.mean_gap:.1f}%"
-        # Under another release only the tables can be checked.
-        for version in (fairstats.__version__, "1.0.9"):
-            for figure, status in ((shown, 0), ("<td>77.7%", 1)):
-                page.write_text(text.replace(fairstats.__version__, version).replace(shown, figure), encoding="utf-8")
-                assert run("verify", page, data).status == status
+        page.write_text(text.replace(shown, "<td>77.7%"), encoding="utf-8")
+        assert run("verify", page, data).status == 1
 
 
 def test_a_saved_result_gives_the_same_documents(example, tmp_path):
