@@ -12,9 +12,9 @@ from fairstats.messages.voices import Voice, keywords
 from fairstats.progress import Progress
 from fairstats.results.review import Review
 from fairstats.verification.loading import load_report
+from fairstats.verification.opening import open_report
 from fairstats.verification.outcome import Verification
 from fairstats.verification.run import verify_stored
-from fairstats.verification.stored import open_report
 from fairstats.verification.text import Supplied
 
 _Result = TypeVar("_Result", AuditResult, ReviewResult)

@@ -32,8 +32,8 @@ def verify(report: Path, data: tuple[str, ...], strict: bool, as_json: bool, **s
     \b
       fairstats verify report.pdf applicants.csv
     """
+    from fairstats.verification.opening import open_report
     from fairstats.verification.run import verify_stored
-    from fairstats.verification.stored import open_report
     from fairstats.verification.text import Supplied
 
     stored = open_report(report)

@@ -11,11 +11,12 @@ from fairstats.spec.file import SPEC_VERSION
 from fairstats.spec.review_file import AT_THE_TOP, WHOLE_REVIEW
 from fairstats.verification import limits
 from fairstats.verification.figures import MISSING, shown
+from fairstats.verification.opening import decoded
 from fairstats.verification.outcome import Difference
-from fairstats.verification.stored import Stored, decoded
+from fairstats.verification.stored import Stored
 
 _DEEPEST_KEY = 1_000
-"""Dots in a line of TOML, whose parser takes time and memory by the square of a key's depth."""
+"""Dots in a line of TOML, since the parser's time and memory grow with the square of a key's depth."""
 
 
 def attachment_differences(stored: Stored) -> Iterator[Difference]:

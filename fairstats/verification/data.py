@@ -39,7 +39,7 @@ _OTHER_FILE = (
     "enough to change it, so ask for the original."
 )
 _FIGURES_TELL = "The figures show whether these data give the same results."
-_OTHER_FORMS = Check(
+_FILE_AGAINST_FRAME = Check(
     "unchecked",
     "A file was given for a frame, or a frame for a file, so the report's record of its input could not be checked. "
     + _FIGURES_TELL,
@@ -59,7 +59,7 @@ class Reread:
     problem: InputError | None = None
     """Why there is no tally, where there were data to read."""
     incomparable: tuple[tuple[str, ...], ...] = ()
-    """The parts of a result that depend on the form in which the data came, where that is not the report's."""
+    """Where a file stands in for a frame or the reverse, the paths of keys that depend on which of them was read."""
     audits: Mapping[str, "Reread"] = field(default_factory=dict)
     """In a review, each audit's."""
 
@@ -67,13 +67,13 @@ class Reread:
 def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_unused: bool = False) -> Reread:
     """With `ignore_unused`, files that are none of the report's are passed over, as a review's other files are."""
     if stored.audits:
-        return _review(
+        return _combined(
             {name: read_again(audit, data, progress, ignore_unused=True) for name, audit in stored.audits.items()}
         )
     if stored.sources[0].kind == "typed_counts":
         if data is not None:
             raise InputError.of("report_of_typed_counts", name=stored.name)
-        return _typed(stored)
+        return _read_typed_counts(stored)
     if data is None and stored.document != "analysis":
         names = [source.name for source in stored.inputs]
         raise InputError.of("report_needs_data", name=stored.name, document=stored.document, names=names)
@@ -84,14 +84,14 @@ def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_u
         _require_readable(item, stored.spec)
     given = assigned(stored, items, ignore_unused=ignore_unused)
     if not given.main or any(table is None for table in given.joined):
-        return _incomplete(stored, given)
+        return _with_inputs_missing(stored, given)
     paths = _paths(given.main)
     main = paths or (given.main[0] if len(given.main) == 1 else given.main)
-    spec = _for_form(stored.spec, stored.sources[0], is_file=bool(paths))
+    spec = _reading_settings(stored.spec, stored.sources[0], is_file=bool(paths))
     if paths:
         _require_readable(paths, spec)
     joins = zip(spec.join, stored.joins, given.joined, strict=True)
-    joins_as_given = tuple(_for_form(join, table.source, is_file=is_path(one)) for join, table, one in joins)
+    joins_as_given = tuple(_reading_settings(join, table.source, is_file=is_path(one)) for join, table, one in joins)
     spec = spec.model_copy(update={"join": joins_as_given})
     data = Tables(main, tuple(given.joined)) if spec.join else main
     try:
@@ -99,7 +99,7 @@ def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_u
     except InputError as error:
         for frame in (item for item in items if not is_path(item)):
             _require_readable(frame, Spec())
-        return Reread(_unreadable(stored, given), problem=error)
+        return Reread(_check_unreadable(stored, given), problem=error)
 
     found = [table.source for table in tally.account.joins or ()]
     differences = list(_joined_mismatches(stored, given, [(source.sha256_of, source.sha256) for source in found]))
@@ -107,11 +107,15 @@ def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_u
         zip((stored.sources[0], *(table.source for table in stored.joins)), (tally.sources[0], *found), strict=True)
     )
     if any(one.sha256_of != other.sha256_of for one, other in forms):
-        check = _OTHER_FORMS if spec.join or stored.withholds_fingerprints else _other_form(stored, paths)
+        check = (
+            _FILE_AGAINST_FRAME
+            if spec.join or stored.withholds_fingerprints
+            else _check_file_against_frame(stored, paths)
+        )
         if differences and stored.document == "analysis":
             check = Check("differs", _OTHER_DATA, tuple(differences))
         return Reread(check, tally, incomparable=(*_SPELLINGS, ("account", "joins")))
-    check = _fingerprints(stored, [(source.name, source.sha256) for source in tally.sources], differences)
+    check = _check_fingerprints(stored, [(source.name, source.sha256) for source in tally.sources], differences)
     has_frames = any(one.sha256_of == "counts" for one, _ in forms)
     if check.status == "differs" and has_frames and stored.document != "analysis":
         reason = "A frame's fingerprint covers every column that was audited, and a filing names only some."
@@ -119,12 +123,12 @@ def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_u
     return Reread(check, tally)
 
 
-def _for_form(settings: _Settings, recorded: Source, *, is_file: bool) -> _Settings:
+def _reading_settings(settings: _Settings, recorded: Source, *, is_file: bool) -> _Settings:
     """A frame that stands in for a file has no use for the settings with which the file was read."""
     return settings if is_file or recorded.sha256_of == "counts" else settings.model_copy(update=_NO_FILE_SETTINGS)
 
 
-def in_light_of(figures: Check, data: Check, stored: Stored) -> Check:
+def judged_by_figures(figures: Check, data: Check, stored: Stored) -> Check:
     """Where a report has no fingerprint, only its figures can vouch for the data."""
     if not stored.withholds_fingerprints or data.status != "agrees":
         return data
@@ -134,7 +138,7 @@ def in_light_of(figures: Check, data: Check, stored: Stored) -> Check:
     return Check("agrees", f"{_NO_FINGERPRINT} {shown}")
 
 
-def _review(audits: Mapping[str, Reread]) -> Reread:
+def _combined(audits: Mapping[str, Reread]) -> Reread:
     checks = [read.check for read in audits.values()]
     worst = min(checks, key=lambda check: ("differs", "unchecked", "agrees").index(check.status))
     differences = tuple(dict.fromkeys(difference for check in checks for difference in check.differences))
@@ -145,7 +149,7 @@ def _review(audits: Mapping[str, Reread]) -> Reread:
     )
 
 
-def _incomplete(stored: Stored, given: Inputs) -> Reread:
+def _with_inputs_missing(stored: Stored, given: Inputs) -> Reread:
     lacking = [table.source for table, one in zip(stored.joins, given.joined, strict=True) if one is None]
     lacking = [*(() if given.main else stored.sources), *lacking]
     names = [source.name for source in lacking]
@@ -158,11 +162,11 @@ def _paths(items: Sequence[Any]) -> list[str]:
 
 
 def _require_readable(data: Any, spec: Spec) -> None:
-    """A missing file, or a thing that is not data, is a slip of the user's and no difference."""
+    """A missing file, or a thing that is not data, is bad input and not a difference."""
     next(read_inputs(data, Request(spec)))
 
 
-def _fingerprints(stored: Stored, given: Sequence[tuple[str, str]], of_joins: Iterable[Difference]) -> Check:
+def _check_fingerprints(stored: Stored, given: Sequence[tuple[str, str]], of_joins: Iterable[Difference]) -> Check:
     kinds = sorted({source.sha256_of for source in stored.inputs})
     same = f"The fingerprint (SHA-256) of the {' and '.join(kinds)} is the one in the report."
     return Check.of(
@@ -197,17 +201,17 @@ def _mismatches(stored: Stored, recorded: Sequence[Source], given: Sequence[tupl
             yield Difference.at("the inputs", f"no file like {other[0]}", "every file given")
 
 
-def _unreadable(stored: Stored, given: Inputs) -> Check:
+def _check_unreadable(stored: Stored, given: Inputs) -> Check:
     hashes = {path: sha256 for path in _paths([*given.main, *given.joined]) if (sha256 := sha256_of(path))}
     are_files = all(source.sha256_of == "bytes" and source.sha256 != WITHHELD for source in stored.inputs)
     if are_files and hashes and all(os.fspath(path) in hashes for path in (*given.main, *given.joined)):
         of_joins = _joined_mismatches(stored, given, [("bytes", hashes[path]) for path in _paths(given.joined)])
-        return _fingerprints(stored, [(Path(path).name, hashes[path]) for path in _paths(given.main)], of_joins)
+        return _check_fingerprints(stored, [(Path(path).name, hashes[path]) for path in _paths(given.main)], of_joins)
     unread = Difference.at("the data", "an audit of them", "none, as they cannot be read under its settings")
     return Check("differs", _OTHER_DATA, (unread,))
 
 
-def _other_form(stored: Stored, paths: list[str]) -> Check:
+def _check_file_against_frame(stored: Stored, paths: list[str]) -> Check:
     if paths and _holds_the_frame(paths, stored):
         same = "The report was made from a frame, and this file gives the SHA-256 of the counts that it records."
         return Check("agrees", f"{same} {_USED_COLUMNS}")
@@ -242,7 +246,7 @@ def _as_in_frame(column: Column) -> Column:
     return joined([from_numbers(column.codes, numbers)])
 
 
-def _typed(stored: Stored) -> Reread:
+def _read_typed_counts(stored: Stored) -> Reread:
     table = typed_table(stored)
     if table is None:
         return Reread(Check("unchecked", "The counts were typed in, and the report hides some of them."))

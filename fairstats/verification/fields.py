@@ -39,14 +39,14 @@ def owners(keys: tuple[str, ...]) -> tuple[type[BaseModel] | None, ...]:
 
 
 def _container(annotation: Any) -> Any:
-    """The mapping or the record in a type. What no release here knows is taken for a record with no fields."""
+    """The mapping or the record in a type. An unknown field counts as a record with no fields."""
     if get_origin(annotation) is dict or (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
         return annotation
     return next((found for found in map(_container, get_args(annotation)) if found is not Record), Record)
 
 
 def may_be_absent(keys: tuple[str, ...]) -> bool:
-    """A release can add a field to a record, but not leave out a required one; and a label comes from the data."""
+    """Whether another release could lack this key: an optional field, but not a required one or a label of the data."""
     owner = owners(keys)[-1]
     if owner is None:
         return keys[-2] in ("reasons", "methods")

@@ -70,9 +70,9 @@ class _Place:
 class Comparison:
     spec: Spec
     changed: VersionChanges
-    skipped: Collection[tuple[str, ...]] = ()
+    skipped_paths: Collection[tuple[str, ...]] = ()
     """Paths of keys that are not compared."""
-    excused: Collection[tuple[str, ...]] = ()
+    uncounted_paths: Collection[tuple[str, ...]] = ()
     """Paths of keys under which a difference is listed, but not counted."""
     audit_specs: Mapping[str, Spec] = field(default_factory=dict)
     """In a review, each audit's."""
@@ -86,12 +86,12 @@ class Comparison:
     def compare(self, reported: dict[str, Any], expected: dict[str, Any]) -> None:
         self._walk(reported, expected, _Place())
 
-    def _add(self, difference: Difference, place: _Place, *, is_excused: bool = False) -> None:
-        is_excused = is_excused or any(place.keys[: len(keys)] == keys for keys in self.excused)
-        (self.uncounted if is_excused else self.differences).append(difference)
+    def _add(self, difference: Difference, place: _Place, *, is_uncounted: bool = False) -> None:
+        is_uncounted = is_uncounted or any(place.keys[: len(keys)] == keys for keys in self.uncounted_paths)
+        (self.uncounted if is_uncounted else self.differences).append(difference)
 
     def _walk(self, reported: Any, expected: Any, place: _Place) -> None:
-        if place.keys in self.skipped or len(self.differences) >= _MOST_DIFFERENCES:
+        if place.keys in self.skipped_paths or len(self.differences) >= _MOST_DIFFERENCES:
             return
         if isinstance(reported, dict) and isinstance(expected, dict):
             for key in expected | reported:
@@ -108,11 +108,11 @@ class Comparison:
                 self._walk(theirs[name], ours[name], place.within(name))
                 continue
             found = Difference.at(str(place.within(name)), *(_entry(side.get(name)) for side in (theirs, ours)))
-            self._add(found, place, is_excused=self.changed.release and place.keys[-1] in _CAVEAT_LISTS)
+            self._add(found, place, is_uncounted=self.changed.release and place.keys[-1] in _CAVEAT_LISTS)
         shared = [[name for name in one if name in other] for one, other in ((theirs, ours), (ours, theirs))]
         if shared[0] != shared[1]:
             found = Difference.at(f"the order of {place}", "; ".join(shared[0]), "; ".join(shared[1]))
-            self._add(found, place, is_excused=self.changed.release)
+            self._add(found, place, is_uncounted=self.changed.release)
 
     def _is_same(self, reported: Any, expected: Any, place: _Place) -> bool:
         if isinstance(reported, list) and isinstance(expected, list):
@@ -134,7 +134,7 @@ class Comparison:
             # Releases differ in which fingerprints they withhold.
             self.uncounted.append(found)
         else:
-            self._add(found, place, is_excused=self._is_rewording(reported, expected, place))
+            self._add(found, place, is_uncounted=self._is_rewording(reported, expected, place))
 
     def _is_simulation_error(self, reported: Any, expected: Any, place: _Place) -> bool:
         models = owners(place.keys)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from fairstats.verification.opening import RESULTS_CLOSING, RESULTS_OPENING
 from fairstats.verification.outcome import Difference
-from fairstats.verification.stored import RESULTS_CLOSING, RESULTS_OPENING
 from fairstats.verification.word_diff import word_differences
 
 _LOGO = re.compile(r'<img class="logo" src="data:image/(?:png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]*" alt="Logo">')

@@ -62,15 +62,17 @@ def assigned(stored: Stored, items: Sequence[Any], *, ignore_unused: bool) -> In
         """Gives each input that has none yet the first free item that suits it."""
         for slot, source in enumerate(recorded):
             if chosen[slot] is None:
-                twin = chosen_for_twin(source) if source.sha256 != WITHHELD else None
-                free = sorted(set(range(len(items))) - set(chosen), key=lambda at: (_gap(items[at], source), at))
-                chosen[slot] = twin if twin is not None else next((at for at in free if suits(at, slot)), None)
+                same = chosen_for_same_file(source) if source.sha256 != WITHHELD else None
+                free = sorted(
+                    set(range(len(items))) - set(chosen), key=lambda at: (_size_difference(items[at], source), at)
+                )
+                chosen[slot] = same if same is not None else next((at for at in free if suits(at, slot)), None)
         # Two files can share a name, so without fingerprints one serves twice only where no other suits.
         for slot, source in enumerate(recorded):
             if chosen[slot] is None:
-                chosen[slot] = chosen_for_twin(source)
+                chosen[slot] = chosen_for_same_file(source)
 
-    def chosen_for_twin(source: Source) -> int | None:
+    def chosen_for_same_file(source: Source) -> int | None:
         alike = (at for at, other in zip(chosen, recorded, strict=True) if _identity(other) == _identity(source))
         return next((at for at in alike if at is not None), None)
 
@@ -85,8 +87,8 @@ def assigned(stored: Stored, items: Sequence[Any], *, ignore_unused: bool) -> In
     def is_frame(at: int, slot: int) -> bool:
         return at not in hashes and recorded[slot].kind == "frame"
 
-    have_other_columns = bool(stored.joins) or ignore_unused
-    if have_other_columns and stored.withholds_fingerprints:
+    columns_differ = bool(stored.joins) or ignore_unused
+    if columns_differ and stored.withholds_fingerprints:
         # With no fingerprint to settle it, a name counts only where the columns bear it out.
         fill(lambda at, slot: has_name(at, slot) and has_columns(at, slot))
         fill(lambda at, slot: at in hashes and has_columns(at, slot))
@@ -94,7 +96,7 @@ def assigned(stored: Stored, items: Sequence[Any], *, ignore_unused: bool) -> In
     if ignore_unused and len(items) - len(paths) > 1:
         fill(lambda at, slot: is_frame(at, slot) and has_columns(at, slot))
     fill(is_frame)
-    if have_other_columns:
+    if columns_differ:
         fill(lambda at, slot: at in hashes and has_columns(at, slot))
     fill(lambda at, _: not (ignore_unused and at in hashes))
     others = [] if ignore_unused else [item for at, item in enumerate(items) if at not in chosen]
@@ -108,7 +110,7 @@ def _identity(source: Source) -> str:
     return source.name if source.sha256 == WITHHELD else source.sha256
 
 
-def _gap(item: Any, source: Source) -> int:
+def _size_difference(item: Any, source: Source) -> int:
     """Of two exports with the same columns, the nearer in size is likelier to be the one that was edited."""
     return abs(Path(item).stat().st_size - source.size) if source.size and is_path(item) and Path(item).is_file() else 0
 

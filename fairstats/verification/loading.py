@@ -7,7 +7,8 @@ from fairstats.errors import InputError
 from fairstats.migrations import concluded_from_tables
 from fairstats.results.review import Report, Review
 from fairstats.spec.values import local_path
-from fairstats.verification.stored import Stored, open_report
+from fairstats.verification.opening import open_report
+from fairstats.verification.stored import Stored
 
 
 def load_report(stored: Stored) -> Report:

@@ -18,8 +18,8 @@ from fairstats.spec import Spec
 from fairstats.verification import limits
 
 _IDENTITY = ("kind", "by", "split", "stage", "outcome_class", "age_threshold")
-# Where people have several rows, these rest on who has which, and a report does not say.
-_NEED_PEOPLE = {"finding", "survives_adjustment", "p_adjusted", "log10_p_adjusted", "ratio_interval"}
+# Where people have several rows, these depend on whose rows they are, which a report does not say.
+_NEED_IDS = {"finding", "survives_adjustment", "p_adjusted", "log10_p_adjusted", "ratio_interval"}
 
 
 class ImpossibleCountsError(Exception):
@@ -31,7 +31,7 @@ def recomputable(results: Results) -> list[Analysis]:
     tables, work = [], 0
     for analysis in results.analyses:
         people = sum(abs(group.n) for group in analysis.groups)
-        # Every pair is tested, and an exact test takes time by the square root of its size.
+        # Every pair is tested, and an exact test's time grows with the square root of its size.
         work += len(analysis.groups) ** 2 * (1 + math.isqrt(min(people, MOST_PEOPLE)) // 1_000)
         if analysis.kind == "pooled" and not analysis.hidden and work <= limits.MOST_RECOMPUTED:
             tables.append(analysis)
@@ -44,7 +44,7 @@ def stated_and_recomputed(analyses: list[Analysis], spec: Spec) -> Iterator[tupl
     for analysis in analyses:
         stated, fresh = analysis.model_dump(mode="json"), _recomputed(analysis, spec, rules)
         identity = {key: stated[key] for key in _IDENTITY if key in stated}
-        # With `hide_under`, even a table that shows every count goes without some figures.
+        # With `hide_under`, even a table that shows every count leaves out some figures.
         groups = [
             {key: group[key] for key in own if key in group}
             for group, own in zip(stated["groups"], fresh["groups"], strict=False)
@@ -71,7 +71,7 @@ def _recomputed(analysis: Analysis, spec: Spec, rules: Rules) -> dict[str, Any]:
     found = compare_groups(groups, roles, pooled_method(options), options).groups
     everyone = sum(groups.values(), Counts(*unknown))
     is_clustered = spec.id and any(group.clustered for group in analysis.groups)
-    left_out = {"bootstrap_interval", "reasons", *(_NEED_PEOPLE if is_clustered else ())}
+    left_out = {"bootstrap_interval", "reasons", *(_NEED_IDS if is_clustered else ())}
     rows = [
         {"group": name, "rate": float(counts.rate) if counts.n else None}
         | found[name].model_dump(mode="json", exclude=left_out)

@@ -39,11 +39,11 @@ def rerun(stored: Stored, read: Reread, earlier: Earlier | None, progress: Progr
                     raise own.problem
         audits = {}
         for name, audit in stored.audits.items():
-            if (tally := _ready(audit, read.audits[name])) is None:
+            if (tally := _tally_to_run(audit, read.audits[name])) is None:
                 return None
             audits[name] = tally, _in_review(audit.spec, stored.spec)
         return review_of(audits, stored.spec, earlier, progress)
-    if (tally := _ready(stored, read)) is None:
+    if (tally := _tally_to_run(stored, read)) is None:
         return None
     results = results_of(tally, stored.spec, progress, earlier)
     if (split := stored.carried.get("only_split")) is None:
@@ -61,7 +61,7 @@ def _in_review(audit: Spec, review: Spec) -> Spec:
     return audit.model_copy(update={name: getattr(review, name) for name in WHOLE_REVIEW if name not in own})
 
 
-def _ready(stored: Stored, read: Reread) -> Tally | None:
+def _tally_to_run(stored: Stored, read: Reread) -> Tally | None:
     """The tally, with its inputs named as in the report, unless the settings ask for too much work."""
     spec, tally = stored.spec, read.tally
     if tally is None:

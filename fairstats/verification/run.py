@@ -16,7 +16,7 @@ from fairstats.spec import Spec
 from fairstats.spec.review_file import WHOLE_REVIEW
 from fairstats.verification.attachments import attachment_differences
 from fairstats.verification.claims import CLAIMS, claim_differences
-from fairstats.verification.data import Reread, in_light_of, read_again
+from fairstats.verification.data import Reread, judged_by_figures, read_again
 from fairstats.verification.figures import Comparison, VersionChanges
 from fairstats.verification.loading import open_baseline
 from fairstats.verification.outcome import Check, Difference, Verification
@@ -47,7 +47,7 @@ def verify_stored(
     try:
         results, problem = rerun(stored, read, earlier, analysing), None
     except InputError as error:
-        # Settings that cannot be run are a finding about the report. Too much work is only a refusal of ours.
+        # Settings that cannot be run are a finding about the report. Settings that are too slow are not.
         if error.code == "report_too_costly":
             raise
         results, problem = None, error
@@ -66,20 +66,20 @@ def verify_stored(
     if text and text.status == "agrees" and figures.status != "agrees" and stored.document == "analysis":
         text = replace(text, explanation=f"{text.explanation} That does not show that those results are right.")
     other_release = None if stored.is_this_version else stored.maker
-    return Verification(in_light_of(figures, read.check, stored), figures, text, other_release, strict)
+    return Verification(judged_by_figures(figures, read.check, stored), figures, text, other_release, strict)
 
 
 def _against_rerun(stored: Stored, results: Report, read: Reread, voice: Voice, *, lacks_baseline: bool) -> Check:
-    skipped = (*CLAIMS, *_OF_THE_BASELINE * lacks_baseline)
-    excused = read.incomparable
+    skipped_paths = (*CLAIMS, *_OF_THE_BASELINE * lacks_baseline)
+    uncounted_paths = read.incomparable
     if stored.audits and not stored.is_this_version:
         # Release 1.1 recorded the defaults for a review's audits whether or not they ran with them.
-        excused += tuple(("settings", name) for name in Spec.model_fields if name not in WHOLE_REVIEW)
+        uncounted_paths += tuple(("settings", name) for name in Spec.model_fields if name not in WHOLE_REVIEW)
     comparison = Comparison(
         stored.spec,
         VersionChanges.between(stored.versions, results.versions),
-        skipped=(*skipped, *(("audits", name, *keys) for name in stored.audits for keys in skipped)),
-        excused=excused,
+        skipped_paths=(*skipped_paths, *(("audits", name, *keys) for name in stored.audits for keys in skipped_paths)),
+        uncounted_paths=uncounted_paths,
         audit_specs={name: audit.spec for name, audit in stored.audits.items()},
     )
     comparison.compare(stored.carried, embedded(results, stored.document))

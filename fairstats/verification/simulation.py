@@ -13,7 +13,7 @@ from fairstats.spec import Spec
 _FALSE_ALARM = 1e-7
 """For each figure, in each direction."""
 _STANDARD_ERRORS = 5.5
-_YARDSTICK_RESAMPLES = 20_000
+_PRECISE_RESAMPLES = 20_000
 
 
 def p_values_agree(field: str, one: float, other: float, draws: float) -> bool:
@@ -36,9 +36,9 @@ def interval_agrees(reported: list[float | None], group: dict[str, Any], analysi
     reference = next((each for each in analysis["groups"] if each["group"] == analysis["reference"]), None)
     if reference is None:
         return False
-    yardstick = max(spec.resamples, _YARDSTICK_RESAMPLES)
-    # The yardstick is simulated too, and so is the bias that BCa corrects for.
-    draws = 1 / (1 / spec.resamples + 1 / yardstick) / (4 if spec.bootstrap == "bca" else 1)
+    precise_resamples = max(spec.resamples, _PRECISE_RESAMPLES)
+    # The quantiles to compare with are simulated too, and so is the bias that BCa corrects for.
+    draws = 1 / (1 / spec.resamples + 1 / precise_resamples) / (4 if spec.bootstrap == "bca" else 1)
     rank = draws * (1 - analysis["interval_level"]) / 2
 
     def ends(chance: float, rank: float) -> tuple[float, float] | None:
@@ -48,7 +48,7 @@ def interval_agrees(reported: list[float | None], group: dict[str, Any], analysi
                 Counts(group["selected"], group["n"]),
                 Counts(reference["selected"], reference["n"]),
                 method=spec.bootstrap,
-                resamples=yardstick,
+                resamples=precise_resamples,
                 seed=spec.seed,
                 alpha=2 * tail,
                 adverse=spec.adverse,

@@ -18,10 +18,11 @@ from fairstats.results.review import Report, Review
 from fairstats.spec import PATH_SETTINGS
 from fairstats.verification import limits
 from fairstats.verification.html_comparison import compare_html
+from fairstats.verification.opening import decoded
 from fairstats.verification.outcome import Check, Difference
 from fairstats.verification.pdf_comparison import image_differences, pages_laid_out_alike, text_differences
 from fairstats.verification.pdf_pages import Page, read_pages
-from fairstats.verification.stored import Stored, decoded
+from fairstats.verification.stored import Stored
 
 _WORD = re.compile(r"[^\s<>]+")
 _OTHER_BYTES = (
@@ -92,7 +93,7 @@ def _text_check(
 
 
 def _require_remakable(stored: Stored, rerun: Report | None, supplied: Supplied) -> None:
-    """Only the report vouches for its version and its templates, so they are told as its claims."""
+    """Nothing confirms the version and the templates that a report names, so the messages call them its claims."""
     if not stored.is_this_version:
         raise _NotRemadeError.of("report_of_other_version", maker=stored.maker, version=VERSION)
     if stored.document != "analysis" and rerun is None:

@@ -12,7 +12,7 @@ from fairstats.ingest.guess_joins import propose_joins
 from fairstats.kinds.reading import tally_of
 from fairstats.spec import Spec
 from fairstats.verification.data import read_again
-from fairstats.verification.stored import open_report
+from fairstats.verification.opening import open_report
 from tests.ingest.helpers import as_csv, caveats, counts
 
 # Of 1 to 20, who are women, 1 to 6 are hired; of 21 to 50, who are men, 21 to 35.

@@ -11,7 +11,7 @@ import pypdf
 from pypdf.generic import DecodedStreamObject, NameObject
 
 import fairstats
-from fairstats.verification.stored import RESULTS_OPENING
+from fairstats.verification.opening import RESULTS_OPENING
 
 HIRING = {"decision": "hired", "by": "sex", "resamples": 500, "date": "2026-03-02"}
 LL144 = HIRING | {"report": "ll144", "by": ["sex", "race"], "tool": "Screener"}

@@ -19,7 +19,7 @@ from fairstats.spec import PATH_SETTINGS, Spec, parse_settings
 from fairstats.spec.file import SPEC_VERSION, is_spec_file, parse_toml, read_spec_file
 from fairstats.spec.joins import Join
 from fairstats.spec.review_file import OF_THE_COVER, WHOLE_REVIEW, in_audit, read_review_file
-from fairstats.verification.stored import open_report
+from fairstats.verification.opening import open_report
 
 _NOT_CARRIED = ("join", "date", "period", *PATH_SETTINGS, *FILE_SETTINGS)
 _HEAD_BYTES = 2**12
