@@ -154,7 +154,7 @@ def _lines(name: str, check: Check, width: int) -> Iterator[str]:
     for limit in check.limits:
         yield _wrapped(limit, width, first="  ", rest="  ")
     if check.uncounted:
-        yield "  Not counted as differences, but worth reading:"
+        yield "  Not counted as differences, so left unchecked:"
         yield from _bullets(check.uncounted, width)
 
 
