@@ -14,10 +14,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from fairstats.analysis.measure import measure
 from fairstats.analysis.rules import Rules
-from fairstats.analysis.run import analyse
-from fairstats.conclusions.candidates import ConclusionOptions
-from fairstats.conclusions.weigh import gather, report_p_values, weigh
+from fairstats.conclusions.weigh import conclusions_from, weigh
 from fairstats.ingest.account import Account, Rows
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.tally import PEOPLE, YES, Tally
@@ -161,11 +160,9 @@ def tally_of(frame: pd.DataFrame) -> Tally:
 
 def reports(setting: Setting, runs: int) -> Iterator[list[Conclusion]]:
     spec, random = setting.spec, np.random.default_rng([SEED, zlib.crc32(setting.title.encode())])
-    options = spec.options(ConclusionOptions)
     for _ in range(round(runs * setting.share_of_runs)):
-        analysed = analyse(tally_of(setting.draw(random)), spec, Rules(), effort="low")
-        evidence = gather(analysed.results, analysed.tests, options)
-        yield weigh(evidence.candidates, report_p_values(evidence.tests), spec.alpha)
+        found = measure(tally_of(setting.draw(random)), spec, Rules(), side_figures=False, effort="low")
+        yield conclusions_from(*weigh([found.tested], spec.alpha))
 
 
 def print_row(title: str, strengths: list[set[str]]) -> None:

@@ -4,14 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from fairstats.analysis.changes.earlier import Earlier
-from fairstats.analysis.run import analyse, divided
+from fairstats.analysis.measure import divided, measure
+from fairstats.analysis.run import analyse
 from fairstats.conclusions.review import weighed
+from fairstats.conclusions.weigh import weigh
 from fairstats.ingest.tally import Tally
 from fairstats.kinds.registry import kind_of
 from fairstats.progress import Progress
-from fairstats.publishing.audit import Audit
+from fairstats.publishing.audit import Audit, Floor
 from fairstats.publishing.publish import Published, floors, publish
 from fairstats.results.audit import Results
+from fairstats.results.comparisons import Comparison
 from fairstats.results.review import Review
 from fairstats.spec import Spec
 from fairstats.spec.review_file import as_run, in_audit
@@ -37,21 +40,29 @@ def review_of(
     return earlier.beside_review(review) if earlier else review
 
 
+def evaluate(tally: Tally, spec: Spec) -> list[Comparison]:
+    """The weighed comparisons that a whole audit would have, without its tables and side figures.
+
+    Nothing is withheld from them, so they are for deciding and not for showing.
+    """
+    rules = kind_of(spec).rules
+    floor = floors({None: Audit(tally, spec, rules, divided(tally, spec, rules))})[None] if spec.amount else Floor()
+    found = measure(tally, spec, rules, side_figures=False, without_raw_gap=floor.without_raw_gap)
+    return weigh([found.tested], spec.alpha)[0]
+
+
 def _run(tallies: Mapping[str | None, tuple[Tally, Spec]], alpha: float, progress: Progress | None) -> Published:
     """An audit that stands alone is a review of one, with None for its name."""
     audits, analysed = {}, {}
     for name, (tally, spec) in tallies.items():
         rules = kind_of(spec).rules
         with in_audit(name):
-            audits[name] = Audit(tally, spec, rules, divided(tally, spec, rules)[1])
+            audits[name] = Audit(tally, spec, rules, divided(tally, spec, rules))
     floor = floors(audits)
     for name, each in audits.items():
         with in_audit(name):
             ranked = floor[name].without_raw_gap
-            analysed[name] = (
-                analyse(each.tally, each.spec, each.rules, progress=progress, without_raw_gap=ranked),
-                each.rules,
-            )
+            analysed[name] = analyse(each.tally, each.spec, each.rules, progress=progress, without_raw_gap=ranked)
     found = publish(weighed(analysed, alpha), audits, floor)
     completed = {name: kind_of(each.spec).completed(found.audits[name], each.tally) for name, each in audits.items()}
     return replace(found, audits=completed)

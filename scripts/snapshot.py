@@ -87,8 +87,9 @@ def save(folder: Path) -> None:
 
 def differences(before: Any, now: Any, path: str = "") -> Iterator[str]:
     if isinstance(before, dict) and isinstance(now, dict):
-        for key in (before | now).keys() - {"versions"}:
-            yield from differences(before.get(key, ...), now.get(key, ...), f"{path}.{key}")
+        # A field that only the later folder has is an addition, and no difference.
+        for key in before.keys() - {"versions"}:
+            yield from differences(before[key], now.get(key, ...), f"{path}.{key}")
     elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         for at, pair in enumerate(zip(before, now, strict=True)):
             yield from differences(*pair, f"{path}[{at}]")

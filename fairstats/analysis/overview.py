@@ -7,11 +7,14 @@ from typing import get_args
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Hiding, Overview, Results, leading
 from fairstats.results.availability import Availability
+from fairstats.results.comparisons import Comparison
 from fairstats.results.findings import ALARMS, Finding
 from fairstats.spec import Spec
 
 
-def overview(analyses: Sequence[Analysis], availability: Sequence[Availability], spec: Spec) -> Overview:
+def overview(
+    analyses: Sequence[Analysis], availability: Sequence[Availability], amounts: Sequence[Amounts], spec: Spec
+) -> Overview:
     leaders = leading(analyses, spec)
     groups = [group for analysis in leaders for group in analysis.groups if not group.comparison_hidden]
     # An empty group is a row of its table, but not a finding; a table with nobody in it is one.
@@ -19,15 +22,27 @@ def overview(analyses: Sequence[Analysis], availability: Sequence[Availability],
     findings.update(each.finding for each in availability)
     findings["not_assessable"] -= _without_bad_outcomes(leaders, availability) if spec.adverse else 0
     findings["not_assessable"] += sum(analysis.n == analysis.unknown and not analysis.hidden for analysis in leaders)
-    benchmark_tests = sum(each.finding != "not_assessable" for each in availability)
+    # No threshold applies to an amount, so a gap in one that is not significant has no finding.
+    gaps = [row.p for table in amounts for row in table.others if row.p is not None]
+    single_tests = len(gaps) + sum(each.finding != "not_assessable" for each in availability)
+    comparisons = findings.total() - findings["not_assessable"] + len(gaps)
+    findings["significance_only"] += sum(p < spec.alpha for p in gaps)
+    findings["not_assessable"] += sum(map(_unassessed, amounts))
     return Overview(
-        analyses=len(leaders),
-        comparisons=findings.total() - findings["not_assessable"],
+        analyses=len(leaders) + len(amounts),
+        comparisons=comparisons,
         findings={finding: findings[finding] for finding in get_args(Finding) if findings[finding]},
         alarms=sum(findings[finding] for finding in ALARMS),
         alarms_surviving_adjustment=sum(bool(group.survives_adjustment) for group in groups),
-        alarms_by_chance=sum(_by_chance(analysis, spec) for analysis in leaders) + spec.alpha * benchmark_tests,
+        alarms_by_chance=sum(_by_chance(analysis, spec) for analysis in leaders) + spec.alpha * single_tests,
     )
+
+
+def _unassessed(table: Amounts) -> int:
+    """The groups that have neither a test nor a gap; or 1 for a table with nobody to compare."""
+    if table.hidden and table.hidden.groups and not (table.reference and table.others):
+        return 0
+    return sum(not row.tested_by and row.coefficient is None for row in table.others) if table.others else 1
 
 
 def _without_bad_outcomes(analyses: Sequence[Analysis], availability: Sequence[Availability]) -> int:
@@ -50,8 +65,11 @@ def parts_by_split(results: Results) -> Iterator[Results]:
     amounts: dict[tuple[str, ...], list[Amounts]] = {}
     for table in results.amounts:
         amounts.setdefault(tuple(table.split.values()), []).append(table)
+    comparisons: dict[tuple[str, ...], list[Comparison]] = {}
+    for comparison in results.comparisons:
+        comparisons.setdefault(tuple(comparison.split.values()), []).append(comparison)
     for labels in dict.fromkeys((*analyses, *availability, *amounts)):
-        own = tuple(analyses.get(labels, ())), tuple(availability.get(labels, ()))
+        own = tuple(analyses.get(labels, ())), tuple(availability.get(labels, ())), tuple(amounts.get(labels, ()))
         split, found = dict(zip(results.settings.split_names, labels, strict=True)), overview(*own, results.settings)
         further = tuple(each for each in results.further_tables or () if each.pooled or each.split == split)
         yield results.model_copy(
@@ -61,7 +79,8 @@ def parts_by_split(results: Results) -> Iterator[Results]:
                 "analyses": own[0],
                 "across_splits": (),
                 "availability": own[1],
-                "amounts": tuple(amounts.get(labels, ())),
+                "amounts": own[2],
+                "comparisons": tuple(comparisons.get(labels, ())),
                 "amounts_across_splits": (),
                 "further_tables": further or None,
                 "overview": found,

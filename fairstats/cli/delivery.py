@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import environ
 from pathlib import Path
@@ -12,7 +12,7 @@ import click
 
 from fairstats.cli.arguments import HomePath
 from fairstats.cli.console import note, progress_bars, show
-from fairstats.progress import Progress
+from fairstats.progress import tracked
 
 if TYPE_CHECKING:
     from fairstats.api.outputs import Outputs
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from fairstats.results.review import Report
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-_Item = TypeVar("_Item")
 
 MATCHED = 1
 FILE = HomePath(path_type=Path)
@@ -75,7 +74,7 @@ class Delivery:
         width, colour = shutil.get_terminal_size((100, 24)).columns, on_terminal and not environ.get("NO_COLOR")
         printed = json_bytes(result) if self.as_json else result.summary(width=width, colour=colour)
         with progress_bars() as bar:
-            written = write(result, self.outputs, lambda files: _tracked(files, bar("Writing")))
+            written = write(result, self.outputs, lambda files: tracked(files, len(files), bar("Writing")))
         show(printed)
         if self.as_json or not on_terminal:
             for caveat in (caveat for each in audits_in(result._results) for caveat in each.caveats):
@@ -88,9 +87,3 @@ class Delivery:
         if matched:
             note(f"--fail-on matched: {', '.join(matched)}")
         return MATCHED if matched else 0
-
-
-def _tracked(items: Sequence[_Item], progress: Progress) -> Iterator[_Item]:
-    for done, item in enumerate(items):
-        progress(done, len(items))
-        yield item

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from fairstats.results.audit import Analysis, Results, place_of
+from fairstats.results.audit import Analysis, Results
+from fairstats.results.comparisons import place_of
 from fairstats.results.conclusions import Conclusion, ConclusionPointer
 
 

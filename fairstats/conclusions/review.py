@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fairstats.analysis.rules import Rules
 from fairstats.analysis.run import Analysed
-from fairstats.conclusions.candidates import ConclusionOptions
-from fairstats.conclusions.weigh import gather, ranked, report_p_values, weigh
+from fairstats.conclusions.weigh import conclusions_from, ranked, weigh
 from fairstats.results.audit import Results
 from fairstats.results.conclusions import Conclusion
 
@@ -21,20 +19,17 @@ class Weighed:
     """Weighed over all the audits. Empty for an audit that stands alone."""
 
 
-def weighed(audits: Mapping[str | None, tuple[Analysed, Rules]], alpha: float) -> Weighed:
-    evidence, results = {}, {}
-    for name, (analysed, rules) in audits.items():
-        spec = analysed.results.settings
-        options = spec.options(ConclusionOptions, min_per_group=spec.min_per_group * rules.has_minimum_size)
-        own = evidence[name] = gather(analysed.results, analysed.tests, options)
-        conclusions = weigh(own.candidates, report_p_values(own.tests), alpha)
-        results[name] = analysed.results.model_copy(update={"conclusions": tuple(conclusions)})
+def weighed(audits: Mapping[str | None, Analysed], alpha: float) -> Weighed:
+    results = {}
+    for name, each in audits.items():
+        (own,) = weigh([each.tested], alpha)
+        found = {"comparisons": tuple(own), "conclusions": tuple(conclusions_from(own))}
+        results[name] = each.results.model_copy(update=found)
     if None in audits:
         return Weighed(results, ())
-    p_values = report_p_values([test for each in evidence.values() for test in each.tests])
     together = [
         conclusion.model_copy(update={"audit": name})
-        for name, each in evidence.items()
-        for conclusion in weigh(each.candidates, p_values, alpha)
+        for name, own in zip(audits, weigh([each.tested for each in audits.values()], alpha), strict=True)
+        for conclusion in conclusions_from(own)
     ]
     return Weighed(results, tuple(ranked(together)))

@@ -9,14 +9,14 @@ from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri_exp, stdtrit
+from scipy.special import chdtri, stdtrit
 
 from fairstats.errors import UndefinedError
 from fairstats.inference.chi_square import AMPLE_EXPECTED_COUNT, chi_square_test
 from fairstats.inference.fisher import fisher_test
 from fairstats.inference.intervals import koopman_limits, ratio_score_variance
 from fairstats.inference.numerics.distributions import Floats, hypergeometric_moments
-from fairstats.inference.results import Interval, PValue, critical_z, f_p, normal_p
+from fairstats.inference.results import UNDERFLOW, Interval, PValue, chi_square_p, critical_z, f_p, normal_p, z_against
 from fairstats.inference.scores import rank_sum_test
 from fairstats.inference.strata import sorted_tables, stratified_score_limits
 from fairstats.metrics.counts import Counts
@@ -118,9 +118,14 @@ def combined_effect(*sides: tuple[float, int]) -> float:
     return math.fsum(effect / rows for effect, rows in sides) / math.fsum(1 / rows for _, rows in sides)
 
 
-def deflated_p(log10_p: float, effect: float) -> tuple[float, float]:
-    """A two-sided p on rows, and its log10, once the variance behind it is multiplied by a design effect."""
-    return normal_p(float(ndtri_exp(log10_p * math.log(10) - math.log(2))) / math.sqrt(effect))
+def deflated_p(log10_p: float, effect: float, degrees: int = 1) -> tuple[float, float]:
+    """A p on rows, and its log10, once the variance behind it is multiplied by a design effect.
+
+    The test is taken as a chi-square on so many degrees of freedom, which for 1 is a two-sided normal one.
+    """
+    if degrees > 1:
+        return chi_square_p(float(chdtri(degrees, max(10**log10_p, UNDERFLOW))) / effect, degrees)
+    return normal_p(z_against(log10_p) / math.sqrt(effect))
 
 
 def clustered_test(group: People, reference: People, *, alpha: float = 0.05, adverse: bool = False) -> ClusteredTest:

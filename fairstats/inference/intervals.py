@@ -5,10 +5,12 @@ audit. Its score interval for a ratio is wrong at a rate of 100%.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
+import numpy as np
+from scipy.optimize.elementwise import find_root
 from scipy.stats import binomtest
 
 from fairstats.inference.numerics.distributions import Floats
@@ -70,12 +72,32 @@ def koopman_interval(group: Counts, reference: Counts, *, alpha: float = 0.05, a
     return Interval(low=low, high=high, method="koopman")
 
 
+def koopman_intervals(
+    pairs: Sequence[tuple[Counts, Counts]], alphas: Sequence[float], *, adverse: bool
+) -> list[Interval]:
+    """`koopman_interval` of many pairs, each at its own level, in arrays. Every side must have a yes."""
+    sides = (ratio_sides(*pair, adverse=adverse) for pair in pairs)
+    a, n, b, m = np.array([(top.selected, top.n, bottom.selected, bottom.n) for top, bottom in sides], float).T
+    z = np.array([1, -1])[:, None] * [critical_z(alpha) for alpha in alphas]
+
+    def excess(log_ratio: Floats, a: Floats, n: Floats, b: Floats, m: Floats, z: Floats) -> Floats:
+        ratio = np.exp(log_ratio)
+        spread = ratio_score_variance(ratio, a, n, b, m)
+        return (a / n - ratio * b / m) / np.sqrt(np.where(spread > 0, spread, np.inf)) - z
+
+    start = np.log(a / n * m / b)
+    # A limit is furthest from the estimate where there is one yes, and is then within this.
+    end = start - np.sign(z) * 2 * np.log1p(z * z + np.abs(z))
+    roots = find_root(excess, (np.minimum(start, end), np.maximum(start, end)), args=(a, n, b, m, z)).x
+    return [Interval(low=low, high=high, method="koopman") for low, high in np.exp(roots).T.tolist()]
+
+
 def koopman_limits(a: float, n: float, b: float, m: float, *, z: float) -> tuple[float, float]:
     """The limits for a/n over b/m. The counts need not be whole."""
     return invert_ratio_score(a / n, b / m, lambda ratio: ratio_score_variance(ratio, a, n, b, m), z=z, yeses=a + b)
 
 
-def ratio_score_variance(ratio: float, a: _Number, n: _Number, b: _Number, m: _Number) -> _Number:
+def ratio_score_variance(ratio: _Number | float, a: _Number, n: _Number, b: _Number, m: _Number) -> _Number:
     """The variance of a/n - ratio * b/m at the likeliest pair of rates that have this ratio."""
     first, second = ratio * (n + b), a + m
     # Written as a sum of squares, the discriminant keeps its digits when a rate is 100%.

@@ -1,7 +1,7 @@
 """Holm's adjustment over a whole report, sharpened for tests that can give only some p-values."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from fairstats.inference.numerics.distributions import Binomial, Floats, Hypergeometric
+from fairstats.inference.numerics.distributions import Binomial, Floats, Hypergeometric, listed_together
 from fairstats.inference.numerics.tails import TIE
 from fairstats.inference.results import PValue, from_log
 from fairstats.metrics.counts import Counts
@@ -21,7 +21,6 @@ Null: TypeAlias = tuple[Hypergeometric | Binomial, ...] | None
 """With no disparity, a test's count is the sum of these independent counts. None treats the test as continuous."""
 
 _MOST_OUTCOMES = 500  # Beyond this a test is nearly continuous, and treating it so is conservative.
-_TESTS_AT_ONCE = 256
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -91,15 +90,13 @@ def _log_sums(log_p: Floats, nulls: Sequence[Null]) -> Floats:
     """
     is_continuous = np.array([null is None for null in nulls], dtype=bool)
     entering, leaving = np.zeros((2, len(log_p)))
-    discrete = [(rank, null) for rank, null in enumerate(nulls) if null is not None]
-    for start in range(0, len(discrete), _TESTS_AT_ONCE):
-        batch = discrete[start : start + _TESTS_AT_ONCE]
-        rows, log_chance, log_outcome_p = _outcomes([_log_pmf(null) for _, null in batch])
-        last = np.array([rank for rank, _ in batch])[rows]
+    for ranks, logs in _listed(nulls):
+        rows, log_chance, log_outcome_p = _outcomes(logs)
+        last = np.array(ranks)[rows]
         reached = log_outcome_p - TIE <= log_p[last]
         first = np.searchsorted(log_p, log_outcome_p[reached] - TIE)
-        for totals, ranks in ((entering, first), (leaving, last[reached])):
-            totals += np.bincount(ranks, np.exp(log_chance[reached] - log_p[ranks]), len(log_p))
+        for totals, at in ((entering, first), (leaving, last[reached])):
+            totals += np.bincount(at, np.exp(log_chance[reached] - log_p[at]), len(log_p))
 
     with np.errstate(divide="ignore"):
         entered, left = (np.logaddexp.accumulate(np.log(totals) + log_p) for totals in (entering, leaving))
@@ -107,6 +104,20 @@ def _log_sums(log_p: Floats, nulls: Sequence[Null]) -> Floats:
     multiples = in_force + is_continuous[::-1].cumsum()[::-1]
     sums: Floats = log_p + np.log(np.clip(multiples, 1, np.arange(len(log_p), 0, -1)))
     return sums
+
+
+def _listed(nulls: Sequence[Null]) -> Iterator[tuple[list[int], Floats]]:
+    """The discrete tests in batches: their ranks, and their distributions as rows padded with -inf."""
+    tables = {}
+    for rank, null in enumerate(nulls):
+        match null:
+            case (Hypergeometric() as table,):
+                tables[rank] = table
+            case (*counts,):
+                yield [rank], _log_pmf(tuple(counts))[None]
+    ranks = list(tables)
+    for batch, logs in listed_together(list(tables.values())):
+        yield [ranks[at] for at in batch], logs
 
 
 def _log_pmf(counts: tuple[Hypergeometric | Binomial, ...]) -> Floats:
@@ -121,13 +132,11 @@ def _log_convolve(first: Floats, second: Floats) -> Floats:
     return logs
 
 
-def _outcomes(log_pmfs: Sequence[Floats]) -> tuple[NDArray[np.intp], Floats, Floats]:
+def _outcomes(log_pmfs: Floats) -> tuple[NDArray[np.intp], Floats, Floats]:
     """For every outcome of these tests: its test, its log chance, and the log of the p that it would give."""
-    widths = np.array([len(logs) for logs in log_pmfs])
-    is_outcome = np.arange(widths.max()) < widths[:, None]
-    logs = np.full(is_outcome.shape, np.inf)
-    logs[is_outcome] = np.concatenate(log_pmfs)
-    logs.sort(axis=1)
+    logs = np.sort(np.where(np.isfinite(log_pmfs), log_pmfs, np.inf), axis=1)
+    is_outcome = np.isfinite(logs)
+    widths = is_outcome.sum(axis=1)
     cumulative = np.logaddexp.accumulate(logs, axis=1)
     # An outcome's p includes one that ties with it. There is at most one, on the other side of the mode.
     is_tied = logs[:, 1:] <= logs[:, :-1] + TIE

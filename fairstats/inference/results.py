@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
-from scipy.special import betaln, chdtrc, fdtrc, log_ndtr, ndtri
+from scipy.special import betaln, chdtrc, fdtrc, log_ndtr, ndtri, ndtri_exp
 
 Effort: TypeAlias = Literal["low", "full"]
 """How much work a figure may take before a simulation or an approximation stands in. The result names its method."""
@@ -73,6 +73,11 @@ def from_log(log_p: float) -> tuple[float, float]:
 def normal_p(z: float) -> tuple[float, float]:
     """The two-sided p of a standard normal statistic, and its log10."""
     return from_log(math.log(2) + float(log_ndtr(-abs(z))))
+
+
+def z_against(log10_p: float) -> float:
+    """The standard deviations, against a group, at which a normal statistic has this two-sided p."""
+    return float(ndtri_exp(log10_p * math.log(10) - math.log(2)))
 
 
 def chi_square_p(statistic: float, degrees_of_freedom: int) -> tuple[float, float]:

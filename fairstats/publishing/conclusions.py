@@ -2,20 +2,47 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from fairstats.conclusions.pointers import with_conclusions
 from fairstats.conclusions.weigh import ranked
 from fairstats.publishing.fields import published
 from fairstats.records import Undefined
-from fairstats.results.audit import Analysis, Results, place_of
-from fairstats.results.conclusions import Conclusion, Evidence, Subject
+from fairstats.results.audit import Analysis, Results
+from fairstats.results.comparisons import Comparison, Evidence, Subject, comparison_id, place_of
+from fairstats.results.conclusions import Conclusion
 from fairstats.results.gate import conditions_met
 
+_Comparison = TypeVar("_Comparison", bound=Comparison)
 
-def with_publishable(results: Results, conclusions: Iterable[Conclusion]) -> Results:
-    shown, hidden = publishable({None: results}, conclusions)
+
+def with_publishable(results: Results, whole: Results) -> Results:
+    """`results` has the published tables, and `whole` every comparison and conclusion."""
+    shown, hidden = publishable({None: results}, whole.conclusions)
     hiding = results.hiding and results.hiding.model_copy(update={"conclusions": hidden})
-    return with_conclusions(results, shown).model_copy(update={"hiding": hiding})
+    comparisons = tuple(_shown_comparisons(results, whole.comparisons, shown))
+    return with_conclusions(results, shown).model_copy(update={"hiding": hiding, "comparisons": comparisons})
+
+
+def _shown_comparisons(
+    results: Results, comparisons: Iterable[Comparison], conclusions: Iterable[Conclusion]
+) -> Iterable[Comparison]:
+    """Where counts are hidden: only those that a published row or a published conclusion gives too."""
+    comparisons = (_with_published_means(each, results) for each in comparisons)
+    if not results.hiding:
+        return comparisons
+    has_strata = bool(results.settings.strata)
+    rows = {
+        comparison_id(table, name, table.reference, "rate", ignores_strata=has_strata and not table.strata)
+        for table in results.analyses
+        for name in _shown_groups(table)
+    }
+    shown = {each.id: _figures_of(each, Comparison) for each in conclusions}
+    for each in comparisons:
+        has_own_table = each.measure == "share" or (each.measure == "amount" and results.amounts_of(each))
+        if each.id in rows or (has_own_table and _may_show(each, results, {})):
+            shown[each.id] = _without_hidden_figures(each, results, is_a_row=True)
+    return shown.values()
 
 
 def publishable(
@@ -37,29 +64,36 @@ def publishable(
         met = conditions_met(lead.model_copy(update={"support": ()})) if lead else set()
         hidden.update(conditions_met(conclusion) - met)
     cut = (
-        _without_hidden_figures(each, tables[each.audit].get(place_of(each)), audits[each.audit])
+        _without_hidden_figures(each, audits[each.audit], is_a_row=_is_a_row(each, tables[each.audit]))
         for each in ranked(shown)
     )
     return tuple(cut), dict(sorted(hidden.items()))
 
 
-def _with_published_means(conclusion: Conclusion, results: Results) -> Conclusion:
-    if conclusion.basis != "amount" or not (table := results.amounts_of(conclusion)):
-        return conclusion
-    means: dict[str | None, float | None] = {row.group: row.mean for row in table.groups}
+def _with_published_means(found: _Comparison, results: Results) -> _Comparison:
+    if found.measure != "amount" or not (table := results.amounts_of(found)):
+        return found
 
-    def values(evidence: Evidence) -> dict[str, float | None]:
-        return {"value": means.get(conclusion.group), "against_value": means.get(evidence.against)}
+    def values(evidence: Evidence) -> dict[str, object]:
+        ours, theirs = table.named(found.group), table.named(evidence.against)
+        return {"value": ours and ours.mean, "against_value": theirs and theirs.mean}
 
-    support = tuple(each.model_copy(update=values(each)) for each in conclusion.support)
-    return conclusion.model_copy(update=values(conclusion) | {"support": support})
+    changes = values(found)
+    if isinstance(found, Conclusion):
+        changes["support"] = tuple(each.model_copy(update=values(each)) for each in found.support)
+    return found.model_copy(update=changes)
+
+
+def _figures_of(found: Comparison, kind: type[_Comparison], **changes: object) -> _Comparison:
+    """Without any support."""
+    return kind.model_validate({name: getattr(found, name) for name in Comparison.model_fields} | changes)
 
 
 def _subject(conclusion: Conclusion) -> Subject:
     return Subject(**{name: getattr(conclusion, name) for name in Subject.model_fields})
 
 
-def _may_show(conclusion: Conclusion, results: Results, tables: Mapping[tuple[object, ...], Analysis]) -> bool:
+def _may_show(conclusion: Comparison, results: Results, tables: Mapping[tuple[object, ...], Analysis]) -> bool:
     place, sides = place_of(conclusion), {conclusion.group, conclusion.against}
     if conclusion.basis == "availability":
         shares = [((each.by,), each.split, each.group) for each in results.availability]
@@ -77,18 +111,22 @@ def _shown_groups(analysis: Analysis) -> set[str]:
     return {group.group for group in analysis.groups if not group.comparison_hidden}
 
 
-def _without_hidden_figures(conclusion: Conclusion, table: Analysis | None, results: Results) -> Conclusion:
+def _is_a_row(conclusion: Conclusion, tables: Mapping[tuple[object, ...], Analysis]) -> bool:
+    table = tables.get(place_of(conclusion))
+    return conclusion.basis == "strata" and table is not None and conclusion.against == table.reference
+
+
+def _without_hidden_figures(conclusion: _Comparison, results: Results, *, is_a_row: bool) -> _Comparison:
     """Figures stay only where the published tables give them too. `p_report` rests on every table's counts."""
     hidden = Undefined.because("figures_hidden")
     # Why an amount's gap cannot be strong rests on no count, and the report must not put it down to chance.
     doubt = conclusion.reasons.get("p_report") if conclusion.basis == "amount" else None
     across = {"p_report": Undefined(doubt) if doubt else hidden}
-    is_a_row = conclusion.basis == "strata" and table is not None and conclusion.against == table.reference
     amounts = results.amounts_of(conclusion)
     if is_a_row or amounts or conclusion.basis in ("reference", "pair", "availability"):
         left_out = dict.fromkeys(("after_controls", "distinct_people", "against_distinct_people", "design_effect"))
         row = amounts.between(conclusion.group, conclusion.against) if amounts else None
         if row and row.interval is None:
             left_out["gap_interval"] = None
-        return Conclusion(**vars(conclusion) | left_out | across | {"support": ()})
+        return _figures_of(conclusion, type(conclusion), **left_out, **across)
     return published(conclusion, **dict.fromkeys(("impact_ratio", "z", "shortfall", "p", "log10_p"), hidden), **across)

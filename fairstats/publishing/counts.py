@@ -73,7 +73,8 @@ def redacted(
             else:
                 availability.append(published(share, caveats=without_counts(share.caveats)))
 
-    shown = overview(analyses, availability, spec)
+    amounts_shown = tuple(map(partial(published_amounts, errors=spec.errors), results.amounts, pools, hidden_rows))
+    shown = overview(analyses, availability, amounts_shown, spec)
     findings = Counter(results.overview.findings) - Counter(shown.findings)
     return published(
         results,
@@ -83,7 +84,7 @@ def redacted(
         caveats=(*without_counts(results.caveats), *_about_rows(results.analyses, analyses, under)),
         analyses=tuple(analyses),
         availability=tuple(availability),
-        amounts=tuple(map(partial(published_amounts, errors=spec.errors), results.amounts, pools, hidden_rows)),
+        amounts=amounts_shown,
         hiding=Hiding(
             under=under,
             shown=shown,

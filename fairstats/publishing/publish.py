@@ -58,7 +58,7 @@ def publish(whole: Weighed, audits: Mapping[str | None, Audit], floor: Mapping[s
 
         shown |= {name: without_money(shown[name], reason("amount_beside_audit")) for name in subtractable(alone)}
     conclusions, hidden = publishable(shown, whole.conclusions)
-    concluded = {name: with_publishable(each, whole.audits[name].conclusions) for name, each in shown.items()}
+    concluded = {name: with_publishable(each, whole.audits[name]) for name, each in shown.items()}
     return Published(concluded, conclusions, hidden)
 
 

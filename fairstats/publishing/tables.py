@@ -14,7 +14,7 @@ from fairstats.publishing.layout import TOTAL, UNKNOWN
 from fairstats.records import Undefined
 from fairstats.results.audit import Analysis
 from fairstats.results.fairness import Criterion
-from fairstats.results.groups import Comparison, Group, GroupRate
+from fairstats.results.groups import Group, GroupRate, RateFigures
 from fairstats.results.hiding import HiddenParts
 
 # Up to this many strata, trying every table of counts against the combined figures is practicable.
@@ -125,7 +125,7 @@ def _solvable(analysis: Analysis, pool: Pool, under: int) -> set[str]:
 
 def _counts_alone(group: Group, code: str) -> Group:
     why = Undefined.because(code)
-    comparison = Comparison.undefined(why, finding="not_assessable", reasons={"finding": why.reason})
+    comparison = RateFigures.undefined(why, finding="not_assessable", reasons={"finding": why.reason})
     return Group.joining(published(group, GroupRate), comparison)
 
 

@@ -136,9 +136,11 @@ def group_rows(analysis: Analysis) -> list[dict[str, Any]]:
     ]
 
 
-def stratum_rows(strata: Sequence[Stratum], group: Group, combined_label: str, alpha: float) -> list[dict[str, Any]]:
+def stratum_rows(
+    strata: Sequence[Stratum], group: Group, combined_label: str, is_significant: bool
+) -> list[dict[str, Any]]:
     rows = [_row(s.stratum, s.impact_ratio, s.ratio_interval, "solid" if s.significant else "open") for s in strata]
-    mark = "solid_diamond" if group.test and group.test.p < alpha else "open_diamond"
+    mark = "solid_diamond" if is_significant else "open_diamond"
     return [*rows, _row(combined_label, group.impact_ratio, group.ratio_interval, mark)]
 
 

@@ -10,9 +10,9 @@ from fairstats.records import Caveat
 from fairstats.report.grouping import grouped
 from fairstats.report.sections import (
     NO_CONCERN,
-    Comparison,
     Concern,
     Section,
+    SectionRow,
     concern_of,
     group_concern,
     sections_of,
@@ -21,6 +21,7 @@ from fairstats.report.sections import (
 from fairstats.results.amounts import AmountGroup, Amounts
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.availability import Availability
+from fairstats.results.comparisons import Comparison, ComparisonIndex
 from fairstats.results.findings import FLAGGED, Finding
 from fairstats.results.groups import Group
 from fairstats.results.strata import StrataDetail, Stratum
@@ -60,6 +61,7 @@ class Digest:
 
     def __init__(self, results: Results) -> None:
         self._results = results
+        self._index = ComparisonIndex(results.comparisons)
         self.sections = list(sections_of(results))
         self.ranked = sorted(self.sections, key=lambda section: section.concern)
         self.comparisons = worst_first(each for section in self.sections for each in section.comparisons)
@@ -69,35 +71,45 @@ class Digest:
         self.without_ratio = [each for section in self.sections for each in section.without_ratio]
         self.masked_stages = worst_first(each for section in self.sections for each in section.masked_stages)
 
+    def comparison(
+        self, table: Analysis | Amounts, group: str, measure: str = "rate", *, against: str | None = None
+    ) -> Comparison | None:
+        """The record behind a group's row: it against the table's reference, unless told."""
+        ignores_strata = bool(self._results.settings.strata) and isinstance(table, Analysis) and not table.strata
+        return self._index.between(table, group, against or table.reference, measure, ignores_strata=ignores_strata)
+
+    def is_significant(self, table: Analysis | Amounts, group: str, measure: str = "rate") -> bool:
+        """That comparison, taken alone and in either direction."""
+        return bool((found := self.comparison(table, group, measure)) and found.is_significant)
+
     @property
     def concern(self) -> Concern:
         concerns = [section.concern for section in self.ranked[:1]]
         return min([*concerns, *map(_availability_concern, self.availability[:1])], default=NO_CONCERN)
 
     @property
-    def uneven(self) -> list[Comparison]:
+    def uneven(self) -> list[SectionRow]:
         """Comparisons whose strata differ too much for one combined figure."""
         return [each for each in self.comparisons if each.group.within_strata and each.group.within_strata.differ]
 
     @property
-    def ahead(self) -> list[Comparison]:
+    def ahead(self) -> list[SectionRow]:
         """Comparisons in which the reference fared significantly worse. An age threshold does not ask about that."""
-        spec = self._results.settings
         return [
             each
             for each in (*self.comparisons, *self.without_ratio)
-            if (each.group.shortfall or 0) < 0 and each.section.analysis.age_threshold is None
-            if (p := deciding_p(each.group, spec)) is not None and p < spec.alpha
+            if each.section.analysis.age_threshold is None
+            if (found := self.comparison(each.section.analysis, each.group.group)) and found.table_verdict == "ahead"
         ]
 
     @property
-    def divided(self) -> list[Comparison]:
+    def divided(self) -> list[SectionRow]:
         return worst_first(each for section in self.sections for each in section.divided)
 
     @property
-    def modelled(self) -> list[Comparison]:
+    def modelled(self) -> list[SectionRow]:
         """Comparisons for which a model with controls could be fitted, worst first."""
-        groups = (Comparison(section, group) for section in self.sections for group in section.analysis.compared)
+        groups = (SectionRow(section, group) for section in self.sections for group in section.analysis.compared)
         return worst_first(each for each in groups if each.group.p_regression is not None)
 
     @cached_property

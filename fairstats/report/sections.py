@@ -38,7 +38,7 @@ def has_no_ratio(analysis: Analysis, group: Group) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class SectionRow:
     """One group against the reference of its section."""
 
     section: "Section"
@@ -83,20 +83,20 @@ class Section:
         return self.pooled or self.analysis
 
     @cached_property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[SectionRow]:
         """Worst first."""
-        return worst_first(Comparison(self, group) for group in self.analysis.compared)
+        return worst_first(SectionRow(self, group) for group in self.analysis.compared)
 
     @property
-    def worst(self) -> Comparison | None:
+    def worst(self) -> SectionRow | None:
         return next(iter(self.comparisons), None)
 
     @property
-    def flagged(self) -> list[Comparison]:
+    def flagged(self) -> list[SectionRow]:
         return [each for each in self.comparisons if each.group.finding in FLAGGED]
 
     @cached_property
-    def divided(self) -> list[Comparison]:
+    def divided(self) -> list[SectionRow]:
         """Comparisons of a bad outcome whose two ratios fall on different sides of the threshold."""
         return [
             each
@@ -105,9 +105,9 @@ class Section:
         ]
 
     @cached_property
-    def without_ratio(self) -> list[Comparison]:
+    def without_ratio(self) -> list[SectionRow]:
         """Groups that fared so well that their ratio would divide by zero."""
-        return [Comparison(self, group) for group in self.analysis.groups if has_no_ratio(self.analysis, group)]
+        return [SectionRow(self, group) for group in self.analysis.groups if has_no_ratio(self.analysis, group)]
 
     @property
     def concern(self) -> Concern:
@@ -162,7 +162,7 @@ class Section:
         return telling or [group for group, _ in detailed[:1]]
 
     @cached_property
-    def masked_stages(self) -> list[Comparison]:
+    def masked_stages(self) -> list[SectionRow]:
         """Stages that are flagged for a group whose bottom line is not."""
         passing = {
             group.group
@@ -181,7 +181,7 @@ def _reverses(group: Group | None) -> bool:
     return bool(group and group.within_strata and group.within_strata.against_pooled == "reverses")
 
 
-def worst_first(comparisons: Iterable[Comparison]) -> list[Comparison]:
+def worst_first(comparisons: Iterable[SectionRow]) -> list[SectionRow]:
     return sorted(comparisons, key=lambda comparison: comparison.concern)
 
 

@@ -7,7 +7,7 @@ from fairstats import display
 from fairstats.display import capital
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Results
-from fairstats.results.conclusions import Subject
+from fairstats.results.comparisons import Subject
 from fairstats.results.groups import Group
 from fairstats.spec import Spec
 from fairstats.spec.checks import among

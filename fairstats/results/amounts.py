@@ -2,10 +2,9 @@
 
 from typing import ClassVar, Literal
 
-from fairstats.records import Caveat, Public, Record
+from fairstats.records import Caveat, Limits, Public, Record
+from fairstats.results.comparisons import Scale, turned_gap
 from fairstats.results.hiding import HiddenParts
-
-Scale = Literal["log", "linear"]
 
 
 class GapStep(Record):
@@ -99,6 +98,8 @@ class ModelGap(Record):
     p_hc3: Public[float | None] = None
     classical_error: Public[float | None] = None
     p_classical: Public[float | None] = None
+    errors_disagree: Public[bool | None] = None
+    """True where one of the two standard errors makes the gap significant, and the other does not."""
     adjusted_gap: Public[float | None] = None
     """exp(coefficient) - 1 on the log scale, and else the coefficient."""
     interval: Public[tuple[float, float] | None] = None
@@ -185,13 +186,8 @@ class Amounts(Record):
         """The row that compares two groups, if either is the reference."""
         return self.named(one if other == self.reference else other) if self.reference in (one, other) else None
 
-    def gap_of(self, row: AmountGroup, side: str) -> tuple[float | None, tuple[float, float] | None]:
+    def gap_of(self, row: AmountGroup, side: str) -> tuple[float | None, Limits | None]:
         """A row's adjusted gap and its interval, from the side of its group or of the reference."""
-        if side == row.group or row.adjusted_gap is None:
+        if side == row.group:
             return row.adjusted_gap, row.interval
-        interval = row.interval and (self.reversed(row.interval[1]), self.reversed(row.interval[0]))
-        return self.reversed(row.adjusted_gap), interval
-
-    def reversed(self, gap: float) -> float:
-        """To get 20% less than others is for them to get 25% more."""
-        return -gap / (1 + gap) if self.scale == "log" else -gap
+        return turned_gap(row.adjusted_gap, row.interval, self.scale)

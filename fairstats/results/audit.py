@@ -12,7 +12,8 @@ from fairstats.results.amounts import Amounts
 from fairstats.results.availability import Availability
 from fairstats.results.bias_audit import TableSet
 from fairstats.results.changes import Baseline, Change
-from fairstats.results.conclusions import Conclusion, Subject
+from fairstats.results.comparisons import Comparison, Subject
+from fairstats.results.conclusions import Conclusion
 from fairstats.results.controls import AdjustedPair, AntiClassification
 from fairstats.results.evidence import AllGroups
 from fairstats.results.fairness import Criterion, Prediction
@@ -120,6 +121,8 @@ class Results(Record):
     """Those that concern the data as a whole; each analysis has its own."""
     conclusions: tuple[Conclusion, ...] = ()
     """What the audit found, strongest first."""
+    comparisons: tuple[Comparison, ...] = ()
+    """Each group against its reference or benchmark, on each measure; and every other pair that is evidence."""
     baseline: Baseline | None = None
     changes: tuple[Change, ...] | None = None
     """With a baseline: each strong or suggestive conclusion of either result."""
@@ -164,11 +167,6 @@ class Results(Record):
         """The table of amounts that a conclusion is about."""
         tables = (*self.amounts, *self.amounts_across_splits)
         return next((each for each in tables if (each.by, each.split) == (subject.by, subject.split)), None)
-
-
-def place_of(found: Analysis | Amounts | Subject) -> tuple[object, ...]:
-    """What an analysis and its conclusions share. The split comes first."""
-    return tuple(found.split.items()), found.by, found.stage, found.outcome_class, found.age_threshold
 
 
 def leading(analyses: Iterable[Analysis], spec: Spec) -> tuple[Analysis, ...]:

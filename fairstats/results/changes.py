@@ -4,15 +4,22 @@ import datetime
 from typing import Literal
 
 from fairstats.records import Caveat, Limits, Record
-from fairstats.results.conclusions import Basis, Strength, Subject
+from fairstats.results.comparisons import Basis, Strength, Subject
+
+Status = Literal["new", "persists", "no_longer_significant", "not_comparable"]
 
 
 class Change(Subject):
     """One conclusion of this result or of the earlier one, with both periods measured against the same group."""
 
+    id: str = ""
+    """That of the comparison, in both results."""
     against: str | None
+    measure: str = "rate"
     basis: Basis
-    status: Literal["new", "persists", "no_longer_significant", "not_comparable"]
+    status: Status
+    direction: Literal["wider", "narrower"] | None = None
+    """Given only where the test of the change is significant."""
     strength_before: Strength | None = None
     strength_after: Strength | None = None
     ratio_before: float | None
@@ -24,7 +31,7 @@ class Change(Subject):
     """Tests whether the ratio changed. Being significant in only one period does not show that."""
     gap_before: float | None = None
     gap_after: float | None = None
-    """Of an amount, the adjusted gaps. Its ratios are the group's over the other's, inverted if more is worse."""
+    """Where there is a gap. An amount's ratios are the group's over the other's, inverted if more is worse."""
     reasons: dict[str, str] = {}
 
 

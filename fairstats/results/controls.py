@@ -58,6 +58,8 @@ class Regression(Record):
     """By control, why it is not in the model."""
     unadjusted_for: tuple[str, ...]
     """The dropped controls that might have explained part of the gap."""
+    design_effect: float | None = None
+    """Where people have several rows: how much each fit's variance was widened for its p-value and its intervals."""
     coefficients: int | None = None
     """How many the model estimated, the constant and the group included."""
     set_aside: tuple[SetAside, ...] | None = None
@@ -68,6 +70,8 @@ class Regression(Record):
     """Where the model is sparse: a fit that corrects the bias of maximum likelihood."""
     flexible: Refit | None = None
     """Where straight lines do not fit the numbers: a fit that gives their bands effects too."""
+    fits_disagree: bool | None = None
+    """True where a second fit finds a significant gap that the first does not, or the reverse."""
     methods: dict[str, str]
     reasons: dict[str, str] = {}
 

@@ -58,6 +58,8 @@ class AllGroups(Record):
     """Of `p_exact`, where it was simulated."""
     is_upper_bound: Public[Simulated[bool]] = False
     """Whether `p_exact` was simulated and no draw was as extreme as the data."""
+    differ: Public[Simulated[bool | None]] = None
+    """Whether the exact p, or failing that the other, is under alpha."""
     methods: Public[dict[str, str]]
     reasons: dict[str, str] = {}
 

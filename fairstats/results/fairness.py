@@ -70,6 +70,8 @@ class Criterion(Record):
     """Whether `p` was simulated and no draw was as extreme as the data."""
     p_parts: Simulated[dict[str, float] | None] = None
     """The p-value of each half of a two-part criterion, before they are joined."""
+    significant_parts: Simulated[tuple[str, ...] | None] = None
+    """The halves whose own p is under alpha."""
     verdict: Public[Verdict]
     methods: Simulated[dict[str, str]]
     reasons: dict[str, str] = {}
@@ -149,7 +151,7 @@ class Conflict(Record):
 
 
 class Prediction(Record):
-    """How well the decisions foretold what happened: the figures that the criteria rest on."""
+    """How well the decisions predicted what happened: the figures that the criteria rest on."""
 
     against: str | None
     """The group that the others are compared against: the fixed reference, or else the largest."""
@@ -160,6 +162,8 @@ class Prediction(Record):
     """Tests whether the base rates of all groups are equal."""
     log10_p_base_rates: Simulated[float | None]
     base_rates_is_upper_bound: Simulated[bool] = False
+    base_rates_differ: Simulated[bool | None] = None
+    """Whether `p_base_rates` is under alpha."""
     calibration: Calibration | None = None
     conflicts: tuple[Conflict, ...]
     reasons: dict[str, str] = {}

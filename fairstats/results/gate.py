@@ -2,7 +2,6 @@
 
 from typing import get_args
 
-from fairstats.results.amounts import Amounts
 from fairstats.results.conclusions import Conclusion
 from fairstats.results.fairness import CriterionName
 from fairstats.results.findings import Finding
@@ -15,8 +14,9 @@ ABOUT_CRITERIA: tuple[str, ...] = ("beyond_tolerance", *get_args(CriterionName))
 
 def conditions_met(conclusion: Conclusion) -> set[str]:
     met = set(STRENGTHS[STRENGTHS.index(conclusion.strength) :] if conclusion.strength != "weak" else ())
-    met |= {each.finding for each in (conclusion, *conclusion.support) if each.finding}
-    return met | {"beyond_tolerance"} if conclusion.basis == "criterion" else met
+    for each in (conclusion, *conclusion.support):
+        met.update(filter(None, (each.finding, *(each.also_meets or ()))))
+    return met
 
 
 def conditions_holding(report: Report) -> set[str]:
@@ -27,13 +27,5 @@ def conditions_holding(report: Report) -> set[str]:
         *(condition for conclusion in report.conclusions for condition in conditions_met(conclusion)),
         *(hidden or ()),
         *(finding for results in audits_in(report) for finding in results.overview.findings),
-        *("not_assessable" for results in audits_in(report) if not all(map(_is_assessed, results.amounts))),
         *(each.name for analysis in analyses for each in analysis.criteria if each.verdict == "differs"),
     }
-
-
-def _is_assessed(table: Amounts) -> bool:
-    is_hidden = bool(table.hidden and table.hidden.groups)
-    if is_hidden and table.reference is None:
-        return True
-    return bool(table.others or is_hidden) and all(row.tested_by or row.coefficient is not None for row in table.others)

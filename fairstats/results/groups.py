@@ -67,7 +67,7 @@ class DecidingTest(NamedTuple):
     z: float | None
 
 
-class Comparison(Record):
+class RateFigures(Record):
     """One group against another, pooled or within strata."""
 
     impact_ratio: Public[float | None]
@@ -134,7 +134,7 @@ class Sides(Record):
     against_selected: int
 
 
-class Pair(Comparison, Sides):
+class Pair(RateFigures, Sides):
     """A significant gap that no row shows: against another group than the reference, or within one stratum."""
 
     fragility: Fragility | None
@@ -162,7 +162,7 @@ class Robustness(Record):
 
 # The fields of the last base come first.
 class Group(
-    AdjustedFigures, StratifiedFigures, ScoreFigures, Robustness, PooledFigures, Comparison, Headcount, GroupRate
+    AdjustedFigures, StratifiedFigures, ScoreFigures, Robustness, PooledFigures, RateFigures, Headcount, GroupRate
 ):
     """One group, compared with its analysis's reference."""
 

@@ -4,20 +4,17 @@ import hashlib
 
 from fairstats.analysis.changes.earlier import Earlier
 from fairstats.errors import InputError
-from fairstats.migrations import concluded_from_tables
-from fairstats.results.review import Report, Review
+from fairstats.migrations import up_to_date
+from fairstats.results.review import Report
 from fairstats.spec.values import local_path
 from fairstats.verification.opening import open_report
 from fairstats.verification.stored import Stored
 
 
 def load_report(stored: Stored) -> Report:
-    """A result of release 1.0 gets the conclusions that its tables give."""
     report = stored.report
-    if isinstance(report, Review) or "conclusions" in stored.carried:
-        return report
     try:
-        return concluded_from_tables(report)
+        return up_to_date(report)
     except (ValueError, LookupError, ArithmeticError):
         raise InputError.of("stored_counts_impossible", name=stored.name) from None
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 
-from fairstats.analysis.selection.repeats import Allowance
+from fairstats.analysis.selection.repeats import ClusterAdjusted
 from fairstats.errors import UndefinedError
 from fairstats.inference.clustered import (
     PeopleByStratum,
@@ -112,7 +112,7 @@ def test_one_repeat_does_not_ease_the_exact_test():
         ({(1, 1): 2, (1, 0): 8}, {(1, 1): 15, (1, 0): 8, (2, 0): 1}),
         fisher_test(Counts(2, 10), Counts(15, 25)),
     )
-    deciding = Allowance.of(found := clustered_test(*sides), exact, (10, 24), 0.05).test
+    deciding = ClusterAdjusted.of(found := clustered_test(*sides), exact, (10, 24), 0.05).test
     assert found.p < 0.05 < deciding.p == pytest.approx(stats.fisher_exact([[2, 8], [15, 10]]).pvalue)
 
 

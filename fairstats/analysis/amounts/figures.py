@@ -74,6 +74,7 @@ def modelled(gap: AdjustedGap, options: AmountOptions) -> tuple[ModelGap, Amount
         p_hc3=gap.hc3.p,
         classical_error=gap.classical.standard_error,
         p_classical=gap.classical.p,
+        errors_disagree=(gap.hc3.p < options.alpha) != (gap.classical.p < options.alpha) or None,
     )
     return found, AmountTest(tested_by="model", p=test.p, log10_p=test.log10_p, behind=behind)
 

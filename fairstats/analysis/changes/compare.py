@@ -1,16 +1,22 @@
 """Sets the conclusions of two results side by side."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from fairstats.analysis.changes.gaps import Gap, gap_in
-from fairstats.inference.change import ChangeTest, change_test
+from fairstats.analysis.changes.unkept import unkept_rates
+from fairstats.analysis.rules import Rules
+from fairstats.analysis.selection.options import SelectionOptions
+from fairstats.errors import UndefinedError
+from fairstats.inference.change import ChangeTest, change_test, log_rate_variance
+from fairstats.inference.results import critical_z
+from fairstats.messages import reason
+from fairstats.metrics.counts import Counts
 from fairstats.records import Caveat, Undefined, attempt
-from fairstats.results.audit import Results, place_of
-from fairstats.results.changes import Baseline, Change
-from fairstats.results.conclusions import Conclusion, Subject
-from fairstats.results.findings import ALARMS
+from fairstats.results.audit import Results
+from fairstats.results.changes import Baseline, Change, Status
+from fairstats.results.comparisons import Comparison, ComparisonIndex, Subject, place_of
+from fairstats.results.conclusions import Conclusion
 from fairstats.spec import sections
 
 _SIMILAR_SIZE = 0.01
@@ -33,8 +39,6 @@ def with_changes(now: Results, before: Results, sha256: str) -> Results:
     caveats = [Caveat.of("baseline_settings_differ", settings=differing)] if differing else []
     caveats += [Caveat.of("baseline_same_people")] if same_people else []
     changes = tuple(_changes(now, before, same_people))
-    if any(change.basis == "amount" and change.p is not None for change in changes):
-        caveats.append(Caveat.of("baseline_amounts_overlap"))
     baseline = Baseline(
         sha256=sha256,
         date=before.settings.date,
@@ -74,91 +78,125 @@ def _have_the_same_sizes(now: Results, before: Results, tolerance: float) -> boo
     return bool(shared) and moved <= tolerance * sum(ours[key] for key in shared)
 
 
-def _significant(results: Results) -> dict[tuple[object, ...], Conclusion]:
-    return {_key(each): each for each in results.conclusions if each.strength != "weak"}
+class _Period:
+    """One of the two results."""
+
+    def __init__(self, results: Results) -> None:
+        self.results, self._comparisons = results, ComparisonIndex(results.comparisons)
+        self._conclusions = {each.question[1:]: each for each in results.conclusions}
+        self.significant = {key: each for key, each in self._conclusions.items() if each.strength != "weak"}
+
+    def like(self, conclusion: Conclusion) -> Comparison | Undefined:
+        """This result's comparison of the same two sides."""
+        options = SelectionOptions.of(self.results.settings, Rules(), side_figures=False)
+        found = self._comparisons.like(conclusion) or unkept_rates(self.results, conclusion, options)
+        return found or Undefined.because("change_not_examined")
+
+    def is_against(self, comparison: Comparison | Undefined) -> bool:
+        """A conclusion may be weak for resting on few people, and significant all the same."""
+        if isinstance(comparison, Undefined):
+            return False
+        own = self._conclusions.get(comparison.question[1:])
+        return comparison.verdict == "behind" or bool(own and own.verdict != "not_significant")
+
+    def ratio(self, comparison: Comparison | Undefined) -> float | Undefined:
+        """Under 1 is against the group."""
+        if isinstance(comparison, Undefined):
+            return comparison
+        if comparison.scale == "log" and comparison.gap is not None:
+            return (1 + comparison.gap) ** (-1 if self.results.settings.adverse else 1)
+        if comparison.impact_ratio is None:
+            return Undefined(comparison.reasons.get("impact_ratio", reason("change_pair_not_kept")))
+        return comparison.impact_ratio
 
 
-def _key(conclusion: Conclusion) -> tuple[object, ...]:
-    return place_of(conclusion), conclusion.group, conclusion.basis == "criterion"
-
-
-def _gap(results: Results, conclusion: Conclusion) -> Gap:
-    """A conclusion may be weak for resting on few people, and significant all the same."""
-    gap, alpha = gap_in(results, conclusion), results.settings.alpha
-    own = (each for each in results.conclusions if _key(each) == _key(conclusion))
-    is_significant = any(each.finding in ALARMS if each.p is None else each.p < alpha for each in own)
-    return replace(gap, is_significant=True) if is_significant else gap
-
-
-def _changes(now: Results, before: Results, same_people: bool) -> Iterator[Change]:
-    ours, theirs = _significant(now), _significant(before)
+def _changes(results: Results, baseline: Results, same_people: bool) -> Iterator[Change]:
+    now, before, spec = _Period(results), _Period(baseline), results.settings
+    ours, theirs = now.significant, before.significant
     # The earlier result may show what this one must hide, and the two may differ by a handful of people.
-    is_withheld = now.hiding is not None and (
-        same_people or not before.hiding or before.hiding.under < now.hiding.under
+    is_withheld = results.hiding is not None and (
+        same_people or not baseline.hiding or baseline.hiding.under < results.hiding.under
     )
     for key in ours | theirs:
         conclusion = ours.get(key) or theirs[key]
-        earlier, later = attempt(_gap, before, conclusion), attempt(_gap, now, conclusion)
-        if now.hiding and key not in ours and not later:
+        earlier, later = before.like(conclusion), now.like(conclusion)
+        if results.hiding and key not in ours and not later:
             continue
-        status = _status(earlier, later, was=key in theirs, is_now=key in ours)
-        if now.settings.adverse != before.settings.adverse:
+        status = _status(
+            was=key in theirs or (before.is_against(earlier) if earlier else None),
+            is_now=key in ours or (now.is_against(later) if later else None),
+        )
+        if spec.adverse != baseline.settings.adverse:
             earlier, status = Undefined.because("change_other_outcome"), "not_comparable"
-        elif earlier and now.settings.scale != before.settings.scale:
+        elif earlier and spec.scale != baseline.settings.scale:
             earlier, status = Undefined.because("change_other_scale"), "not_comparable"
         if earlier and is_withheld:
             earlier = Undefined.because("figures_hidden")
-        test = Undefined.because("change_same_people") if same_people else _test(earlier, later, now.settings.alpha)
+        ratios = before.ratio(earlier), now.ratio(later)
+        test = Undefined.because("change_same_people") if same_people else _test(ratios, (earlier, later), spec.alpha)
         yield Change(
-            **{name: getattr(conclusion, name) for name in Subject.model_fields},
-            against=conclusion.against,
-            basis=conclusion.basis,
+            **_about(conclusion),
             status=status,
+            direction=("narrower" if test.ratio_of_ratios > 1 else "wider") if test and test.p < spec.alpha else None,
             strength_before=theirs[key].strength if key in theirs else None,
             strength_after=ours[key].strength if key in ours else None,
-            ratio_before=earlier.ratio,
-            ratio_after=later.ratio,
+            ratio_before=ratios[0],
+            ratio_after=ratios[1],
             ratio_of_ratios=test.ratio_of_ratios,
             interval=test.interval.limits,
             p=test.p,
-            **({"gap_before": earlier.amount, "gap_after": later.amount} if conclusion.basis == "amount" else {}),
+            **({} if conclusion.gap is None else {"gap_before": earlier.gap, "gap_after": later.gap}),
         )
 
 
 def unpaired(results: Results, *, is_now: bool) -> Iterator[Change]:
     """The conclusions of an audit that only one of two reviews has."""
-    why = Undefined.because("change_not_examined")
-    for conclusion in _significant(results).values():
-        ratio = attempt(gap_in, results, conclusion).ratio
+    period, why = _Period(results), Undefined.because("change_not_examined")
+    for conclusion in period.significant.values():
         yield Change(
-            **{name: getattr(conclusion, name) for name in (*Subject.model_fields, "against", "basis")},
+            **_about(conclusion),
             status="not_comparable",
             strength_before=None if is_now else conclusion.strength,
             strength_after=conclusion.strength if is_now else None,
-            ratio_before=why if is_now else ratio,
-            ratio_after=ratio if is_now else why,
+            ratio_before=why if is_now else period.ratio(conclusion),
+            ratio_after=period.ratio(conclusion) if is_now else why,
             ratio_of_ratios=why,
             interval=why,
             p=why,
         )
 
 
-def _status(
-    earlier: Gap | Undefined, later: Gap | Undefined, *, was: bool, is_now: bool
-) -> Literal["new", "persists", "no_longer_significant", "not_comparable"]:
-    if was and is_now:
-        return "persists"
-    if isinstance(earlier, Undefined) or isinstance(later, Undefined):
+def _about(conclusion: Conclusion) -> dict[str, Any]:
+    return {name: getattr(conclusion, name) for name in (*Subject.model_fields, "id", "against", "measure", "basis")}
+
+
+def _status(*, was: bool | None, is_now: bool | None) -> Status:
+    """Each says whether the gap is significant, and is None where that result does not make the comparison."""
+    if was is None or is_now is None:
         return "not_comparable"
-    if not (was or earlier.is_significant):
-        return "new"
-    return "persists" if is_now or later.is_significant else "no_longer_significant"
+    return "new" if not was else "persists" if is_now else "no_longer_significant"
 
 
-def _test(earlier: Gap | Undefined, later: Gap | Undefined, alpha: float) -> ChangeTest | Undefined:
+def _test(
+    ratios: Sequence[float | Undefined], periods: Sequence[Comparison | Undefined], alpha: float
+) -> ChangeTest | Undefined:
     figures = []
-    for figure in (earlier.ratio, later.ratio, earlier.variance, later.variance):
+    variances = (each if isinstance(each, Undefined) else attempt(_log_ratio_variance, each) for each in periods)
+    for figure in (*ratios, *variances):
         if isinstance(figure, Undefined):
             return figure
         figures.append(figure)
     return attempt(change_test, figures[0], figures[1], figures[2] + figures[3], alpha=alpha)
+
+
+def _log_ratio_variance(found: Comparison) -> float:
+    """From the two sides' counts; or from the interval, where the ratio is combined over strata."""
+    if found.impact_ratio is None or found.selected is None or found.against_selected is None:
+        raise UndefinedError("change_not_of_rates")
+    if found.basis not in ("strata", "across_splits"):
+        sides = Counts(found.selected, found.n or 0), Counts(found.against_selected, found.against_n or 0)
+        return (found.design_effect or 1) * sum(map(log_rate_variance, sides))
+    low, high = found.ratio_interval or (0, None)
+    if not (low and high and found.interval_level):
+        raise UndefinedError("change_zero_count")
+    return (math.log(high / low) / (2 * critical_z(1 - found.interval_level))) ** 2

@@ -1,8 +1,11 @@
 """Whether people with the same permissible traits got the same decision."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from fairstats.inference.clustered import deflated_p
 from fairstats.inference.matched import any_of, expected_selected, matched_tests, rest_of
 from fairstats.inference.results import PValue
 from fairstats.ingest.tally import PEOPLE, YES
@@ -11,7 +14,9 @@ from fairstats.records import Undefined
 from fairstats.results.controls import AntiClassification, MatchedGroup
 
 
-def anti_classification(cells: pd.DataFrame, traits: list[str], *, missing: int, alpha: float) -> AntiClassification:
+def anti_classification(
+    cells: pd.DataFrame, traits: list[str], *, missing: int, alpha: float, design_effect: float
+) -> AntiClassification:
     """`cells` are those with a known group and a value in each of the columns `traits`."""
     profile = cells.groupby(traits, observed=True).ngroup().to_numpy(dtype=np.int64)
     group = cells["group"].cat.codes.to_numpy()
@@ -34,6 +39,9 @@ def anti_classification(cells: pd.DataFrame, traits: list[str], *, missing: int,
     test: PValue | Undefined
     if groups:
         test = any_of(matched_tests(list(groups.values())), "exact_conditional_bonferroni")
+        if design_effect > 1:
+            p, log10_p = deflated_p(test.log10_p, design_effect)
+            test = replace(test, p=p, log10_p=log10_p)
         verdict = "follows_group" if test.p < alpha else "mixed"
     else:
         verdict, test = _untestable(

@@ -1,30 +1,48 @@
 """An analysis's figures for its controls."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import pandas as pd
 
+from fairstats.analysis.comparing import TableContext
 from fairstats.analysis.controls.anti_classification import anti_classification
 from fairstats.analysis.controls.caveats import model_caveats
-from fairstats.analysis.controls.regression import STRATUM, ModelOptions, regress
+from fairstats.analysis.controls.regression import STRATUM, ModelOptions, regress, with_agreement
 from fairstats.ingest.tally import PEOPLE, YES, column
 from fairstats.progress import Progress
 from fairstats.records import Caveat, Undefined
 from fairstats.results.audit import Analysis
 from fairstats.results.controls import AdjustedFigures, AdjustedPair, Regression
-from fairstats.results.groups import Group
+from fairstats.results.groups import Group, Pair
 
 _WORRYING_SHARE_MISSING = 0.1
 
 
-def with_controls(
-    analysis: Analysis,
+@dataclass(frozen=True, kw_only=True)
+class Models:
+    """The regressions of one analysis, and the people that they were fitted on."""
+
+    fits: dict[tuple[str, str], Regression]
+    """By group and the group that it is set against."""
+    options: ModelOptions
+    cells: pd.DataFrame
+    """Those with a known group and a value in each of the columns `traits`."""
+    traits: list[str]
+    missing: "pd.Series[int]"
+    sizes: "pd.Series[int]"
+    incomplete: list[str]
+    """The controls that someone lacks."""
+
+
+def fit_models(
+    context: TableContext,
     cells: pd.DataFrame,
-    modelled_pairs: Sequence[tuple[str, str]],
+    further_pairs: Iterable[tuple[str, str]],
     options: ModelOptions,
     progress: Progress | None = None,
-) -> Analysis:
-    """Adds a regression of each other group against the reference and of further pairs, and anti-classification.
+) -> Models:
+    """A regression of each other group against the reference, and of further pairs.
 
     `cells` are the analysis's, with a definite decision and a categorical column `group`.
     """
@@ -41,26 +59,41 @@ def with_controls(
     # Columns that the model does not use, such as a score, may have kept like people apart.
     complete = known[is_complete].groupby(["group", YES, *traits], observed=True)[PEOPLE].sum().reset_index()
 
-    reference = analysis.reference
+    reference = context.reference
     assert reference is not None
     pairs = [(group, reference) for group in sizes.index if group != reference]
-    pairs = _distinct([*pairs, *modelled_pairs, *_surest_pairs(analysis)]) if options.leads else pairs
+    pairs = _distinct([*pairs, *further_pairs]) if options.leads else pairs
     models = {}
     for done, (group, against) in enumerate(pairs):
         if progress:
             progress(done, len(pairs))
         rows, lacking = complete[complete["group"].isin([group, against])], int(missing[group] + missing[against])
-        models[group, against] = regress(rows, options, group=group, reference=against, missing=lacking)
-    matched = anti_classification(complete, traits, missing=int(missing.sum()), alpha=options.alpha)
-    caveats = list(model_caveats(models, alpha=options.alpha, leads=options.leads))
+        repeats = context.repeats(group, against, as_copies=False)
+        effect = repeats.design_effect if repeats else None
+        fit = regress(rows, options, group=group, reference=against, missing=lacking, design_effect=effect)
+        models[group, against] = with_agreement(fit, options.alpha)
+    incomplete = [name for name in options.control if known[column("control", name)].isna().any()]
+    return Models(
+        fits=models, options=options, cells=complete, traits=traits, missing=missing, sizes=sizes, incomplete=incomplete
+    )
+
+
+def with_controls(analysis: Analysis, found: Models) -> Analysis:
+    """Adds the models, their caveats and anti-classification."""
+    models, options, reference = found.fits, found.options, analysis.reference or ""
+    effect = max((model.design_effect or 1.0 for model in models.values()), default=1.0)
+    matched = anti_classification(
+        found.cells, found.traits, missing=int(found.missing.sum()), alpha=options.alpha, design_effect=effect
+    )
+    caveats = list(model_caveats(models, leads=options.leads))
     if matched.missing:
         caveats.append(
             Caveat.of(
                 "control_missing",
-                warn=(missing / sizes).max() > _WORRYING_SHARE_MISSING,
+                warn=(found.missing / found.sizes).max() > _WORRYING_SHARE_MISSING,
                 missing=matched.missing,
                 people=matched.n + matched.missing,
-                controls=[name for name in options.control if known[column("control", name)].isna().any()],
+                controls=found.incomplete,
             )
         )
     further = (AdjustedPair(**vars(model), group=group) for (group, to), model in models.items() if to != reference)
@@ -74,10 +107,10 @@ def with_controls(
     )
 
 
-def _surest_pairs(analysis: Analysis) -> Iterable[tuple[str, str]]:
+def surest_pairs(pairs: Iterable[Pair]) -> Iterable[tuple[str, str]]:
     """For each group, the pair that would lead a conclusion against it."""
     pairs = sorted(
-        (pair for pair in analysis.pairs if not pair.stratum), key=lambda pair: -(pair.test.log10_p if pair.test else 0)
+        (each for each in pairs if not each.stratum), key=lambda each: -(each.test.log10_p if each.test else 0)
     )
     return {pair.group: pair.against for pair in pairs}.items()
 

@@ -10,7 +10,7 @@ from fairstats.results.controls import Regression
 _MOST_CATEGORIES_NAMED = 5
 
 
-def model_caveats(models: Mapping[tuple[str, str], Regression], *, alpha: float, leads: bool) -> Iterator[Caveat]:
+def model_caveats(models: Mapping[tuple[str, str], Regression], *, leads: bool) -> Iterator[Caveat]:
     """`models` are by group and the group that it is set against."""
 
     def groups_where(holds: Callable[[Regression], object]) -> list[str]:
@@ -42,13 +42,5 @@ def model_caveats(models: Mapping[tuple[str, str], Regression], *, alpha: float,
         yield Caveat.of("control_not_linear", groups=groups)
     if groups := groups_where(lambda model: "flexible" in model.reasons):
         yield Caveat.of("control_form_unchecked", groups=groups)
-    if pairs := [pair for pair, model in models.items() if _refits_disagree(model, alpha)]:
+    if pairs := [pair for pair, model in models.items() if model.fits_disagree]:
         yield Caveat.of("models_disagree", pairs=[" against ".join(map(named, pair)) for pair in pairs])
-
-
-def _refits_disagree(model: Regression, alpha: float) -> bool:
-    def side(p: float | None, gap: float | None) -> bool | None:
-        return (gap or 0.0) > 0 if p is not None and p < alpha else None
-
-    stated = side(model.p_regression, model.adjusted_gap)
-    return any(side(refit.p_regression, refit.adjusted_gap) != stated for refit in model.refits)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from fairstats.analysis.controls.design import Cells, Codes, Design, Term, build_design
-from fairstats.analysis.controls.foretold import Foretold, foretold_by
+from fairstats.analysis.controls.separation import Separation, separation_by
 from fairstats.errors import UndefinedError
 from fairstats.inference.conditional import Conditional, fit_conditional
 from fairstats.inference.decomposition import explained_by_column, extra_yeses, extra_yeses_by_column, marginal_effect
@@ -32,7 +32,7 @@ def _needs_conditioning(cells: Cells) -> bool:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Model:
     cells: Cells
-    foretold: Foretold
+    separation: Separation
     design: Design
     conditional: Conditional | None
     fit: Fit
@@ -50,11 +50,11 @@ class Model:
         sample, coefficients = self.design.sample, self.fit.coefficients
         log_odds = self.conditional.log_odds(coefficients) if self.conditional else sample.design @ coefficients
         residuals = np.zeros_like(self.cells.yes)
-        residuals[self.foretold.rest] = sample.yes - sample.people * expit(log_odds)
+        residuals[self.separation.rest] = sample.yes - sample.people * expit(log_odds)
         return residuals
 
     def gap(self) -> tuple[float, tuple[float, float]]:
-        """The group's effect on the chance of yes, which is nil for those whose decision is foretold."""
+        """The group's effect on the chance of yes, which is nil for those whose category settles their decision."""
         if self.conditional:
             effect, limits = extra_yeses(self.conditional, self.fit)
             scale = 1 / float(self._departures() ** 2 @ self.cells.people)
@@ -73,13 +73,13 @@ class Model:
 
     def _parts(self) -> tuple[Floats, dict[str, float]]:
         """What each column explains; and each term that foretells, by how its people move the gap of the rest."""
-        cells, rest = self.cells, self.foretold.rest
+        cells, rest = self.cells, self.separation.rest
         parts = explained_by_column(self.design.sample, self.fit)[1:]
         own, other = (cells.yes[rest & side].sum() / cells.people[rest & side].sum() for side in self._sides())
         moved = self._weights() * (cells.yes - cells.people * np.where(cells.in_group, own, other))
         moved += (own - other - parts.sum()) * cells.people / cells.people.sum()
-        sharers = np.maximum(sum(self.foretold.rows.values()), 1)
-        return parts, {name: float((moved / sharers)[rows].sum()) for name, rows in self.foretold.rows.items()}
+        sharers = np.maximum(sum(self.separation.rows.values()), 1)
+        return parts, {name: float((moved / sharers)[rows].sum()) for name, rows in self.separation.rows.items()}
 
     def _parts_within_strata(self, conditional: Conditional) -> tuple[Floats, dict[str, float]]:
         """The strata explain the raw gap less Mantel and Haenszel's, and the controls explain part of the latter."""
@@ -89,7 +89,7 @@ class Model:
         within = departures @ cells.yes / weight
         moved = within - conditional.slope(np.zeros_like(self.fit.coefficients))[-1] / weight
         sizes = {
-            name: cells.people[rows].sum() for name, rows in self.foretold.rows.items() if name != cells.strata.name
+            name: cells.people[rows].sum() for name, rows in self.separation.rows.items() if name != cells.strata.name
         }
         others = {name: float(moved * size / sum(sizes.values())) for name, size in sizes.items()}
         others[cells.strata.name] = float(self._weights() @ cells.yes - within)
@@ -116,23 +116,25 @@ class Model:
 def fit_model(terms: Sequence[Term], cells: Cells, *, critical_z: float, penalise: bool = False) -> Model:
     is_conditional = _needs_conditioning(cells)
 
-    def design_without(foretold: Foretold) -> Design:
-        if not cells.in_group[foretold.rest].any() or cells.in_group[foretold.rest].all():
+    def design_without(separation: Separation) -> Design:
+        if not cells.in_group[separation.rest].any() or cells.in_group[separation.rest].all():
             raise UndefinedError("controls_no_shared_stratum")
-        return build_design(terms, cells, foretold.rest, is_conditional=is_conditional)
+        return build_design(terms, cells, separation.rest, is_conditional=is_conditional)
 
-    foretold = foretold_by(terms, cells)
-    design = attempt(design_without, foretold)
+    separation = separation_by(terms, cells)
+    design = attempt(design_without, separation)
     if isinstance(design, Undefined):
         # Too few are left to compare, so the categories stay, and the fit is penalised.
-        foretold = foretold_by((), cells)
-        design = design_without(foretold)
+        separation = separation_by((), cells)
+        design = design_without(separation)
     conditional = None if design.strata is None else Conditional(design.sample, design.strata)
     if conditional:
         fit = fit_conditional(conditional, critical_z=critical_z, penalise=penalise)
     else:
         fit = fit_logistic(design.sample, critical_z=critical_z, penalise=penalise)
-    return Model(cells=cells, foretold=foretold, design=design, conditional=conditional, fit=fit, critical_z=critical_z)
+    return Model(
+        cells=cells, separation=separation, design=design, conditional=conditional, fit=fit, critical_z=critical_z
+    )
 
 
 def _rarer(strata: Codes, yes: Floats, people: Floats) -> Floats:

@@ -46,7 +46,9 @@ class _Estimates:
     methods: dict[str, str]
 
 
-def regress(rows: pd.DataFrame, options: ModelOptions, *, group: str, reference: str, missing: int) -> Regression:
+def regress(
+    rows: pd.DataFrame, options: ModelOptions, *, group: str, reference: str, missing: int, design_effect: float | None
+) -> Regression:
     """`rows` are the cells of the two groups that have a value for every control, and with strata a `STRATUM`."""
     people = rows[PEOPLE].to_numpy(dtype=np.float64)
     strata = Term(" / ".join(options.strata), pd.factorize(rows[STRATUM])[0]) if options.strata else None
@@ -68,7 +70,9 @@ def regress(rows: pd.DataFrame, options: ModelOptions, *, group: str, reference:
         )
 
     terms = attempt(independent_terms)
-    fit = terms if isinstance(terms, Undefined) else attempt(_estimates, terms.used, cells, options)
+    fit = (
+        terms if isinstance(terms, Undefined) else attempt(_estimates, terms.used, cells, options, design_effect or 1.0)
+    )
     explained = fit if isinstance(fit, Undefined) else _cleared(math.fsum(fit.explained_by.values()))
     return Regression(
         reference=reference,
@@ -89,6 +93,7 @@ def regress(rows: pd.DataFrame, options: ModelOptions, *, group: str, reference:
         unexplained=explained if isinstance(explained, Undefined) else _cleared(raw_gap() - explained),
         dropped=terms.dropped or {},
         unadjusted_for=terms.unused or (),
+        design_effect=design_effect if fit else None,
         coefficients=fit.main.coefficients or None,
         set_aside=fit.set_aside or None,
         sparse=fit.sparse or None,
@@ -106,25 +111,26 @@ def _without_redundant(terms: Terms, cells: Cells) -> Terms:
     return Terms(used=[term for term in terms.used if term.name in owners], dropped=dropped, unused=terms.unused)
 
 
-def _estimates(terms: list[Term], cells: Cells, options: ModelOptions) -> _Estimates:
-    z = critical_z(options.alpha)
+def _estimates(terms: list[Term], cells: Cells, options: ModelOptions, design_effect: float) -> _Estimates:
+    widening = math.sqrt(design_effect)
+    z = critical_z(options.alpha) * widening
     model = fit_model(terms, cells, critical_z=z)
     fit = model.fit
     is_sparse = model.events < FEWEST_DECISIONS_A_COEFFICIENT * len(fit.coefficients)
 
     def penalised() -> Refit:
-        return _summary(fit_model(terms, cells, critical_z=z, penalise=True))
+        return _summary(widening, fit_model(terms, cells, critical_z=z, penalise=True))
 
     def flexible() -> Refit | None:
         found = flexible_fit(terms, model)
-        return _summary(*found) if found else None
+        return _summary(widening, *found) if found else None
 
     parts = dict.fromkeys((term.name for term in (cells.strata, *terms) if term), 0.0) | model.explained_by()
     return _Estimates(
-        main=_summary(model),
+        main=_summary(widening, model),
         odds_ratio_interval=attempt(_odds_ratio_interval, fit),
         explained_by={name: _cleared(part) for name, part in parts.items()},
-        set_aside=tuple(model.foretold.categories),
+        set_aside=tuple(model.separation.categories),
         sparse=is_sparse,
         penalised=attempt(penalised) if options.leads and is_sparse and not fit.is_penalised else None,
         flexible=attempt(flexible) if options.leads else None,
@@ -138,9 +144,9 @@ def _estimates(terms: list[Term], cells: Cells, options: ModelOptions) -> _Estim
     )
 
 
-def _summary(model: Model, p_form: float | None = None) -> Refit:
+def _summary(widening: float, model: Model, p_form: float | None = None) -> Refit:
     gap, gap_interval = model.gap()
-    p, log10_p = normal_p(model.fit.z)
+    p, log10_p = normal_p(model.fit.z / widening)
     return Refit(
         adjusted_odds_ratio=attempt(_odds_ratio, model.fit),
         adjusted_gap=_cleared(gap),
@@ -168,3 +174,12 @@ def _odds_ratio_interval(fit: Fit) -> Limits:
 def _cleared(gap: float) -> float:
     """Zero, where it is zero but for rounding."""
     return gap if abs(gap) > _ROUNDING else 0.0
+
+
+def with_agreement(model: Regression, alpha: float) -> Regression:
+    """Says whether its fits agree on the gap's significance and direction."""
+    sides = {
+        (fit.adjusted_gap or 0.0) > 0 if fit.p_regression is not None and fit.p_regression < alpha else None
+        for fit in model.fits
+    }
+    return model.model_copy(update={"fits_disagree": len(sides) > 1 or None})

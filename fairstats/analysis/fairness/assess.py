@@ -11,7 +11,7 @@ from fairstats.analysis.fairness.accuracy import accuracy_of, outcomes_of
 from fairstats.analysis.fairness.calibration import ScoreTable, calibration_criterion
 from fairstats.analysis.fairness.caveats import prediction_caveats
 from fairstats.analysis.fairness.conflicts import conflicts_of
-from fairstats.analysis.fairness.repeats import allowing_for_repeats, thinned
+from fairstats.analysis.fairness.repeats import allowing_for_repeats, larger_p, thinned
 from fairstats.analysis.fairness.verdicts import by_group, is_upper_bound
 from fairstats.errors import UndefinedError
 from fairstats.ingest.tally import ACTUAL, PEOPLE, SCORE, YES
@@ -48,7 +48,7 @@ def assess_prediction(
         for name, rows in cells_by_group.items()
     }
     against = fixed_reference or max(groups, key=lambda name: groups[name].matrix.n, default=None)
-    comparison = criteria.Comparison(groups=groups, against=against, options=options)
+    comparison = criteria.Groups(groups=groups, against=against, options=options)
 
     found = {name: criteria.share_criterion(name, rate, comparison) for name, rate in RATE_OF.items()}
     from_scores, calibration = _score_criteria(cells, cells_by_group, comparison)
@@ -56,12 +56,13 @@ def assess_prediction(
     found |= {name: criteria.ratio_criterion(name, comparison) for name in criteria.RATIOS}
     found |= {each.name: each for each in (criteria.error_rate_balance(*halves, comparison), *from_scores)}
     found = {name: found[name] for name in get_args(CriterionName)}
-    if design_effects:
-        sample = assess_prediction(thinned(cells, design_effects), options, fixed_reference=against)
-        found = {each.name: allowing_for_repeats(found[each.name], each) for each in sample.criteria}
-
     base_rates = comparison.shares("base_rate")
     test = attempt(criteria.equal_shares_test, base_rates, options.seed)
+    if design_effects:
+        sample = assess_prediction(thinned(cells, design_effects), options, fixed_reference=against)
+        test = test and larger_p(test, sample.prediction)
+        found = {each.name: allowing_for_repeats(found[each.name], each) for each in sample.criteria}
+
     matrix = outcomes_of(cells[cells["group"].notna()]).matrix
     differ = bool(test and test.p < options.alpha)
     prediction = Prediction(
@@ -71,6 +72,7 @@ def assess_prediction(
         p_base_rates=test.p,
         log10_p_base_rates=test.log10_p,
         base_rates_is_upper_bound=is_upper_bound(test or None),
+        base_rates_differ=differ if test else None,
         calibration=calibration,
         conflicts=tuple(
             conflicts_of(found, matrix, base_rates.found, calibration, base_rates_differ=differ) if test else ()
@@ -82,7 +84,7 @@ def assess_prediction(
 
 
 def _score_criteria(
-    cells: pd.DataFrame, cells_by_group: dict[str, pd.DataFrame], comparison: criteria.Comparison
+    cells: pd.DataFrame, cells_by_group: dict[str, pd.DataFrame], comparison: criteria.Groups
 ) -> tuple[list[Criterion], Calibration | None]:
     def scored(rows: pd.DataFrame) -> pd.DataFrame:
         if SCORE not in rows:

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fairstats.analysis.fairness.accuracy import rate_of
-from fairstats.analysis.fairness.criteria import Comparison
+from fairstats.analysis.fairness.criteria import Groups
 from fairstats.analysis.fairness.verdicts import ByGroup, criterion_of, gap_of
 from fairstats.errors import UndefinedError
 from fairstats.inference import matched
@@ -135,7 +135,7 @@ class ScoreTable:
         return matched.any_of(joined or [PValue(p=1.0, log10_p=0.0, method=method)], method)
 
 
-def calibration_criterion(table: ScoreTable | None, scored: ByGroup[int], comparison: Comparison) -> Criterion:
+def calibration_criterion(table: ScoreTable | None, scored: ByGroup[int], comparison: Groups) -> Criterion:
     """`scored` is each group's number of people in the table, which is None if nobody is."""
     names = ByGroup[str]({name: n if isinstance(n, Undefined) else name for name, n in scored.figures.items()})
 
@@ -162,7 +162,7 @@ def calibration_criterion(table: ScoreTable | None, scored: ByGroup[int], compar
     )
 
 
-def _gaps(table: ScoreTable, names: ByGroup[str], comparison: Comparison) -> Iterator[Gap]:
+def _gaps(table: ScoreTable, names: ByGroup[str], comparison: Groups) -> Iterator[Gap]:
     alpha, tolerance = comparison.options.alpha, comparison.share_tolerance
     groups = names.then(table.groups.__getitem__)
 

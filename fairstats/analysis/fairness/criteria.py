@@ -50,7 +50,7 @@ class FairnessOptions:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Comparison:
+class Groups:
     """What all the criteria of one analysis share."""
 
     groups: Mapping[str, Outcomes]
@@ -107,7 +107,7 @@ def equal_shares_test(shares: ByGroup[Counts], seed: int) -> PValue:
     return exact
 
 
-def share_criterion(name: CriterionName, rate: str, comparison: Comparison) -> Criterion:
+def share_criterion(name: CriterionName, rate: str, comparison: Groups) -> Criterion:
     shares = comparison.shares(rate)
     return criterion_of(
         name,
@@ -126,7 +126,7 @@ def share_criterion(name: CriterionName, rate: str, comparison: Comparison) -> C
     )
 
 
-def error_rate_balance(false_positives: Criterion, false_negatives: Criterion, comparison: Comparison) -> Criterion:
+def error_rate_balance(false_positives: Criterion, false_negatives: Criterion, comparison: Groups) -> Criterion:
     """The two criteria for error rates, joined."""
     halves = {"false_positive_rate": false_positives, "false_negative_rate": false_negatives}
     rates = by_group(comparison.groups, lambda outcomes: [outcomes.share(rate).rate for rate in halves])
@@ -158,7 +158,7 @@ def error_rate_balance(false_positives: Criterion, false_negatives: Criterion, c
     )
 
 
-def ratio_criterion(name: CriterionName, comparison: Comparison) -> Criterion:
+def ratio_criterion(name: CriterionName, comparison: Groups) -> Criterion:
     (ratio, limits, test), alpha = RATIOS[name], comparison.options.alpha
 
     def matrix_of(outcomes: Outcomes) -> Confusion:
@@ -190,7 +190,7 @@ def ratio_criterion(name: CriterionName, comparison: Comparison) -> Criterion:
     )
 
 
-def balance_criterion(name: CriterionName, scores: ByGroup[ScoreCounts], comparison: Comparison) -> Criterion:
+def balance_criterion(name: CriterionName, scores: ByGroup[ScoreCounts], comparison: Groups) -> Criterion:
     """`scores` are those of the people with one actual outcome."""
     alpha = comparison.options.alpha
     try:

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from fairstats.inference.results import PValue
 from fairstats.ingest.tally import ACTUAL, PEOPLE, SCORE, YES
 from fairstats.messages import reason
 from fairstats.records import Undefined
-from fairstats.results.fairness import Criterion, Gap
+from fairstats.results.fairness import Criterion, Gap, Prediction
 
-_OF_THE_TEST = ("p", "log10_p", "standard_error", "is_upper_bound", "p_parts", "methods")
+_OF_THE_TEST = ("p", "log10_p", "standard_error", "is_upper_bound", "p_parts", "significant_parts", "methods")
 
 
 def thinned(cells: pd.DataFrame, effects: Mapping[str, float]) -> pd.DataFrame:
@@ -52,3 +53,11 @@ def allowing_for_repeats(rows: Criterion, thin: Criterion) -> Criterion:
             "reasons": rows.reasons | untested,
         }
     )
+
+
+def larger_p(on_rows: PValue, thin: Prediction) -> PValue | Undefined:
+    """The test of equal base rates on all the rows or on the sample, whichever shows less."""
+    if thin.p_base_rates is None or thin.log10_p_base_rates is None:
+        return Undefined.because("too_few_people_behind_rows")
+    on_sample = PValue(p=thin.p_base_rates, log10_p=thin.log10_p_base_rates, method=on_rows.method)
+    return max(on_rows, on_sample, key=lambda test: test.log10_p)

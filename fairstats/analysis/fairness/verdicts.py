@@ -89,6 +89,7 @@ def criterion_of(
         reasons |= dict.fromkeys(("p", "log10_p", "verdict"), next(iter(parts.reasons.values())))
     if tolerance is None:
         reasons["tolerance"] = reasons.get("verdict", reason("too_few_groups"))
+    has_parts = test and len(tests) > 1
     errors = [part.standard_error for part in parts.found.values() if isinstance(part, EstimatedP)]
     return Criterion(
         name=name,
@@ -101,7 +102,8 @@ def criterion_of(
         log10_p=test.log10_p if test else None,
         standard_error=len(parts.found) * max(errors, default=0.0) or None,
         is_upper_bound=bool(test) and is_upper_bound(min(parts.found.values(), key=lambda part: part.log10_p)),
-        p_parts={part: found.p for part, found in parts.found.items()} if test and len(tests) > 1 else None,
+        p_parts={part: found.p for part, found in parts.found.items()} if has_parts else None,
+        significant_parts=tuple(part for part, found in parts.found.items() if found.p < alpha) if has_parts else None,
         verdict=_verdict(test, comparisons, alpha, may_pass=may_pass),
         methods={"p": test.method, "interval": interval_method} if test else {},
         reasons=reasons,

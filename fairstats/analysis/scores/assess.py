@@ -1,5 +1,6 @@
 """Scores compared between groups, and the impact ratio at other cutoffs."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,10 +8,12 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
+from fairstats.analysis.comparing import TableContext, widened
 from fairstats.analysis.pools import Pool
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.selection.roles import Roles, pick_reference
-from fairstats.inference.results import Effort
+from fairstats.inference.clustered import deflated_p
+from fairstats.inference.results import Effort, PValue
 from fairstats.inference.scores import rank_sum_test, standardised_difference, welch_test
 from fairstats.ingest.tally import SCORE
 from fairstats.metrics.counts import Counts
@@ -29,17 +32,18 @@ class Scores:
     """Only where the decision is a cutoff on the score."""
 
 
-def compare_scores(pool: Pool, roles: Roles, reference: str, cutoff: float | None, options: SelectionOptions) -> Scores:
+def scores_by_group(pool: Pool, roles: Roles) -> dict[str, ScoreCounts]:
     scores = pool.values(SCORE)
+    members = {name: ~np.isnan(scores) & (pool.codes == pool.grouping.names.index(name)) for name in roles.compared}
+    return {name: ScoreCounts(scores[own], pool.people[own]) for name, own in members.items()}
+
+
+def compare_scores(
+    context: TableContext, pool: Pool, groups: Mapping[str, ScoreCounts], cutoff: float | None
+) -> Scores:
+    scores, options, reference = pool.values(SCORE), context.options, context.reference or ""
     scored = ~np.isnan(scores)
-    groups = {}
-    for name in roles.compared:
-        members = scored & (pool.codes == pool.grouping.names.index(name))
-        groups[name] = ScoreCounts(scores[members], pool.people[members])
-    figures = {
-        name: ScoreFigures(scores=_comparison(group, None if name == reference else groups[reference], options.alpha))
-        for name, group in groups.items()
-    }
+    figures = {name: ScoreFigures(scores=_comparison(context, groups, name, reference)) for name in groups}
     lowest_yes, highest_no = scores[pool.yes].min(initial=np.inf), scores[~pool.yes].max(initial=-np.inf)
     if not scored.all() or lowest_yes <= highest_no:
         return Scores(figures, None)
@@ -51,26 +55,34 @@ def compare_scores(pool: Pool, roles: Roles, reference: str, cutoff: float | Non
     points = []
     for at, each in enumerate(cutoffs.tolist()):
         counts = {name: Counts(selected[name][at], group.n) for name, group in groups.items()}
-        points.append(_point(each, rates[at], counts, reference, roles.fixed, options))
+        points.append(_point(each, rates[at], counts, reference, context.is_fixed, options))
     curve = CutoffCurve(points=tuple(points), every_score=len(everyone.values) <= most, used=used)
     return Scores(figures, curve if len(points) > 1 else None)
 
 
-def _comparison(group: ScoreCounts, reference: ScoreCounts | None, alpha: float) -> ScoreComparison:
+def _comparison(context: TableContext, groups: Mapping[str, ScoreCounts], name: str, against: str) -> ScoreComparison:
+    group, reference, alpha = groups[name], groups[against], context.options.alpha
     mean, sd = attempt(lambda: group.mean), attempt(lambda: group.standard_deviation)
-    if reference is None:
+    if name == against:
         return ScoreComparison(n=group.n, mean=mean, sd=sd)
+    effect = repeats.design_effect if (repeats := context.repeats(name, against, as_copies=True)) else None
     gap = attempt(standardised_difference, group, reference, alpha=alpha)
     welch = attempt(welch_test, group, reference, alpha=alpha)
+
+    def p_of(test: PValue | Undefined) -> float | Undefined:
+        return deflated_p(test.log10_p, effect)[0] if test and effect else test.p
+
     return ScoreComparison(
         n=group.n,
         mean=mean,
         sd=sd,
         standardised_difference=gap.value,
-        standardised_difference_interval=gap.interval.limits,
-        welch_t=welch.t,
-        p_welch=welch.p,
-        p_rank_sum=attempt(rank_sum_test, group, reference).p,
+        standardised_difference_interval=widened(gap.interval.limits, gap.value, effect)
+        if gap and effect
+        else gap.interval.limits,
+        welch_t=welch.t / math.sqrt(effect) if welch and effect else welch.t,
+        p_welch=p_of(welch),
+        p_rank_sum=p_of(attempt(rank_sum_test, group, reference)),
     )
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Generic, TypeVar
 
 from fairstats.analysis.selection.options import SelectionOptions
-from fairstats.analysis.selection.repeats import Allowance, Repeated
+from fairstats.analysis.selection.repeats import ClusterAdjusted, Repeated
 from fairstats.analysis.selection.roles import Roles
 from fairstats.inference.chi_square import ChiSquareTest
 from fairstats.inference.holm import holm
@@ -19,7 +19,7 @@ from fairstats.metrics.strata import CountsByStratum
 from fairstats.records import Undefined, attempt
 from fairstats.results.evidence import Fragility
 from fairstats.results.findings import Finding, finding
-from fairstats.results.groups import Comparison, Pair
+from fairstats.results.groups import Pair, RateFigures
 
 Data = TypeVar("Data", Counts, CountsByStratum)
 
@@ -45,11 +45,12 @@ class Method(Generic[Data]):
 
 @dataclass(frozen=True, slots=True)
 class Compared:
-    groups: dict[str, Comparison]
+    groups: dict[str, RateFigures]
     """Of every group in the data, against the reference."""
-    pairs: dict[tuple[str, str], Comparison]
+    pairs: dict[tuple[str, str], RateFigures]
     """The other gaps that survive the adjustment for all pairs, by the group that is behind and the one ahead."""
-    tests: list[ReportTest]
+    tests: dict[tuple[str, str], ReportTest]
+    """Of every pair in the table's family that could be tested."""
     methods: dict[str, str]
 
 
@@ -60,36 +61,34 @@ def compare_groups(
     options: SelectionOptions,
     repeated: Repeated = _NOBODY,
 ) -> Compared:
-    found = Compared({}, {}, [], dict(method.names))
+    found = Compared({}, {}, {}, dict(method.names))
     exact = [attempt(method.exact_test, data[one], data[other], adverse=options.adverse) for one, other in roles.family]
     alpha = roles.interval_alpha(options)
-    allowances = [
-        repeated.allowance(*pair, test, alpha, options) if test else None
+    by_people = [
+        repeated.adjusted(*pair, test, alpha, options) if test else None
         for pair, test in zip(roles.family, exact, strict=True)
     ]
-    deciding = [allowed.test if allowed else test for allowed, test in zip(allowances, exact, strict=True)]
+    deciding = [clustered.test if clustered else test for clustered, test in zip(by_people, exact, strict=True)]
     adjustment = "holm_against_reference" if roles.fixed else "holm_all_pairs"
     # A pair that cannot be tested stays in the family.
     adjusted = holm([test or PValue(p=1.0, log10_p=0.0, method="untestable") for test in deciding], method=adjustment)
-    for (one, other), test, allowed, p in zip(roles.family, exact, allowances, adjusted, strict=True):
+    for (one, other), test, clustered, p in zip(roles.family, exact, by_people, adjusted, strict=True):
         if other == roles.reference:
-            found.groups[one], interval = compare(data[one], data[other], test, p, alpha, method, options, allowed)
+            found.groups[one], interval = compare(data[one], data[other], test, p, alpha, method, options, clustered)
             found.methods["p_adjusted"] = adjustment
             if interval and interval.method != method.names["ratio_interval"]:
                 found.methods[f"ratio_interval.{one}"] = interval.method
-        if allowed:
-            found.tests.append(ReportTest(p=allowed.test.p, log10_p=allowed.test.log10_p))
+        if clustered:
+            found.tests[one, other] = ReportTest(p=clustered.test.p, log10_p=clustered.test.log10_p)
         elif test:
-            found.tests.append(ReportTest(p=test.p, log10_p=test.log10_p, null=method.null(data[one], data[other])))
+            null = method.null(data[one], data[other])
+            found.tests[one, other] = ReportTest(p=test.p, log10_p=test.log10_p, null=null)
         if test and p.p < options.alpha and not roles.fixed:
             is_behind = method.shortfalls(data[one], data[other], adverse=options.adverse).to_expected > 0
             behind, ahead = (one, other) if is_behind else (other, one)
             if ahead != roles.reference:
-                own = method.exact_test(data[behind], data[ahead], adverse=options.adverse)
-                # Either way round the p is the same but for rounding, and the report looks it up.
-                own = replace(own, p=test.p, log10_p=test.log10_p)
-                turned = allowed and repeated.allowance(behind, ahead, own, alpha, options)
-                turned = allowed and turned and turned.with_test(allowed.test)
+                own = test if is_behind else method.exact_test(data[behind], data[ahead], adverse=options.adverse)
+                turned = clustered and repeated.adjusted(behind, ahead, own, alpha, options)
                 found.pairs[behind, ahead], _ = compare(
                     data[behind], data[ahead], own, p, alpha, method, options, turned
                 )
@@ -104,17 +103,17 @@ def compare(
     interval_alpha: float,
     method: Method[Data],
     options: SelectionOptions,
-    allowed: Allowance | None = None,
-) -> tuple[Comparison, Interval | Undefined]:
+    clustered: ClusterAdjusted | None = None,
+) -> tuple[RateFigures, Interval | Undefined]:
     """The comparison, and its interval with the name of the method."""
     if isinstance(exact, Undefined):
-        return Comparison.undefined(exact, finding="not_assessable"), exact
+        return RateFigures.undefined(exact, finding="not_assessable"), exact
     adverse, threshold = options.adverse, options.threshold
     short = method.shortfalls(group, reference, threshold=threshold, adverse=adverse)
     is_against = short.to_expected > 0
     chi_square = attempt(method.chi_square_test, group, reference, adverse=adverse)
     interval = attempt(method.interval, group, reference, alpha=interval_alpha, adverse=adverse)
-    shown = interval = allowed.interval if allowed and interval else interval
+    shown = interval = clustered.interval if clustered and interval else interval
     ratio = interval if isinstance(interval, Undefined) else attempt(method.ratio, group, reference, adverse=adverse)
     favourable = attempt(method.favourable_ratio, group, reference) if adverse else None
     verdict: Finding = "not_assessable"
@@ -122,16 +121,16 @@ def compare(
         verdict = finding(
             meets_threshold=meets_threshold(ratio, threshold),
             significant=is_against
-            and (adjusted if options.adjust else allowed.test if allowed else exact).p < options.alpha,
+            and (adjusted if options.adjust else clustered.test if clustered else exact).p < options.alpha,
             interval_reaches_below=interval.low < threshold,
         )
     elif isinstance(ratio, Undefined) and not interval.low:
         # An interval from 0 to no limit says nothing.
         shown = ratio
     resampled = method.bootstrap(group, reference, shown, interval_alpha)
-    if resampled and allowed and not allowed.record.is_slight:
+    if resampled and clustered and not clustered.record.is_slight:
         resampled = COUNTS_ROWS
-    comparison = Comparison(
+    comparison = RateFigures(
         impact_ratio=ratio,
         passes_80_percent_rule=meets(ratio, FOUR_FIFTHS),
         meets_threshold=meets(ratio, threshold),
@@ -152,7 +151,7 @@ def compare(
         favourable_meets_threshold=None if favourable is None else meets(favourable, threshold),
         shortfall_to_reference=short.to_reference_rate,
         shortfall_to_threshold=short.to_threshold,
-        clustered=allowed and allowed.record,
+        clustered=clustered and clustered.record,
     )
     return comparison, interval
 
@@ -161,8 +160,8 @@ def pair_of(
     group: str,
     against: str,
     counts: Mapping[str, Counts],
-    found: Comparison,
-    fragility: Fragility,
+    found: RateFigures,
+    fragility: Fragility | Undefined | None,
     stratum: str | None = None,
 ) -> Pair:
     return Pair(
@@ -173,7 +172,7 @@ def pair_of(
         selected=counts[group].selected,
         against_n=counts[against].n,
         against_selected=counts[against].selected,
-        fragility=COUNTS_ROWS if found.repeats_matter else fragility,
+        fragility=fragility,
         **vars(found),
     )
 
@@ -182,15 +181,15 @@ def meets(ratio: Fraction | Undefined, threshold: float | Fraction) -> bool | Un
     return ratio if isinstance(ratio, Undefined) else meets_threshold(ratio, threshold)
 
 
-def _not_compared(name: str, roles: Roles) -> Comparison:
+def _not_compared(name: str, roles: Roles) -> RateFigures:
     if name not in roles.compared:
         why = Undefined.because("excluded_as_small" if name in roles.excluded else "group_empty")
-        return Comparison.undefined(why, finding="not_assessable")
+        return RateFigures.undefined(why, finding="not_assessable")
     if isinstance(roles.reference, Undefined):
-        return Comparison.undefined(roles.reference, finding="not_assessable")
+        return RateFigures.undefined(roles.reference, finding="not_assessable")
     has_yes = any(counts.selected for counts in roles.compared.values())
     itself = {"impact_ratio": 1.0, "passes_80_percent_rule": True, "meets_threshold": True}
-    return Comparison.undefined(
+    return RateFigures.undefined(
         Undefined.because("is_reference"),
         finding="reference" if has_yes else "not_assessable",
         **itself if roles.compared[name].selected else {},

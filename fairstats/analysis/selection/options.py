@@ -23,11 +23,14 @@ class SelectionOptions:
     resamples: int
     seed: int
     effort: Effort
+    side_figures: bool = True
+    """Whether to work out what no verdict depends on, such as the bootstrap."""
 
     @classmethod
-    def of(cls, spec: Spec, rules: Rules, effort: Effort = "full") -> "SelectionOptions":
+    def of(cls, spec: Spec, rules: Rules, effort: Effort = "full", *, side_figures: bool = True) -> "SelectionOptions":
         sizes = {} if rules.has_minimum_size else {"min_per_group": 0, "min_share": 0.0}
-        return spec.options(cls, effort=effort, **sizes)
+        resamples = spec.resamples if side_figures else 0
+        return spec.options(cls, effort=effort, side_figures=side_figures, resamples=resamples, **sizes)
 
     @property
     def outcome(self) -> Literal["adverse", "selected"]:

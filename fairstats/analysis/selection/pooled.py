@@ -1,18 +1,21 @@
 """The pooled comparison: everyone in a pool, as one table."""
 
+from collections.abc import Iterable
+
 from fairstats.analysis.selection.comparison import COUNTS_ROWS, Method
 from fairstats.analysis.selection.options import SelectionOptions
+from fairstats.analysis.selection.roles import Roles
 from fairstats.inference.bootstrap import bootstrap_interval
 from fairstats.inference.boschloo import boschloo_test
 from fairstats.inference.chi_square import chi_square_test
-from fairstats.inference.fisher import fisher_test
-from fairstats.inference.intervals import koopman_interval, newcombe_interval
+from fairstats.inference.fisher import fisher_test, fisher_tests
+from fairstats.inference.intervals import koopman_interval, koopman_intervals, newcombe_interval
 from fairstats.inference.multiplicity import fisher_null
-from fairstats.inference.results import Interval
+from fairstats.inference.results import ExactTest, Interval
 from fairstats.metrics.counts import Counts
 from fairstats.metrics.ratios import favourable_ratio, impact_ratio, shortfalls
 from fairstats.records import Undefined, attempt
-from fairstats.results.groups import Comparison, PooledFigures
+from fairstats.results.groups import PooledFigures, RateFigures
 
 _NAMES = {
     "p_exact": "fisher",
@@ -20,9 +23,31 @@ _NAMES = {
     "ratio_interval": "koopman",
     "difference_interval": "newcombe",
 }
+_FEWEST_AT_ONCE = 50  # With fewer pairs, setting up the arrays takes longer than it saves.
 
 
-def pooled_method(options: SelectionOptions) -> Method[Counts]:
+def pooled_method(options: SelectionOptions, tables: Iterable[Roles] = ()) -> Method[Counts]:
+    """The tests and intervals that `tables` will need are worked out beforehand, all at once."""
+    pairs: list[tuple[Counts, Counts]] = []
+    rows: list[tuple[tuple[Counts, Counts], float]] = []
+    for roles in tables:
+        for one, other in roles.family:
+            pairs.append(pair := (roles.compared[one], roles.compared[other]))
+            if other == roles.reference and pair[0].selected and pair[1].selected:
+                rows.append((pair, roles.interval_alpha(options)))
+    tests = dict(zip(pairs, fisher_tests(pairs, adverse=options.adverse), strict=True))
+    intervals = {}
+    if len(rows) >= _FEWEST_AT_ONCE:
+        found = koopman_intervals([pair for pair, _ in rows], [alpha for _, alpha in rows], adverse=options.adverse)
+        intervals = dict(zip(rows, found, strict=True))
+
+    def exact_test(group: Counts, reference: Counts, *, adverse: bool) -> ExactTest:
+        return tests.get((group, reference)) or fisher_test(group, reference, adverse=adverse)
+
+    def interval(group: Counts, reference: Counts, *, alpha: float, adverse: bool) -> Interval:
+        known = intervals.get(((group, reference), alpha))
+        return known or koopman_interval(group, reference, alpha=alpha, adverse=adverse)
+
     def bootstrap(group: Counts, reference: Counts, score: Interval | Undefined, alpha: float) -> Interval | Undefined:
         if not options.resamples:
             return score and Undefined.because("bootstrap_off")
@@ -40,9 +65,9 @@ def pooled_method(options: SelectionOptions) -> Method[Counts]:
     return Method(
         ratio=impact_ratio,
         favourable_ratio=favourable_ratio,
-        exact_test=fisher_test,
+        exact_test=exact_test,
         chi_square_test=chi_square_test,
-        interval=koopman_interval,
+        interval=interval,
         bootstrap=bootstrap,
         shortfalls=shortfalls,
         null=fisher_null,
@@ -50,7 +75,7 @@ def pooled_method(options: SelectionOptions) -> Method[Counts]:
     )
 
 
-def pooled_figures(found: Comparison, group: Counts, reference: Counts, options: SelectionOptions) -> PooledFigures:
+def pooled_figures(found: RateFigures, group: Counts, reference: Counts, options: SelectionOptions) -> PooledFigures:
     interval = COUNTS_ROWS if found.repeats_matter else newcombe_interval(group, reference, alpha=options.alpha)
     return PooledFigures(
         difference=group.rate - reference.rate,

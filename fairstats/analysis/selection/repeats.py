@@ -1,5 +1,6 @@
 """Comparisons that allow for people with several rows."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -11,6 +12,7 @@ from fairstats.inference.clustered import (
     PeopleByStratum,
     clustered_stratified_test,
     clustered_test,
+    combined_effect,
     design_effect,
     largest_design_effect,
     tries_test,
@@ -25,7 +27,7 @@ SLIGHT_EFFECT = 1.05
 
 
 @dataclass(frozen=True, slots=True)
-class Allowance:
+class ClusterAdjusted:
     """What takes the place of the exact test and the ratio's interval."""
 
     test: PValue
@@ -49,21 +51,18 @@ class Allowance:
         )
         return cls(PValue(p=p, log10_p=log10_p, method=test.method), test.interval, record)
 
-    def with_test(self, test: PValue) -> "Allowance":
-        return Allowance(test, self.interval, self.record.model_copy(update={"p": test.p, "log10_p": test.log10_p}))
-
 
 def has_repeats(*sides: People) -> bool:
     return any(rows > 1 for side in sides for rows, _ in side)
 
 
-def pooled_allowance(
+def cluster_adjusted(
     group: People, reference: People, exact: PValue, interval_alpha: float, options: SelectionOptions
-) -> Allowance | None:
+) -> ClusterAdjusted | None:
     if not has_repeats(group, reference):
         return None
     test = clustered_test(group, reference, alpha=interval_alpha, adverse=options.adverse)
-    return Allowance.of(test, exact, (sum(group.values()), sum(reference.values())), options.alpha)
+    return ClusterAdjusted.of(test, exact, (sum(group.values()), sum(reference.values())), options.alpha)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,19 +72,33 @@ class Repeated:
     groups: Mapping[str, PeopleByStratum]
     kind: Literal["pooled", "combined"] = "pooled"
 
-    def allowance(
+    def adjusted(
         self, one: str, other: str, exact: PValue, interval_alpha: float, options: SelectionOptions
-    ) -> Allowance | None:
+    ) -> ClusterAdjusted | None:
         if not self.groups:
             return None
         ours, theirs = self.groups[one], self.groups[other]
         if self.kind == "pooled" or not has_repeats(ours.pooled, theirs.pooled):
-            return pooled_allowance(ours.pooled, theirs.pooled, exact, interval_alpha, options)
+            return cluster_adjusted(ours.pooled, theirs.pooled, exact, interval_alpha, options)
         test = clustered_stratified_test(ours, theirs, alpha=interval_alpha, adverse=options.adverse)
-        return Allowance.of(test, exact, (ours.meeting(theirs), theirs.meeting(ours)), options.alpha)
+        return ClusterAdjusted.of(test, exact, (ours.meeting(theirs), theirs.meeting(ours)), options.alpha)
 
     def in_stratum(self, at: int, one: str, other: str) -> tuple[People, People]:
         return (self.groups[one].in_stratum[at], self.groups[other].in_stratum[at]) if self.groups else ({}, {})
+
+    def effect_within_strata(self, one: str, other: str) -> float:
+        """The design effect of a gap inside one stratum, or 1 if it is slight. Rows elsewhere do not add to it."""
+        if not self.groups:
+            return 1.0
+        sides = [
+            sum(map(Counter, self.groups[name].in_stratum.values()), Counter[tuple[int, int]]())
+            for name in (one, other)
+        ]
+        if not has_repeats(*sides):
+            return 1.0
+        sizes = (sum(rows * people for (rows, _), people in side.items()) for side in sides)
+        effect = combined_effect(*zip(map(design_effect, sides), sizes, strict=True))
+        return effect if effect > SLIGHT_EFFECT else 1.0
 
     def overall(self, one: str, other: str) -> tuple[People, People]:
         return (self.groups[one].pooled, self.groups[other].pooled) if self.groups else ({}, {})

@@ -1,5 +1,7 @@
 """How much a finding can bear: its power, its fragility, the unknowns, and one test across all groups."""
 
+import numpy as np
+
 from fairstats.analysis.selection.comparison import COUNTS_ROWS, Data
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.selection.roles import Roles
@@ -18,25 +20,29 @@ from fairstats.metrics.unknowns import ratio_bounds, tipping_point
 from fairstats.records import Undefined, attempt
 from fairstats.results.evidence import AllGroups, Fragility, Power, UnknownBounds
 from fairstats.results.findings import ALARMS
-from fairstats.results.groups import Comparison, Robustness
+from fairstats.results.groups import RateFigures, Robustness
 
 
 def robustness(
-    found: Comparison, group: Data, reference: Data, unknown: Counts, alpha: float, options: SelectionOptions
+    found: RateFigures,
+    group: Data,
+    reference: Data,
+    fragility: Fragility | Undefined | None,
+    unknown: Counts,
+    alpha: float,
+    options: SelectionOptions,
 ) -> Robustness:
     """`alpha` is the level at which the gap was judged."""
     if found.finding in ("not_assessable", "reference"):
         return Robustness()
-    power = fragility = bounds = None
-    # Power and fragility describe the exact test on rows, which does not decide where repeats matter.
+    power = bounds = None
+    # Power describes the exact test on rows, which does not decide where repeats matter.
     if found.finding not in ALARMS:
         power = (
             Power.undefined(COUNTS_ROWS, methods={})
             if found.repeats_matter
             else _power(group, reference, alpha, options)
         )
-    if found.is_flagged(options.alpha):
-        fragility = COUNTS_ROWS if found.repeats_matter else fragility_of(group, reference, options)
     if unknown.n and isinstance(group, Counts):
         bounds = _unknown_bounds(group, reference, unknown, options)
     return Robustness(power=power, fragility=fragility, unknown_bounds=bounds)
@@ -59,6 +65,7 @@ def across_all_groups(roles: Roles, options: SelectionOptions) -> AllGroups | No
         p_exact=exact.p,
         standard_error=exact.standard_error if exact.draws else None,
         is_upper_bound=bool(exact.is_upper_bound),
+        differ=deciding.p < options.alpha if (deciding := exact or chi_square) else None,
         methods=_defined(p_chi_square=chi_square.method, p_exact=exact.method),
     )
 
@@ -94,7 +101,15 @@ def _power(group: Data, reference: Data, alpha: float, options: SelectionOptions
     )
 
 
-def fragility_of(group: Data, reference: Data, options: SelectionOptions) -> Fragility:
+def fragility_of(
+    found: RateFigures, group: Data, reference: Data, options: SelectionOptions
+) -> Fragility | Undefined | None:
+    """For a flagged gap. It is a side figure, except that it can make a conclusion about a small group weak."""
+    is_needed = options.side_figures or min(np.sum(group.n), np.sum(reference.n)) < options.min_per_group
+    if not is_needed or found.finding == "not_assessable" or not found.is_flagged(options.alpha):
+        return None
+    if found.repeats_matter:
+        return COUNTS_ROWS
     if isinstance(group, Counts):
         to_threshold, to_chance = changes_to_threshold, changes_to_lose_significance
     else:

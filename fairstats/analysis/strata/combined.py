@@ -1,20 +1,21 @@
 """One comparison combined over strata, and what its strata show."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from fairstats.analysis.selection.comparison import Method
+from fairstats.analysis.selection.comparison import COUNTS_ROWS, Method
 from fairstats.analysis.selection.options import SelectionOptions
-from fairstats.analysis.selection.repeats import Repeated, pooled_allowance
-from fairstats.inference.clustered import People
+from fairstats.analysis.selection.repeats import Repeated, cluster_adjusted
+from fairstats.inference.clustered import People, deflated_p
 from fairstats.inference.fisher import fisher_test
 from fairstats.inference.homogeneity import breslow_day_test, homogeneity_test
 from fairstats.inference.intervals import koopman_interval
 from fairstats.inference.multiplicity import stratified_null
-from fairstats.inference.results import Effort
+from fairstats.inference.results import Effort, EstimatedP
 from fairstats.inference.strata import cmh_test, exact_stratified_test, stratified_ratio_interval
 from fairstats.metrics.counts import Counts
 from fairstats.metrics.ratios import impact_ratio, is_behind, shortfalls
@@ -26,7 +27,7 @@ from fairstats.metrics.strata import (
     summed_shortfalls,
 )
 from fairstats.records import Limits, Undefined, attempt
-from fairstats.results.groups import Comparison
+from fairstats.results.groups import RateFigures
 from fairstats.results.strata import StrataDetail, StratifiedFigures, Stratum
 
 _MOST_STRATA_LISTED: dict[Effort, int] = {"full": 40, "low": 10}
@@ -54,7 +55,7 @@ def combined_method(threshold: float) -> Method[CountsByStratum]:
 
 
 def stratified_figures(
-    found: Comparison,
+    found: RateFigures,
     names: tuple[str, str],
     groups: Mapping[str, CountsByStratum],
     repeated: Repeated,
@@ -67,7 +68,8 @@ def stratified_figures(
         why = Undefined(found.reasons["p_exact"])
         return StratifiedFigures(odds_ratio=why, p_breslow_day=why, p_homogeneity=why)
     breslow_day = attempt(breslow_day_test, group, reference)
-    homogeneity = attempt(homogeneity_test, group, reference, seed=options.seed, effort=options.effort)
+    effect = repeated.effect_within_strata(*names)
+    homogeneity = strata_differ(group, reference, effect, options)
     pairs = {at: (group.at(at), reference.at(at)) for at in np.flatnonzero(is_informative(group, reference)).tolist()}
     sides = [_favours(*pair, adverse=options.adverse) for pair in pairs.values()]
     largest = sorted(pairs, key=lambda at: -(pairs[at][0].n + pairs[at][1].n))[: _MOST_STRATA_LISTED[options.effort]]
@@ -92,10 +94,21 @@ def stratified_figures(
     )
     return StratifiedFigures(
         odds_ratio=attempt(mantel_haenszel_odds_ratio, group, reference),
-        p_breslow_day=breslow_day.p,
+        p_breslow_day=COUNTS_ROWS if breslow_day and effect > 1 else breslow_day.p,
         p_homogeneity=homogeneity.p,
         within_strata=detail,
     )
+
+
+def strata_differ(
+    group: CountsByStratum, reference: CountsByStratum, design_effect: float, options: SelectionOptions
+) -> EstimatedP | Undefined:
+    """The test of whether the gap is the same in every stratum."""
+    test = attempt(homogeneity_test, group, reference, seed=options.seed, effort=options.effort)
+    if isinstance(test, Undefined) or design_effect == 1:
+        return test
+    p, log10_p = deflated_p(test.log10_p, design_effect, int(is_informative(group, reference).sum()) - 1)
+    return replace(test, p=p, log10_p=log10_p)
 
 
 def _mostly_apart(one: CountsByStratum, other: CountsByStratum) -> bool:
@@ -119,8 +132,10 @@ def _stratum(
     name: str, group: Counts, reference: Counts, people: tuple[People, People], options: SelectionOptions
 ) -> Stratum:
     exact, adverse = fisher_test(group, reference), options.adverse
-    allowed = pooled_allowance(*people, exact, options.alpha, options)
-    interval = allowed.interval if allowed else koopman_interval(group, reference, alpha=options.alpha, adverse=adverse)
+    clustered = cluster_adjusted(*people, exact, options.alpha, options)
+    interval = (
+        clustered.interval if clustered else koopman_interval(group, reference, alpha=options.alpha, adverse=adverse)
+    )
     return Stratum(
         stratum=name,
         n=group.n,
@@ -131,20 +146,20 @@ def _stratum(
         ratio_interval=interval.limits,
         p_exact=exact.p,
         log10_p_exact=exact.log10_p,
-        p_clustered=allowed.test.p if allowed else None,
+        p_clustered=clustered.test.p if clustered else None,
         shortfall=shortfalls(group, reference, adverse=adverse).to_expected,
         favours=_favours(group, reference, adverse=adverse),
-        significant=(allowed.test if allowed else exact).p < options.alpha,
+        significant=(clustered.test if clustered else exact).p < options.alpha,
     )
 
 
 def _against_pooled(
-    combined: Comparison, group: Counts, reference: Counts, people: tuple[People, People], options: SelectionOptions
+    combined: RateFigures, group: Counts, reference: Counts, people: tuple[People, People], options: SelectionOptions
 ) -> Literal["agrees", "disappears", "reverses", "appears"]:
     """A gap counts here only where it is significant, so that noise about zero is never called a reversal."""
     exact = fisher_test(group, reference)
-    allowed = pooled_allowance(*people, exact, options.alpha, options)
-    pooled_gap = (allowed.test if allowed else exact).p < options.alpha
+    clustered = cluster_adjusted(*people, exact, options.alpha, options)
+    pooled_gap = (clustered.test if clustered else exact).p < options.alpha
     if combined.test and combined.test.p >= options.alpha:
         return "disappears" if pooled_gap else "agrees"
     if not pooled_gap:

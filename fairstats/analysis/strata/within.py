@@ -1,7 +1,6 @@
 """Where the strata differ: the gaps in single strata, and whether one split accounts for a combined gap."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +8,10 @@ from numpy.typing import NDArray
 from fairstats.analysis.selection.comparison import compare, pair_of
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.selection.pooled import pooled_method
-from fairstats.analysis.selection.repeats import Repeated, has_repeats, pooled_allowance
+from fairstats.analysis.selection.repeats import Repeated, cluster_adjusted, has_repeats
 from fairstats.analysis.selection.robustness import fragility_of
-from fairstats.inference.fisher import fisher_test
-from fairstats.inference.homogeneity import homogeneity_test
+from fairstats.analysis.strata.combined import strata_differ
+from fairstats.inference.fisher import fisher_test, fisher_tests
 from fairstats.inference.multiplicity import ReportTest, fisher_null
 from fairstats.inference.results import critical_z
 from fairstats.inference.strata import cmh_test
@@ -32,13 +31,13 @@ def single_strata(
     options: SelectionOptions,
     *,
     both_ways: bool,
-) -> tuple[list[Pair], list[ReportTest]]:
+) -> tuple[list[Pair], list[tuple[str, ReportTest]]]:
     """The significant gaps in single strata between two groups, and every stratum's test.
 
     A stratum speaks for itself only where the strata differ, but any of them could have, so all count as tests.
     """
     (first, ours), (second, theirs) = sides.items()
-    homogeneity = attempt(homogeneity_test, ours, theirs, seed=options.seed, effort=options.effort)
+    homogeneity = strata_differ(ours, theirs, repeated.effect_within_strata(first, second), options)
     if not homogeneity:
         return [], []
     tables = {
@@ -47,20 +46,19 @@ def single_strata(
     people = {at: repeated.in_stratum(at, first, second) for at in tables}
     nulls = {at: None if has_repeats(*people[at]) else fisher_null(*table.values()) for at, table in tables.items()}
     if homogeneity.p >= options.alpha:
-        return [], [ReportTest(p=1.0, null=null) for null in nulls.values()]
-    exact = {at: fisher_test(*table.values(), adverse=options.adverse) for at, table in tables.items()}
-    allowances = {at: pooled_allowance(*people[at], exact[at], options.alpha, options) for at in tables}
-    tests = {at: allowed.test if allowed else exact[at] for at, allowed in allowances.items()}
+        return [], [(strata[at], ReportTest(p=1.0, null=null)) for at, null in nulls.items()]
+    sides_in = [(table[first], table[second]) for table in tables.values()]
+    exact = dict(zip(tables, fisher_tests(sides_in, adverse=options.adverse), strict=True))
+    by_people = {at: cluster_adjusted(*people[at], exact[at], options.alpha, options) for at in tables}
+    tests = {at: clustered.test if clustered else exact[at] for at, clustered in by_people.items()}
     significant = sorted((at for at in tables if tests[at].p < options.alpha), key=lambda at: tests[at].log10_p)
 
     def pair(at: int, group: str, against: str) -> Pair:
         counts = tables[at][group], tables[at][against]
-        # Either way round the p is the same but for rounding, and the report looks it up.
-        own = replace(fisher_test(*counts, adverse=options.adverse), p=exact[at].p, log10_p=exact[at].log10_p)
-        allowed = pooled_allowance(*repeated.in_stratum(at, group, against), own, options.alpha, options)
-        allowed = allowed and allowed.with_test(tests[at])
-        found, _ = compare(*counts, own, tests[at], options.alpha, pooled_method(options), options, allowed)
-        return pair_of(group, against, tables[at], found, fragility_of(*counts, options), stratum=strata[at])
+        own = fisher_test(*counts, adverse=options.adverse)
+        clustered = cluster_adjusted(*repeated.in_stratum(at, group, against), own, options.alpha, options)
+        found, _ = compare(*counts, own, tests[at], options.alpha, pooled_method(options), options, clustered)
+        return pair_of(group, against, tables[at], found, fragility_of(found, *counts, options), stratum=strata[at])
 
     pairs: list[Pair] = []
     for group, against in ((first, second), (second, first))[: 1 + both_ways]:
@@ -68,7 +66,9 @@ def single_strata(
             at for at in significant if is_behind(tables[at][group], tables[at][against], adverse=options.adverse)
         ]
         pairs += [pair(at, group, against) for at in behind[:_MOST_STRATA_NAMED]]
-    return pairs, [ReportTest(p=test.p, log10_p=test.log10_p, null=nulls[at]) for at, test in tests.items()]
+    return pairs, [
+        (strata[at], ReportTest(p=test.p, log10_p=test.log10_p, null=nulls[at])) for at, test in tests.items()
+    ]
 
 
 def accounting_split(

@@ -6,6 +6,7 @@ Loader's saddle-point form, as R does.
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -16,6 +17,9 @@ from scipy.special import gammaln, xlog1py, xlogy
 Floats: TypeAlias = NDArray[np.float64]
 Numbers: TypeAlias = Floats | float
 
+MOST_LISTED = 20_000
+"""With more outcomes than this, searching for the tails is quicker than listing every probability."""
+_CELLS_AT_ONCE = 30_000  # More would not stay in the processor's cache.
 _NEGLIGIBLE = -45.0  # The log of a term too small to change a sum that starts at 1.
 
 
@@ -97,7 +101,7 @@ class _Recurrent(LogConcave):
         """P(x + 1) / P(x)."""
 
     def log_pmfs(self) -> Floats | None:
-        return self.all_log_pmfs() if self.high - self.low <= 20_000 else None
+        return self.all_log_pmfs() if self.high - self.low <= MOST_LISTED else None
 
     def all_log_pmfs(self) -> Floats:
         """From `low` to `high`, up to a constant."""
@@ -152,3 +156,21 @@ class Binomial(_Recurrent):
 
     def steps(self, x: Floats) -> Floats:
         return (self.n - x) / (x + 1) * (self.rate / (1 - self.rate))
+
+
+def listed_together(distributions: Sequence[Hypergeometric]) -> Iterator[tuple[list[int], Floats]]:
+    """`all_log_pmfs` of many at once: batches of their places, and their rows padded with -inf."""
+    margins = np.array([(each.n, each.m, each.k, each.low, each.high) for each in distributions], float).reshape(-1, 5)
+    widths = margins[:, 4] - margins[:, 3] + 1
+    # Widest first, so that each batch holds distributions of like width.
+    left = np.argsort(-widths, kind="stable")
+    while len(left):
+        width = int(widths[left[0]])
+        batch, left = np.split(left, [max(1, _CELLS_AT_ONCE // width)])
+        n, m, k, low, high = margins[batch].T[:, :, None]
+        logs = np.zeros((len(batch), width))
+        # The step from the highest outcome is 0, whose logarithm pads the row.
+        with np.errstate(divide="ignore"):
+            steps = np.log(hypergeometric_steps(np.minimum(low + np.arange(width - 1), high), n, m, k))
+        steps.cumsum(axis=1, out=logs[:, 1:])
+        yield batch.tolist(), logs

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairstats.inference.numerics.distributions import Floats, LogConcave
 from fairstats.inference.numerics.roots import first_true
@@ -15,18 +16,45 @@ TIE = 1e-7
 
 class _LogChances(NamedTuple):
     observed: float
-    at_most: float
-    at_least: float
+    outward: float
+    """The observed outcome and those beyond it, away from the mode."""
     no_likelier: float
+    is_below_mode: bool
 
 
 def exact_test(distribution: LogConcave, observed: int, method: str) -> ExactTest:
     """Test a count of favourable decisions, so that the lower tail is the one against the group."""
-    logs = distribution.log_pmfs()
-    chances = _searched(distribution, observed) if logs is None else _summed(logs, observed - distribution.low)
-    smaller = min(chances.at_most, chances.at_least)
+    if (logs := distribution.log_pmfs()) is None:
+        return _test(_searched(distribution, observed), method)
+    return exact_tests(logs[None], np.array([observed - distribution.low]), method)[0]
+
+
+def exact_tests(logs: Floats, observed: NDArray[np.intp], method: str) -> list[ExactTest]:
+    """Each row holds a whole distribution, up to a constant and padded with -inf; `observed` holds places in them.
+
+    Tails are scaled by the observed term, so that they cannot underflow.
+    """
+    rows, places = np.arange(len(logs)), np.arange(logs.shape[1])
+    mode = logs.argmax(axis=1)
+    at_mode, at_observed = logs[rows, mode], logs[rows, observed]
+    # Subnormal results make exp many times slower, and add nothing.
+    log_total = at_mode + np.log(np.exp(np.maximum(logs - at_mode[:, None], -100)).sum(axis=1))
+    relative = logs - at_observed[:, None]
+    terms = np.exp(np.minimum(np.maximum(relative, -100), 1))
+    is_below = observed <= mode
+    is_outward = (places == observed[:, None]) | ((places < observed[:, None]) == is_below[:, None])
+    chance = at_observed - log_total
+    outward, no_likelier = (chance + np.log((terms * kept).sum(axis=1)) for kept in (is_outward, relative <= TIE))
+    found = zip(chance.tolist(), outward.tolist(), no_likelier.tolist(), is_below.tolist(), strict=True)
+    return [_test(_LogChances(*each), method) for each in found]
+
+
+def _test(chances: _LogChances, method: str) -> ExactTest:
+    # The inward tail holds the mode, so it is large and the subtraction loses nothing.
+    inward = math.log1p(math.exp(chances.observed) - math.exp(chances.outward))
+    smaller = min(chances.outward, inward)
     p, log10_p = from_log(chances.no_likelier)
-    p_against, log10_p_against = from_log(chances.at_most)
+    p_against, log10_p_against = from_log(chances.outward if chances.is_below_mode else inward)
     p_mid, log10_p_mid = from_log(smaller + math.log(2 - math.exp(chances.observed - smaller)))
     return ExactTest(
         p=p,
@@ -37,20 +65,6 @@ def exact_test(distribution: LogConcave, observed: int, method: str) -> ExactTes
         log10_p_mid=log10_p_mid,
         method=method,
     )
-
-
-def _summed(logs: Floats, index: int) -> _LogChances:
-    """Add up a whole distribution. Tails are scaled by the observed term, so that they cannot underflow."""
-    mode = int(logs.argmax())
-    at_mode, at_observed = float(logs[mode]), float(logs[index])
-    # Subnormal results make exp many times slower, and add nothing.
-    log_total = at_mode + math.log(np.exp(np.maximum(logs - at_mode, -100)).sum())
-    relative = logs - at_observed
-    terms = np.exp(np.minimum(np.maximum(relative, -100), 1))
-    observed = at_observed - log_total
-    outward = terms[: index + 1] if index <= mode else terms[index:]
-    no_likelier = observed + math.log(terms[relative <= TIE].sum())
-    return _with_inward_tail(observed, observed + math.log(outward.sum()), no_likelier, below_mode=index <= mode)
 
 
 def _searched(distribution: LogConcave, x: int) -> _LogChances:
@@ -64,14 +78,7 @@ def _searched(distribution: LogConcave, x: int) -> _LogChances:
     else:
         below, above = (_unlikely_tail(distribution, bound, direction, abs(x - mode)) for direction in (-1, 1))
         no_likelier = float(np.logaddexp(below, above))
-    return _with_inward_tail(observed, outward, no_likelier, below_mode=x <= mode)
-
-
-def _with_inward_tail(observed: float, outward: float, no_likelier: float, *, below_mode: bool) -> _LogChances:
-    # The inward tail holds the mode, so it is large and the subtraction loses nothing.
-    inward = math.log1p(math.exp(observed) - math.exp(outward))
-    at_most, at_least = (outward, inward) if below_mode else (inward, outward)
-    return _LogChances(observed, at_most, at_least, no_likelier)
+    return _LogChances(observed, outward, no_likelier, x <= mode)
 
 
 def _unlikely_tail(distribution: LogConcave, bound: float, direction: int, guess: int) -> float:

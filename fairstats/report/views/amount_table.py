@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from fairstats import display
+from fairstats.records import Limits
 from fairstats.report.charts import Rows, amount_rows
 from fairstats.report.grouping import grouped
 from fairstats.report.views.amount_figures import Figures, direction_of
 from fairstats.report.words import Words
 from fairstats.results.amounts import AmountGroup, Amounts
 from fairstats.results.audit import Results
-from fairstats.results.conclusions import Strength
+from fairstats.results.comparisons import ComparisonIndex, Strength
 
 _MOST_PATHS = 3
 NOTABLE_GROUP = 30
@@ -42,7 +43,7 @@ class Gap:
         return self.view.table.gap_of(self.row, self.ours.group)[0]
 
     @property
-    def interval(self) -> tuple[float, float] | None:
+    def interval(self) -> Limits | None:
         return self.view.table.gap_of(self.row, self.ours.group)[1]
 
     @property
@@ -89,8 +90,12 @@ class Gap:
     @property
     def other_p(self) -> float | None:
         """By the standard error that does not decide, where that disagrees on significance."""
-        alpha, values = self.view.spec.alpha, [p for p in (self.row.p_hc3, self.row.p_classical) if p is not None]
-        return next((p for p in values if self.row.p is not None and (p < alpha) != (self.row.p < alpha)), None)
+        other = self.row.p_classical if self.view.spec.errors == "hc3" else self.row.p_hc3
+        return other if self.row.errors_disagree else None
+
+    @property
+    def is_significant(self) -> bool:
+        return self.view.is_significant(self.row)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,9 +110,12 @@ class Line:
 
 
 class TableView:
-    def __init__(self, table: Amounts, words: Words, results: Results, *, is_rate: bool) -> None:
+    def __init__(
+        self, table: Amounts, words: Words, results: Results, comparisons: ComparisonIndex, *, is_rate: bool
+    ) -> None:
         self.table, self.words, self.spec = table, words, results.settings
         self._conclusions = [each for each in results.conclusions if (each.by, each.split) == (table.by, table.split)]
+        self._comparisons = comparisons
         self.figures = Figures.of(table)
         self.is_combined = bool(self.spec.split_names and not table.split)
         self.has_money = not self.is_combined
@@ -129,6 +137,10 @@ class TableView:
     def title(self) -> str:
         splits = self.words.columns(self.spec.split_names)
         return self.words.subject(self.table) + (f": every {splits} combined" if self.is_combined else "")
+
+    def is_significant(self, row: AmountGroup) -> bool:
+        found = self._comparisons.between(self.table, row.group, self.table.reference, "amount")
+        return found is not None and found.is_significant
 
     def label(self, name: str) -> str:
         return self.words.group(name, self.table.by)
@@ -154,7 +166,7 @@ class TableView:
     def traced(self) -> list[AmountGroup]:
         """The rows whose path is shown: those behind a conclusion, or else the largest raw gap of a sizeable group."""
         rows = [row for row in self.table.others if row.steps and len(row.steps) > 1]
-        found = [row for row in rows if row.p is None or row.p < self.spec.alpha]
+        found = [row for row in rows if row.p is None or self.is_significant(row)]
         if self.spec.detail == "full":
             return rows
         widest = sorted(rows, key=lambda row: (row.n < NOTABLE_GROUP, -abs(row.steps[0].gap if row.steps else 0)))

@@ -8,6 +8,7 @@ from fairstats.report.views.amount_table import NOTABLE_GROUP, Gap, TableView
 from fairstats.report.words import Words
 from fairstats.results.amounts import AmountGroup
 from fairstats.results.audit import Results
+from fairstats.results.comparisons import ComparisonIndex
 from fairstats.results.conclusions import Conclusion
 
 _RATE = re.compile(r"rate|apr|spread|percent|pct|%", re.IGNORECASE)
@@ -27,7 +28,8 @@ class AmountsView:
         self.is_hourly = spec.report == "uk-pay-gap" or bool(_HOURLY.search(spec.amount or ""))
         """A sum of hourly rates is easily taken for the whole cost."""
         tables = (*results.amounts, *results.amounts_across_splits)
-        self.tables = [TableView(table, words, results, is_rate=self.is_rate) for table in tables]
+        comparisons = ComparisonIndex(results.comparisons)
+        self.tables = [TableView(table, words, results, comparisons, is_rate=self.is_rate) for table in tables]
         self._spec, self._own = spec, [each for each in self.tables if not each.is_combined]
         self._places = {(each.table.by, *each.table.split.items()): each for each in self.tables}
         self.comparisons = sum(row.p is not None for each in self.tables for row in each.table.others)

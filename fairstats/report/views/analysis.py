@@ -2,7 +2,7 @@
 
 from fairstats.report.digest import reasons
 from fairstats.report.grouping import grouped
-from fairstats.report.sections import Comparison, Section
+from fairstats.report.sections import Section, SectionRow
 from fairstats.results.findings import FLAGGED
 
 _MOST_TOLD = 3
@@ -30,5 +30,5 @@ class AnalysisView:
         self.caveats = [each for each in analysis.caveats if each.code not in said and each.text not in self.why]
         self.is_drawn_in_part = len(compared) > _MOST_DRAWN
 
-    def gives_both_ratios(self, comparison: Comparison) -> bool:
+    def gives_both_ratios(self, comparison: SectionRow) -> bool:
         return comparison in self._with_both_ratios

@@ -9,7 +9,7 @@ from fairstats.report.digest import reasons
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.groups import Outcome, outcome
 from fairstats.results.audit import Analysis
-from fairstats.results.conclusions import Strength
+from fairstats.results.comparisons import Strength
 from fairstats.results.groups import Group
 
 # About forty pages.

@@ -14,9 +14,10 @@ from fairstats.report.views.analysis import AnalysisView
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.report.words import Words
 from fairstats.results.amounts import Amounts
-from fairstats.results.audit import Analysis, Results, place_of
+from fairstats.results.audit import Analysis, Results
 from fairstats.results.changes import Change
-from fairstats.results.conclusions import Conclusion, Strength
+from fairstats.results.comparisons import Strength, place_of
+from fairstats.results.conclusions import Conclusion
 
 FEW_ANALYSES = 3
 # A PDF of hundreds of chapters would never be read. The list of conclusions and the appendix still hold them all.
@@ -65,9 +66,6 @@ class AuditView:
             for each in reversed(self.conclusions)
             if each.found.basis != "availability"
         }
-
-    def is_significant(self, p: float | None) -> bool:
-        return p is not None and p < self.settings.alpha
 
     def adjusts(self, analysis: Analysis) -> bool:
         """Whether the table's p-values allow for its several groups."""

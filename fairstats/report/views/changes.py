@@ -29,13 +29,12 @@ class ChangeView:
     def state(self) -> str:
         """A gap is said to have widened or narrowed only where the test of the change says so."""
         found = self.found
-        moved = found.ratio_of_ratios if self.audit.is_significant(found.p) else None
-        if found.status == "no_longer_significant" and moved is not None and moved > 1:
+        if found.status == "no_longer_significant" and found.direction == "narrower":
             return "narrowed"
         if found.status != "persists":
             return found.status
-        if moved is not None:
-            return "narrower" if moved > 1 else "wider"
+        if found.direction:
+            return found.direction
         return "weaker" if found.strength_before == "strong" != found.strength_after else "persists"
 
     @property

@@ -11,10 +11,11 @@ from fairstats.report.sections import excludes
 from fairstats.report.views.amount_table import Gap
 from fairstats.report.words import Words
 from fairstats.results.audit import Analysis
-from fairstats.results.conclusions import RATE_BASES, Conclusion, Evidence
+from fairstats.results.comparisons import RATE_BASES, Evidence
+from fairstats.results.conclusions import Conclusion
 from fairstats.results.evidence import UnknownBounds
 from fairstats.results.fairness import ERROR_RATES, RATE_OF
-from fairstats.results.groups import Comparison
+from fairstats.results.groups import RateFigures
 from fairstats.spec import Spec
 
 _VERY_UNLIKELY = 0.001
@@ -112,10 +113,7 @@ class EvidenceView:
         if found.strength == "suggestive":
             is_hidden = found.reasons.get("p_report") == reason("figures_hidden")
             return "doubted" if found.p_report is None and not is_hidden else "suggestive"
-        if found.finding is None and found.basis == "amount":
-            return "exact"
-        is_significant = found.p < self.settings.alpha if found.p is not None else found.finding != "ratio_only"
-        return "too_few" if is_significant else "not_significant"
+        return "exact" if found.verdict == "untested" else "too_few" if found.is_significant else "not_significant"
 
     @property
     def is_only_test(self) -> bool:
@@ -127,7 +125,7 @@ class EvidenceView:
         """With the test, on whether equal rates are ruled out."""
         if not self.found.ratio_interval or self.found.p is None or self.settings.adjust:
             return False
-        return excludes(self.found.ratio_interval, 1) != (self.found.p < self.settings.alpha)
+        return excludes(self.found.ratio_interval, 1) != self.found.is_significant
 
     def _family(self) -> tuple[str, str | None]:
         return "rates" if self.found.basis in RATE_BASES else self.found.basis, self.found.criterion
@@ -197,7 +195,7 @@ class ConclusionView(EvidenceView):
         return self.analysis.interval_level if self.analysis and is_of_table else 1 - self.settings.alpha
 
     @cached_property
-    def comparison(self) -> Comparison | None:
+    def comparison(self) -> RateFigures | None:
         """The row or the pair behind a comparison of rates."""
         if self.analysis is None or self.topic != "rates":
             return None

@@ -38,7 +38,8 @@ class ControlsView:
     def refits(self, model: Model) -> dict[str, Refit]:
         """The second models that get a row: in brief, only where one of the fits finds a gap."""
         fit, audit = model.fit, self._audit
-        is_shown = audit.is_full or any(audit.is_significant(each.p_regression) for each in fit.fits)
+        found = audit.digest.comparison(self._analysis, model.group, "adjusted_rate", against=fit.reference)
+        is_shown = audit.is_full or fit.fits_disagree or (found and found.is_significant)
         refits = {"penalised": fit.penalised, "flexible": fit.flexible}
         return {name: each for name, each in refits.items() if each and is_shown}
 

@@ -44,7 +44,7 @@ class Reach:
             each.group
             for audit in audits
             for each in audit.digest.comparisons
-            if each.group.test and each.group.test.p >= audit.settings.alpha
+            if not audit.digest.is_significant(each.section.analysis, each.group.group)
         ]
         self.total = len(quiet)
         self.is_whole = self.total == sum(audit.results.overview.comparisons for audit in audits)

@@ -80,9 +80,9 @@ class CriterionView:
 
     def check(self, part: str) -> Check:
         """One half of calibration. It shows only `some_sign` if it is significant alone, but not with the other."""
-        if (p := self.p(part)) is None:
+        if self.p(part) is None:
             return "untested"
-        if not self.audit.is_significant(p):
+        if part not in (self.criterion.significant_parts or ()):
             return "not_shown"
         return "differs" if self.criterion.verdict == "differs" else "some_sign"
 

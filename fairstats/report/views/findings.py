@@ -3,8 +3,7 @@
 from typing import Literal, NamedTuple
 
 from fairstats import display
-from fairstats.report.digest import deciding_p
-from fairstats.report.sections import Comparison, excludes
+from fairstats.report.sections import SectionRow, excludes
 from fairstats.report.views.audit import AuditView
 from fairstats.results.audit import Analysis
 from fairstats.results.availability import Availability
@@ -15,10 +14,11 @@ from fairstats.results.groups import Group
 class FindingView:
     def __init__(self, audit: AuditView, analysis: Analysis, group: Group) -> None:
         self._spec, self._analysis, self._group = audit.settings, analysis, group
-        is_significant = audit.is_significant(deciding_p(group, audit.settings))
+        found = audit.digest.comparison(analysis, group.group)
+        is_significant = found is not None and found.table_verdict in ("behind", "ahead")
         self.verdict = "ahead" if group.finding not in FLAGGED and is_significant else group.finding
         self.is_adjusted = audit.adjusts(analysis)
-        is_behind_alone = bool(group.test and audit.is_significant(group.test.p)) and (group.shortfall or 0) > 0
+        is_behind_alone = found is not None and found.verdict == "behind"
         self.is_lost_to_adjustment = audit.settings.adjust and group.finding not in ALARMS and is_behind_alone
         interval = group.ratio_interval
         self.interval_contradicts_test = interval is not None and excludes(interval, 1) != is_significant
@@ -90,7 +90,7 @@ class OverviewView:
         return display.number(shown.alarms_by_chance, 1 if shown.alarms_by_chance >= 1 else 2, lines=(0, shown.alarms))
 
     @property
-    def two_ratios(self) -> list[Comparison]:
+    def two_ratios(self) -> list[SectionRow]:
         """Those that disagree; failing that, the worst comparison of a bad outcome."""
         worst = [each for each in self._digest.comparisons[:1] if each.group.favourable_meets_threshold is not None]
         return self._digest.divided or worst

@@ -9,7 +9,7 @@ from typing import Literal
 from markupsafe import Markup
 
 from fairstats.report.digest import Caution
-from fairstats.report.sections import Comparison
+from fairstats.report.sections import SectionRow
 from fairstats.report.views.amount_table import Gap
 from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
@@ -90,7 +90,7 @@ class FirstPage:
             return "reference_behind"
         if self.lead:
             return "weak"
-        if not findings and any(audit.amounts and audit.amounts.nearest for audit in self._audits):
+        if findings <= {"not_assessable"} and any(audit.amounts and audit.amounts.nearest for audit in self._audits):
             return "no_gap"
         if findings & {"inconclusive", "not_indicated"} and not all(map(_has_one_decision, self._audits)):
             return "inconclusive" if "inconclusive" in findings else "clear"
@@ -189,7 +189,7 @@ class FirstPage:
         return bool(self.reach.total) and self.verdict not in ("strong", "hidden_strong", "not_compared")
 
     @property
-    def drawn(self) -> Comparison | None:
+    def drawn(self) -> SectionRow | None:
         """An audit of one small table shows it as a chart."""
         digest = self._audits[0].digest
         is_one_table = len(self._audits) == len(digest.sections) == 1 and len(digest.comparisons) <= _MOST_DRAWN
@@ -198,7 +198,7 @@ class FirstPage:
         return digest.comparisons[0] if is_one_table and is_of_rates and digest.comparisons else None
 
     @property
-    def unsettled(self) -> tuple[AuditView, Comparison] | None:
+    def unsettled(self) -> tuple[AuditView, SectionRow] | None:
         """Where nothing was found in a small audit, the comparison that came nearest."""
         audit = self._audits[0]
         is_open = audit.is_small and not (self.hidden_strong or _has_one_decision(audit))

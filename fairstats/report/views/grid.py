@@ -10,7 +10,7 @@ from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis
-from fairstats.results.conclusions import Strength
+from fairstats.results.comparisons import Strength
 
 _MOST_COLUMNS = 10
 _MOST_ROWS_ON_PAPER = 40
@@ -178,7 +178,7 @@ class ReviewGrid:
             subject = each.subject
             is_placed = {(subject.by, subject.group, one) for one in ("strong", subject.strength)} & placed
             if subject.basis == "across_splits" and is_placed:
-                repeated.add(each.found.strength)
+                repeated.add(subject.strength)
             else:
                 found.setdefault(words.split(subject.split), []).append(each)
         hidden = {words.split(each.split) for each in places if each.hidden and each.hidden.findings}

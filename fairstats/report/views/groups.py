@@ -53,7 +53,6 @@ class GroupTable:
 
 
 def all_groups(audit: AuditView, tests: AllGroups) -> Literal["differ", "may_differ", "not_shown", "untested"]:
-    p = tests.p_chi_square if tests.p_exact is None else tests.p_exact
-    if p is None:
+    if tests.differ is None:
         return "untested"
-    return "differ" if audit.is_significant(p) else "may_differ" if tests.is_upper_bound else "not_shown"
+    return "differ" if tests.differ else "may_differ" if tests.is_upper_bound else "not_shown"

@@ -70,4 +70,4 @@ def views_of(audit: AuditView) -> SimpleNamespace:
     """`level` is that of an interval that is not widened for the number of groups."""
     bound = {name: partial(view, audit) for name, view in _VIEWS.items()}
     level = 1 - audit.settings.alpha
-    return SimpleNamespace(is_full=audit.is_full, level=level, is_significant=audit.is_significant, **bound)
+    return SimpleNamespace(is_full=audit.is_full, level=level, **bound)

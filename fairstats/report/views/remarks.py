@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from fairstats.report.sections import Comparison, Disagreement
+from fairstats.report.sections import Disagreement, SectionRow
 from fairstats.report.views.audit import AuditView
 
 
@@ -14,7 +14,7 @@ class Remark:
 
     kind: Literal["reference_behind", "mix", "uneven", "masked_stage"]
     audit: AuditView
-    about: Comparison | Disagreement
+    about: SectionRow | Disagreement
 
     @property
     def is_placed(self) -> bool:
@@ -31,6 +31,6 @@ def remarks_on(audit: AuditView) -> Iterator[Remark]:
     yield from (Remark("uneven", audit, each) for each in digest.uneven[:1])
 
 
-def _is_fixed(comparison: Comparison) -> bool:
+def _is_fixed(comparison: SectionRow) -> bool:
     """A reference that was picked from the data gets a conclusion of its own if it is behind."""
     return comparison.section.analysis.reference_fixed

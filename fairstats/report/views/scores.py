@@ -12,7 +12,7 @@ class ScoresView:
     def __init__(self, audit: AuditView, analysis: Analysis) -> None:
         compared, reference = Digest.worst_groups(analysis), analysis.reference_group
         self.scored = [group for group in analysis.groups if group.scores]
-        differ = any(group.scores and audit.is_significant(group.scores.p_welch) for group in compared)
+        differ = any(audit.digest.is_significant(analysis, group.group, "score") for group in compared)
         self.bears_on_a_finding = bool(self.scored and compared) and (compared[0].finding != "not_indicated" or differ)
         self.lead = compared[0] if compared and compared[0].scores and reference and reference.scores else None
         """The worst group, if its scores can be set beside the reference's."""

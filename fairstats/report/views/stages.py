@@ -3,7 +3,7 @@
 from typing import Literal
 
 from fairstats.display import capital
-from fairstats.report.sections import Comparison, Section, worst_first
+from fairstats.report.sections import Section, SectionRow, worst_first
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.data import HidingView
 
@@ -21,7 +21,7 @@ class StagesView:
         self.is_drawn = has_people and not any(analysis.hidden for analysis in self.analyses)
 
     @property
-    def worst(self) -> Comparison:
+    def worst(self) -> SectionRow:
         return worst_first(each for stage in self._section.stages for each in stage.flagged)[0]
 
     @property

@@ -20,6 +20,7 @@ class Mix:
     def __init__(self, audit: AuditView, analysis: Analysis, group: Group) -> None:
         assert group.within_strata
         self._audit, self.group, self.detail = audit, group, group.within_strata
+        self.is_significant = audit.digest.is_significant(analysis, group.group)
         self.is_adjusted = audit.adjusts(analysis)
         self.idle = self.detail.strata - self.detail.informative
         """The strata that add nothing to the test."""
@@ -38,7 +39,7 @@ class Mix:
                 return "disappears" if self.detail.shifted else "weakens"
             case "appears":
                 return "appears" if self.detail.shifted else "sharpens"
-        return "remains" if self.group.test and self._audit.is_significant(self.group.test.p) else "absent"
+        return "remains" if self.is_significant else "absent"
 
     @property
     def evenness(self) -> Literal["differ", "may_differ", "not_shown", "untested"]:

@@ -15,17 +15,17 @@ from fairstats.results.controls import SetAside
 
 
 @dataclass(frozen=True, slots=True)
-class Foretold:
+class Separation:
     rest: NDArray[np.bool_]
-    """The rows whose decision nothing foretells."""
+    """The rows whose decision no category settles."""
     rows: dict[str, NDArray[np.bool_]]
-    """By term, the rows that it foretells."""
+    """By term, the rows whose decision it settles."""
     categories: list[SetAside]
 
 
-def foretold_by(terms: Sequence[Term], cells: Cells) -> Foretold:
+def separation_by(terms: Sequence[Term], cells: Cells) -> Separation:
     """Setting one category aside can leave another with a single decision, so this goes on until none is left."""
-    found = Foretold(np.ones(len(cells.people), dtype=bool), {}, [])
+    found = Separation(np.ones(len(cells.people), dtype=bool), {}, [])
     categorical = [term for term in (cells.strata, *terms) if term and not term.is_number]
     while True:
         yes, people = cells.yes * found.rest, cells.people * found.rest

@@ -1,0 +1,118 @@
+"""From a tally to its comparisons: the one pass that a whole audit and a quick evaluation share."""
+
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+from threadpoolctl import ThreadpoolController
+
+from fairstats.analysis.amounts.evidence import amount_comparisons
+from fairstats.analysis.availability.benchmarks import AvailabilityOptions, against_benchmarks, require_splits
+from fairstats.analysis.availability.evidence import share_comparisons
+from fairstats.analysis.comparing import Tested
+from fairstats.analysis.groupings import groupings
+from fairstats.analysis.measured import Measured, measured
+from fairstats.analysis.pay_gap.assess import only_paid
+from fairstats.analysis.pools import Pool, pools
+from fairstats.analysis.rules import Rules
+from fairstats.analysis.selection.options import SelectionOptions
+from fairstats.errors import InputError
+from fairstats.inference.results import Effort
+from fairstats.ingest.limits import MOST_ANALYSES
+from fairstats.ingest.tally import Tally
+from fairstats.progress import Progress, parts_of, tracked
+from fairstats.records import Caveat
+from fairstats.results.amounts import Amounts
+from fairstats.results.availability import Availability
+from fairstats.spec import Spec
+
+# Past this many groups in all, side figures such as power use their quicker methods. No finding depends on it.
+_MOST_GROUPS_AT_FULL_EFFORT = 150
+_thread_pools = cache(ThreadpoolController)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measurements:
+    decisions: list[Measured]
+    availability: tuple[Availability, ...]
+    amounts: tuple[Amounts, ...]
+    amounts_across_splits: tuple[Amounts, ...]
+    tested: list[Tested]
+    caveats: tuple[Caveat, ...]
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """The models are too narrow to gain from threads, which on a busy machine spend minutes waiting for each other."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+def divided(tally: Tally, spec: Spec, rules: Rules, *, is_split: bool = True) -> list[Pool]:
+    """A pool for each of the audit's tables, or for each of those that combine its splits."""
+    tally = only_paid(tally) if rules.pay_gap else tally
+    most = MOST_ANALYSES // (2 if spec.strata else 1)
+    every = pools(tally.cells, groupings(tally, spec, rules), spec, tally.patterns, is_split=is_split)
+    if len(found := list(islice(every, most + 1))) > most:
+        raise InputError.of("too_many_analyses", most=MOST_ANALYSES)
+    return found
+
+
+@one_thread()
+def measure(
+    tally: Tally,
+    spec: Spec,
+    rules: Rules,
+    *,
+    side_figures: bool,
+    without_raw_gap: Set[tuple[int, int]] = frozenset(),
+    effort: Effort | None = None,
+    progress: Progress | None = None,
+) -> Measurements:
+    """`without_raw_gap` holds the place of a pool and the code of a group. See `assess_amounts`."""
+    found = divided(tally, spec, rules)
+    if effort is None:
+        effort = "full" if sum(len(pool.groups) for pool in found) <= _MOST_GROUPS_AT_FULL_EFFORT else "low"
+    options = SelectionOptions.of(spec, rules, effort, side_figures=side_figures)
+    benchmarks = spec.options(AvailabilityOptions)
+    require_splits(found, benchmarks)
+    has_splits = found[0].split != found[-1].split
+    wholes = divided(tally, spec, rules, is_split=False) if has_splits else []
+
+    decisions, tested = [], list[Tested]()
+    if spec.has_decision:
+        for each in measured(found, wholes, spec, options, parts_of(progress, len(found) + len(wholes))):
+            decisions.append(each)
+            tested += each.tested()
+    shares = tuple(each for pool in found for each in against_benchmarks(pool, tally, benchmarks))
+    tested += (each for share in shares for each in share_comparisons(share, options))
+    amounts, combined = (
+        _amounts(found, [] if tally.patterns else wholes, spec, without_raw_gap, progress) if spec.amount else ((), ())
+    )
+    tested += (each for table in (*amounts, *combined) for each in amount_comparisons(table, options, spec.control))
+    return Measurements(
+        decisions=decisions,
+        availability=shares,
+        amounts=amounts,
+        amounts_across_splits=combined,
+        tested=tested,
+        caveats=(Caveat.of("amounts_not_combined"),) if amounts and wholes and not combined else (),
+    )
+
+
+def _amounts(
+    found: list[Pool], wholes: list[Pool], spec: Spec, without_raw_gap: Set[tuple[int, int]], progress: Progress | None
+) -> tuple[tuple[Amounts, ...], tuple[Amounts, ...]]:
+    """Each pool's table, and those of the splits combined."""
+    from fairstats.analysis.amounts.across import amounts_across_splits
+    from fairstats.analysis.amounts.assess import assess_amounts
+    from fairstats.analysis.amounts.people import AmountOptions
+
+    options = spec.options(AmountOptions)
+    tables = tuple(tracked(assess_amounts(found, options, without_raw_gap), len(found), progress))
+    parts = list(zip(found, tables, strict=True))
+    return tables, tuple(
+        amounts_across_splits(whole, parts[at :: len(wholes)], options) for at, whole in enumerate(wholes)
+    )
