@@ -10,6 +10,7 @@ from fairstats.analysis.comparing import PairRepeats, TableContext, Tested, wide
 from fairstats.analysis.controls.evidence import after_controls, control_comparisons
 from fairstats.analysis.controls.regression import with_agreement
 from fairstats.analysis.fairness.evidence import criterion_comparisons
+from fairstats.analysis.overview import overview
 from fairstats.analysis.run import Analysed
 from fairstats.analysis.scores.evidence import score_comparisons
 from fairstats.analysis.selection.evidence import RateRow, RateTest, rate_comparisons
@@ -211,7 +212,7 @@ def _is_under(p: float | None, spec: Spec) -> bool | None:
 
 
 def _with_verdicts(results: Results) -> Results:
-    """Those of the side tests."""
+    """Those of the side tests, and the amounts that could not be assessed."""
     spec = results.settings
 
     def of_rates(table: Analysis) -> Analysis:
@@ -240,8 +241,11 @@ def _with_verdicts(results: Results) -> Results:
         )
         return table.model_copy(update={"groups": tuple(rows)})
 
+    unassessed = overview((), (), results.amounts, spec).findings.get("not_assessable")
+    findings = results.overview.findings | ({"not_assessable": unassessed} if unassessed else {})
     return results.model_copy(
         update={
+            "overview": results.overview.model_copy(update={"findings": findings}),
             "analyses": tuple(map(of_rates, results.analyses)),
             "amounts": tuple(map(of_amounts, results.amounts)),
             "amounts_across_splits": tuple(map(of_amounts, results.amounts_across_splits)),

@@ -27,6 +27,7 @@ from fairstats.records import Caveat
 from fairstats.results.amounts import Amounts
 from fairstats.results.availability import Availability
 from fairstats.spec import Spec
+from fairstats.spec.checks import idle_settings
 
 # Past this many groups in all, side figures such as power use their quicker methods. No finding depends on it.
 _MOST_GROUPS_AT_FULL_EFFORT = 150
@@ -92,13 +93,15 @@ def measure(
         _amounts(found, [] if tally.patterns else wholes, spec, without_raw_gap, progress) if spec.amount else ((), ())
     )
     tested += (each for table in (*amounts, *combined) for each in amount_comparisons(table, options, spec.control))
+    caveats = [Caveat.of("amounts_not_combined")] if amounts and wholes and not combined else []
+    caveats += [Caveat.of("idle_settings", settings=idle)] if (idle := idle_settings(spec)) else []
     return Measurements(
         decisions=decisions,
         availability=shares,
         amounts=amounts,
         amounts_across_splits=combined,
         tested=tested,
-        caveats=(Caveat.of("amounts_not_combined"),) if amounts and wholes and not combined else (),
+        caveats=tuple(caveats),
     )
 
 

@@ -15,6 +15,7 @@ from fairstats.kinds.reading import tally_of
 from fairstats.kinds.registry import make_spec
 from fairstats.progress import Progress
 from fairstats.spec import Spec
+from fairstats.spec.checks import idle_settings
 from fairstats.spec.file import is_spec_file, read_spec_file
 from fairstats.spec.joins import join_entries
 from fairstats.spec.keywords import AuditKeywords
@@ -75,7 +76,8 @@ def audit(data: Any, **settings: Unpack[AuditKeywords]) -> AuditResult:
     return plan(data, without_aliases(settings)).run()
 
 
-def plan(data: Any, settings: dict[str, Any]) -> Job:
+def plan(data: Any, settings: dict[str, Any], *, in_review: bool = False) -> Job:
+    typed = set() if in_review else set(settings)
     items = list(data) if isinstance(data, list | tuple) else [data]
     spec_files = [local_path(item) for item in items if is_spec_file(item)]
     command: dict[str, Any] = {}
@@ -92,6 +94,8 @@ def plan(data: Any, settings: dict[str, Any]) -> Job:
         displaced = {name: value for name, value in saved.settings.items() if name in settings}
         settings, command, own_data = saved.settings | settings, saved.command, saved.data
     spec = make_spec(settings)
+    if spec.amount and (idle := [setting for setting in idle_settings(spec) if setting in typed]):
+        raise InputError.of("not_for_amounts", setting=idle[0])
     files = _files(items)
     is_other = bool(own_data) and set(map(os.path.realpath, own_data)) != set(map(os.path.realpath, files))
     if joined := tuple(entry["data"] for entry in join_entries(settings.get("join"))):

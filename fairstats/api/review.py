@@ -90,7 +90,7 @@ def plan_review(spec: str | PathLike[str] | Mapping[str, Any], settings: dict[st
     audits = {}
     for name, (data, own) in found.audits.items():
         with in_audit(name):
-            audits[name] = plan(data, own | {"date": document.date})
+            audits[name] = plan(data, own | {"date": document.date}, in_review=True)
     files = [] if isinstance(spec, Mapping) else [local_path(spec).absolute()]
     inputs = dict.fromkeys([*files, *(path for job in audits.values() for path in job.inputs)])
     return ReviewJob(document, audits, tuple(inputs), found.command)

@@ -50,6 +50,13 @@ _CONFLICTS = {
     "count": ("id",),
     "amount": ("decision", "score", "stage", "blank", "benchmark", "split_benchmark"),
 }
+_OF_RATES = ("threshold", "adjust", "boschloo", "bootstrap", "resamples", "min_share", "tolerance")
+
+
+def idle_settings(spec: Spec) -> list[str]:
+    """Those given that can do nothing in this audit. A saved spec may hold them, as may a review's defaults."""
+    idle = _OF_RATES if spec.amount else () if spec.actual else ("tolerance",)
+    return [setting for setting in idle if getattr(spec, setting) != Spec.model_fields[setting].default]
 
 
 def among(name: str, names: tuple[str, ...]) -> str | None:

@@ -106,7 +106,7 @@ def test_a_result_of_the_first_release_serves_as_a_baseline(name):
 def test_a_stored_result_without_conclusions_gets_them_from_its_tables(tmp_path):
     result = fairstats.compare({"White": (9, 231), "Black": (12, 67), "Other": (0, 15)}, adverse=True)
     stored = result.to_dict()
-    del stored["conclusions"], stored["analyses"][0]["pairs"]
+    del stored["conclusions"], stored["comparisons"], stored["analyses"][0]["pairs"]
     (tmp_path / "old.json").write_text(json.dumps(stored))
 
     assert fairstats.load(tmp_path / "old.json").conclusions == result.conclusions

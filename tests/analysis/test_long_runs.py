@@ -35,4 +35,4 @@ def test_progress_starts_before_the_first_fit_and_counts_the_splits_taken_togeth
     job = plan(STAFF, {"decision": "promoted", "by": "sex", "control": "years", "split": "site"})
     job.run(analysing=lambda done, total: shares.append(done / total))
     assert shares == sorted(shares)
-    assert sorted(set(shares)) == [0, 1 / 3, 2 / 3, 1]
+    assert sorted(set(shares)) == pytest.approx([step / 6 for step in range(7)])

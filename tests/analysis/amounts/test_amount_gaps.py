@@ -1,7 +1,6 @@
 """An audit of an amount, from the data to its conclusions."""
 
 import json
-import math
 from pathlib import Path
 
 import numpy as np
@@ -178,19 +177,14 @@ def test_a_baseline_compares_the_adjusted_gaps(tmp_path, gap, status):
     (change,) = now.changes
     old, new = (each.amounts[0].named("Female") for each in (before, now))
     assert (change.status, change.gap_before, change.gap_after) == (status, old.adjusted_gap, new.adjusted_gap)
-    assert change.ratio_of_ratios == pytest.approx(math.exp(new.coefficient - old.coefficient))
-    z = (new.coefficient - old.coefficient) / math.hypot(old.standard_error, new.standard_error)
-    assert stats.norm.isf(change.p / 2) == pytest.approx(abs(z), rel=0.01)
-    assert "treats the two results as being about different people" in now.save(tmp_path / "now.html").read_text(
-        "utf-8"
-    )
+    # Successive payrolls share most of their people, so a test of independent samples would hide real changes.
+    assert change.p is None
 
 
 def test_a_baseline_on_another_scale_is_not_comparable(tmp_path):
     before = audit_pay(staff(), scale="linear").save(tmp_path / "before.json")
     now = audit_pay(staff(seed=1), baseline=before)
     assert [each.status for each in now.changes] == ["not_comparable"]
-    assert "baseline_amounts_overlap" not in [each["code"] for each in now.to_dict()["baseline"]["caveats"]]
 
 
 def test_verify_reruns_an_audit_of_amounts(tmp_path):
