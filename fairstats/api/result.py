@@ -21,6 +21,7 @@ from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.availability import Availability
 from fairstats.results.changes import Change
+from fairstats.results.comparisons import Comparison
 from fairstats.results.conclusions import Conclusion
 from fairstats.results.gate import ABOUT_CRITERIA, FINDINGS, STRENGTHS, conditions_holding
 from fairstats.results.hiding import PublishedRows
@@ -98,6 +99,11 @@ class Result(Generic[_Report]):
 
 class AuditResult(Result[Results]):
     """What `audit`, `compare` and `availability` return. Its records are immutable, and mirror the JSON."""
+
+    @property
+    def comparisons(self) -> tuple[Comparison, ...]:
+        """Each group against its reference or benchmark, on each measure; and every other pair that is evidence."""
+        return self._results.comparisons
 
     @property
     def across_splits(self) -> tuple[Analysis, ...]:

@@ -67,7 +67,7 @@ class _Place:
 
 
 @dataclass
-class Comparison:
+class FigureCheck:
     spec: Spec
     changed: VersionChanges
     skipped_paths: Collection[tuple[str, ...]] = ()

@@ -17,7 +17,7 @@ from fairstats.spec.review_file import WHOLE_REVIEW
 from fairstats.verification.attachments import attachment_differences
 from fairstats.verification.claims import CLAIMS, claim_differences
 from fairstats.verification.data import Reread, judged_by_figures, read_again
-from fairstats.verification.figures import Comparison, VersionChanges
+from fairstats.verification.figures import FigureCheck, VersionChanges
 from fairstats.verification.loading import open_baseline
 from fairstats.verification.outcome import Check, Difference, Verification
 from fairstats.verification.own_counts import ImpossibleCountsError, recomputable, stated_and_recomputed
@@ -75,7 +75,13 @@ def _against_rerun(stored: Stored, results: Report, read: Reread, voice: Voice, 
     if stored.audits and not stored.is_this_version:
         # Release 1.1 recorded the defaults for a review's audits whether or not they ran with them.
         uncounted_paths += tuple(("settings", name) for name in Spec.model_fields if name not in WHOLE_REVIEW)
-    comparison = Comparison(
+    if not stored.is_this_version:
+        # Release 1.1 left amounts out of the overview.
+        uncounted_paths += tuple(
+            ("audits", name, "overview") for name, each in stored.audits.items() if each.spec.amount
+        )
+        uncounted_paths += (("overview",),) if stored.spec.amount else ()
+    comparison = FigureCheck(
         stored.spec,
         VersionChanges.between(stored.versions, results.versions),
         skipped_paths=(*skipped_paths, *(("audits", name, *keys) for name in stored.audits for keys in skipped_paths)),
@@ -101,7 +107,7 @@ def _main_first(differences: list[Difference]) -> tuple[Difference, ...]:
     return tuple(sorted(differences, key=lambda each: ranks.get(each.where.rpartition("; ")[2], len(_MAIN_FIELDS))))
 
 
-def _limits(stored: Stored, comparison: Comparison, read: Reread) -> Iterator[str]:
+def _limits(stored: Stored, comparison: FigureCheck, read: Reread) -> Iterator[str]:
     if comparison.unshared_fields:
         fields = quoted(sorted(comparison.unshared_fields))
         yield f"Only one of {stored.maker} and this version has these fields, which were not compared: {fields}."
@@ -123,7 +129,7 @@ def _not_run(problem: str, read: Reread) -> Check:
 
 
 def _against_own_counts(stored: Stored) -> Check:
-    comparison = Comparison(
+    comparison = FigureCheck(
         stored.spec, VersionChanges(release=not stored.is_this_version, random_numbers=False, libraries=True)
     )
     needs_data = "Without the data, nothing could be run again."

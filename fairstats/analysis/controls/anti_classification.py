@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from fairstats.analysis.selection.repeats import SLIGHT_EFFECT
 from fairstats.inference.clustered import deflated_p
 from fairstats.inference.matched import any_of, expected_selected, matched_tests, rest_of
 from fairstats.inference.results import PValue
@@ -37,7 +38,10 @@ def anti_classification(
             )
 
     test: PValue | Undefined
-    if groups:
+    if groups and design_effect > SLIGHT_EFFECT:
+        # A profile often holds only a person or two, which no design effect makes up for.
+        verdict, test = "mixed", Undefined.because("counts_rows")
+    elif groups:
         test = any_of(matched_tests(list(groups.values())), "exact_conditional_bonferroni")
         if design_effect > 1:
             p, log10_p = deflated_p(test.log10_p, design_effect)
