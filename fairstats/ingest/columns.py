@@ -149,7 +149,7 @@ def _from_values(codes: Ints, values: pa.Array) -> Column:
         if all(abs(end or 0) <= _EXACT_INTEGERS for end in pc.min_max(values).as_py().values()):
             values = values.cast(pa.float64())
     elif pa.types.is_timestamp(kind):
-        local = pc.local_timestamp(values) if kind.tz else values
+        local = _local_times(values) if kind.tz else values
         values = pc.replace_substring_regex(local.cast(TEXT), _TRAILING_ZEROS, r"\1", max_replacements=1)
     if pa.types.is_float64(values.type):
         return from_numbers(codes, values.to_numpy(zero_copy_only=False))
@@ -157,6 +157,14 @@ def _from_values(codes: Ints, values: pa.Array) -> Column:
         return Column(codes, values.cast(TEXT).fill_null(""))
     except pa.ArrowException:
         raise UnusableValuesError(f"values of the type {kind}") from None
+
+
+def _local_times(moments: pa.Array) -> pa.Array:
+    """By way of pandas: an older Arrow knows no offset such as +05:30, and on Windows no zone at all."""
+    try:
+        return pa.array(moments.to_pandas().dt.tz_localize(None))
+    except (KeyError, ValueError):
+        raise UnusableValuesError(f"times in the unknown zone {moments.type.tz!r}") from None
 
 
 def from_objects(cells: Iterable[object]) -> Column:

@@ -1,7 +1,7 @@
 """The limits past which an input is refused, because it is far likelier to be a mistake than an audit."""
 
 MOST_GROUPS = 200
-"""Groups in one analysis; also the classes or distinct values of a decision."""
+"""Groups in one analysis; also the classes of a decision."""
 MOST_ANALYSES = 5_000
 """Analyses in one report."""
 MOST_PEOPLE = 10**10
@@ -17,8 +17,7 @@ LARGEST_WORKBOOK = 1_000_000_000
 MOST_SHEET_CELLS = 50_000_000
 """Cells in the rectangle that holds a sheet's values, the empty ones included."""
 MOST_SPARSE_CELLS = 5_000_000
-"""The same, where the share of them that is filled is under `SPARSEST_SHEET`."""
+"""The same, where the share of them that is filled is under `SPARSEST_SHEET`. An xls sheet is too small to matter."""
 SPARSEST_SHEET = 0.05
-DEEPEST_HEADER = 200
-"""Rows that are searched for the column names."""
 OLDEST_AGE = 120
+"""Years, in a column of ages or worked out from a birth date."""

@@ -30,6 +30,8 @@ class Request:
     """The columns that serve only as a join's key."""
     elsewhere: tuple[str, ...] = ()
     """The names of the joined tables' columns, for a message."""
+    doubts: tuple[Message, ...] = ()
+    """Why the names of the columns may have been misread, for a message."""
     names_seen: list[str] = field(default_factory=list, compare=False)
 
     @classmethod
@@ -97,6 +99,7 @@ class Request:
         more = [hint, listing] if hint else [listing, *cure]
         if self.elsewhere:
             more.append(Message.of("joined_columns_are", names=dict.fromkeys(filter(str.strip, self.elsewhere))))
+        more += self.doubts
         return InputError.of("no_such_column", source=source, name=name, setting=self.wanted[name], more=more)
 
 

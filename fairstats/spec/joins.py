@@ -30,7 +30,7 @@ class Join(BaseModel):
     found: Text | None = None
     columns: Names | None = None
     """The columns to take from this table and no other. Unless given, those that no earlier table has."""
-    input_format: Literal["csv", "xlsx", "xls", "ods", "parquet", "jsonl", "dta"] | None = None
+    input_format: Literal["csv", "xlsx", "xlsb", "xls", "ods", "parquet", "jsonl", "dta"] | None = None
     sheet: Text | None = None
     header_row: int | None = Field(None, ge=1)
     separator: Text | None = None

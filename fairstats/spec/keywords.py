@@ -107,7 +107,7 @@ class AuditKeywords(CompareKeywords, total=False):
     category: Labels | None
     tolerance: float | None
 
-    input_format: Literal["csv", "xlsx", "xls", "ods", "parquet", "jsonl", "dta"] | None
+    input_format: Literal["csv", "xlsx", "xlsb", "xls", "ods", "parquet", "jsonl", "dta"] | None
     sheet: Label | None
     header_row: int | None
     separator: str | None

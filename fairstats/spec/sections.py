@@ -155,7 +155,7 @@ class Statistics(Section):
 class Reading(Section):
     """Reading the file (each is guessed unless given)"""
 
-    input_format: Literal["csv", "xlsx", "xls", "ods", "parquet", "jsonl", "dta"] | None = _setting(
+    input_format: Literal["csv", "xlsx", "xlsb", "xls", "ods", "parquet", "jsonl", "dta"] | None = _setting(
         None, "", "The kind of file; csv is any delimited text."
     )
     sheet: Text | None = _setting(None, "NAME", "The sheet of a workbook.")

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+import fairstats
 from fairstats.errors import InputError
 from fairstats.ingest.limits import LONGEST_CELL, LONGEST_RECORD
 from fairstats.ingest.read import read_tally
@@ -241,6 +242,18 @@ def test_each_guess_can_be_overridden(saved):
 )
 def test_a_reading_setting_that_cannot_work_is_named(saved, setting, value):
     assert f"{setting}=" in refusal(saved(CLEAN), **{setting: value})
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1250", "Płeć"), ("cp1250", "Pohlaví osoby č"), ("cp1251", "Пол")])
+@pytest.mark.parametrize("layout", ["ID,{0},Hired\n1,F,Yes\n", '{{"ID": 1, "{0}": "F", "Hired": "Yes"}}\n'])
+def test_a_column_that_is_not_found_outside_utf_8_names_the_encoding(saved, encoding, name, layout):
+    path = saved(layout.format(name).encode(encoding))
+
+    assert "data.csv is not UTF-8, and was read as cp1252" in refusal(path, by=name)
+    assert sizes(read(path, by=name, encoding=encoding)) == {"F": 1}
+    with pytest.raises(InputError, match=r"data\.csv is not UTF-8.* encoding=.* inside its join"):
+        fairstats.audit({"ID": [1], "Left": [1]}, decision="Left", by=name, join=[{"data": path, "on": "ID"}])
+    assert "encoding" not in refusal(saved(layout.format(name)), by="Gender")
 
 
 def test_a_line_without_end_is_refused(saved, small_pieces):

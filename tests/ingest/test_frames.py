@@ -162,6 +162,20 @@ def test_bad_input_is_refused_alike(held):
 
 
 @pytest.mark.engines
+@pytest.mark.parametrize("kind", ["Int128", "UInt128"])
+def test_polars_ids_of_128_bits(kind):
+    import polars
+
+    if not hasattr(polars, kind):
+        pytest.skip(f"this release of Polars has no {kind}")
+    ids = polars.Series([2**100, 2**100, 2**100 + 1, 7], dtype=getattr(polars, kind))
+    frame = polars.DataFrame({"ID": ids, "Sex": ["F", "F", "M", "M"], "Hired": True})
+
+    for data in (frame, frame.lazy(), frame.to_dict()):
+        assert sizes(read(data, id="ID", repeats="once")) == {"F": 1, "M": 2}
+
+
+@pytest.mark.engines
 def test_row_order_is_used_only_where_there_is_one():
     import duckdb
     import polars

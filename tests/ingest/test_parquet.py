@@ -35,6 +35,32 @@ def test_int96_dates_far_from_today_do_not_wrap(tmp_path, store_schema):
     assert read(tmp_path / "a", date_column="Day", until="2026-12-31").rows.analysed == 30
 
 
+@pytest.mark.parametrize(
+    ("zone", "local"),
+    [
+        ("America/New_York", ["2025-12-31 21:00:00", "2026-06-30 22:00:00"]),
+        ("+05:30", ["2026-01-01 07:30:00", "2026-07-01 07:30:00"]),
+    ],
+)
+def test_a_timestamp_with_a_zone_needs_no_zones_of_arrows(tmp_path, monkeypatch, zone, local):
+    def as_on_windows(*_):
+        raise pa.ArrowInvalid("Timezone database not found")
+
+    monkeypatch.setattr("pyarrow.compute.local_timestamp", as_on_windows)
+    moments = [datetime.datetime(2026, month, 1, 2, tzinfo=datetime.UTC) for month in (1, 7)]
+    table = pa.table({"Sex": ["F"] * 3, "Hired": [1] * 3, "At": pa.array([*moments, None], pa.timestamp("us", zone))})
+    pq.write_table(table, tmp_path / "a.parquet")
+
+    for data in (tmp_path / "a.parquet", table, table.to_pandas()):
+        assert sizes(read(data, split="At"), "split:At") == dict.fromkeys([*local, "(blank)"], 1)
+
+
+def test_an_unknown_zone_is_named():
+    table = pa.table({"Sex": ["F"], "Hired": [1], "At": pa.array([0], pa.timestamp("s", "Mars/Olympus"))})
+
+    assert "unknown zone 'Mars/Olympus'" in refusal(table, split="At")
+
+
 def test_a_folder_is_read_with_its_partition_columns(folder):
     tally = read(folder, split="Site")
 

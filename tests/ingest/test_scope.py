@@ -48,6 +48,9 @@ def test_a_filter_value_that_never_occurs():
             "2026-03-31T23:59:59.5-05:00",
             "3/31/2026 11:59 PM",
             "46112.99",
+            *(f"3/31/2026 11:59{space}PM" for space in "\u202f\u00a0\u2009"),
+            "March\u00a031, 2026 at 11:59:59\u202fp.m. EDT",
+            "\u200e3/\u200e31/\u200e2026 \u200f\u200e11:59 p.\u00a0m.",
         ),
         *(46112, 20260331, datetime.date(2026, 3, 31), pd.Timestamp("2026-03-31 23:30", tz="America/New_York")),
     ],
@@ -186,3 +189,15 @@ def test_ids_that_differ_in_case_are_different_people_unless_they_are_addresses(
 def test_long_ids_are_kept_apart_and_rounded_ones_refused():
     assert read(pd.DataFrame(labelled(["F", "F"], ID=[2**60, 2**60 + 1])), id="ID").account.repeats.people == 2
     assert "rounded" in refusal(labelled(["F", "F"], ID=["1.23457E+17"] * 2), id="ID")
+
+
+@pytest.mark.parametrize(("morning", "afternoon"), [("11:00\u202fAM", "1:00\u202fPM"), ("12:30 a.m.", "12:10 p.m.")])
+def test_the_half_of_the_day_orders_a_persons_rows(morning, afternoon):
+    rows = {
+        "ID": ["a", "a"],
+        "Sex": ["F", "F"],
+        "Hired": [1, 0],
+        "At": [f"2026-03-01 {t}" for t in (afternoon, morning)],
+    }
+
+    assert counts(read(rows, id="ID", repeats="last", date_column="At")) == {"F": (1, 1)}

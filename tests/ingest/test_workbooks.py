@@ -1,11 +1,12 @@
 import io
+import struct
 import zipfile
 
 import openpyxl
 import pytest
 import xlsxwriter
 
-from tests.ingest.helpers import COUNTS, HEADER, RECORDS, caveats, counts, read, refusal
+from tests.ingest.helpers import COUNTS, FAULTS, HEADER, RECORDS, caveats, counts, read, refusal
 
 FORMULA = '=IF(A2>0,"Yes","No")'
 TALL = [["Sex", "Hired", "Test", None], [None, None, "Oral", "Written"], ["Female", "Yes", 1, 9], ["Male", "No", 8, 2]]
@@ -35,6 +36,55 @@ def with_results(results):
             sheet.write(row, 0, "Male")
             sheet.write_formula(row, 1, FORMULA, None, result)
     return content.getvalue()
+
+
+def xlsb(rows, stated=None, far=None):
+    """The least that Microsoft's MS-XLSB allows. `stated` is the last cell that it claims; `far` one more cell."""
+
+    def record(kind, content=b""):
+        return (
+            (bytes([kind]) if kind < 128 else bytes([kind % 128 + 128, kind // 128])) + bytes([len(content)]) + content
+        )
+
+    def text(value):
+        return struct.pack("<I", len(value)) + value.encode("utf-16-le")
+
+    def cell(column, value):
+        place = struct.pack("<2I", column, 0)
+        if value == "#DIV/0!":
+            return record(3, place + b"\x07")
+        return record(6, place + text(value)) if isinstance(value, str) else record(5, place + struct.pack("<d", value))
+
+    cells = {number: dict(enumerate(values)) for number, values in enumerate(rows)} | (
+        {far[0]: {far[1]: 1}} if far else {}
+    )
+    last_row, last_column = stated or far or (len(rows) - 1, len(rows[0]) - 1)
+    sheet = record(129) + record(148, struct.pack("<4I", 0, last_row, 0, last_column)) + record(145)
+    for number, values in cells.items():
+        sheet += record(0, struct.pack("<I21x", number)) + b"".join(map(cell, values, values.values()))
+    book = (
+        record(131) + record(156, struct.pack("<2I", 0, 1) + text("rId1") + text("Staff")) + record(144) + record(132)
+    )
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
+    relations = '<Relationships><Relationship Id="rId1" Type="{}" Target="{}"/></Relationships>'.format
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("_rels/.rels", relations(kind + "officeDocument", "xl/workbook.bin"))
+        archive.writestr("xl/workbook.bin", book)
+        archive.writestr("xl/_rels/workbook.bin.rels", relations(kind + "worksheet", "worksheets/sheet1.bin"))
+        archive.writestr("xl/worksheets/sheet1.bin", sheet + record(146) + record(130))
+    return content.getvalue()
+
+
+def renamed(content, rename):
+    copy = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(copy, "w") as target:
+        for name in source.namelist():
+            part = zipfile.ZipInfo()
+            # Given to ZipInfo, a backslash would be turned round on Windows.
+            part.filename = rename(name)
+            target.writestr(part, source.read(name))
+    return copy.getvalue()
 
 
 def edited(content, old, new):
@@ -182,8 +232,9 @@ ERROR_CELL = (
         with_results(["Yes", "#DIV/0!"]),
         xlsx([["Sex", "Hired"], ["Male", "Yes"], ["Male", "#DIV/0!"]]),
         ods(row("Sex", "Hired"), row("Male", "Yes"), row("Male", ERROR_CELL)),
+        xlsb([["Sex", "Hired"], ["Male", "Yes"], ["Male", "#DIV/0!"]]),
     ],
-    ids=["a formula's", "pasted as a value", "ods"],
+    ids=["a formula's", "pasted as a value", "ods", "xlsb"],
 )
 def test_an_error_cell_is_warned_of_and_never_counted_as_no(saved, content):
     tally = read(saved(content), blank="skip")
@@ -191,3 +242,27 @@ def test_an_error_cell_is_warned_of_and_never_counted_as_no(saved, content):
     assert counts(tally) == {"Male": (1, 1)}
     assert "spreadsheet_errors" in caveats(tally)
     assert "'#DIV/0!' under 'Hired'" in refusal(saved(content), blank="no")
+
+
+def test_an_error_cell_in_xls_is_no_blank():
+    assert "'#REF!' under 'Hired'" in refusal(FAULTS / "error_cells.xls", blank="no")
+
+
+@pytest.mark.parametrize(
+    "rename", [lambda name: name.replace("/", "\\"), lambda name: name.replace("work", "Work")], ids=["slashes", "case"]
+)
+def test_parts_are_found_however_their_names_are_spelt(saved, rename):
+    assert counts(read(saved(renamed(xlsx([HEADER, *RECORDS]), rename)))) == COUNTS
+    assert "formula" in refusal(saved(renamed(xlsx([["Sex", "Hired"], ["Male", FORMULA]]), rename)))
+
+
+@pytest.mark.parametrize("stated", [None, (2**20 - 1, 2**14 - 1)], ids=["plain", "formatted to the far corner"])
+def test_a_binary_workbook(saved, stated):
+    tally = read(saved(xlsb([HEADER, *RECORDS], stated)))
+
+    assert counts(tally) == COUNTS
+    assert tally.sources[0].read_as == {"input_format": "xlsb", "sheet": "Staff", "header_row": "1"}
+
+
+def test_a_stray_cell_far_out_in_a_binary_workbook_is_refused(saved):
+    assert "row 100,000 and column 100," in refusal(saved(xlsb([HEADER, *RECORDS], far=(99_999, 99))))

@@ -16,6 +16,7 @@ from fairstats.ingest.raw import RawTally
 from fairstats.ingest.request import Request, match_column
 from fairstats.ingest.sources.reading import Reading
 from fairstats.ingest.totals import MARGIN
+from fairstats.messages import Message
 from fairstats.records import Caveat
 
 _NO_AND_YES = pa.array(["no", "yes"], TEXT)
@@ -53,12 +54,14 @@ class Joiner:
         needed = self._needed_after(-1)
         offered = {name: self._offering(name) for name in needed}
         elsewhere = [name for table in self._tables for name in table.reading.request.names_seen]
+        doubts = [doubt for table in self._tables for doubt in table.reading.request.doubts]
         return Request(
             self._audit.spec,
             {name: setting for name, setting in needed.items() if not offered[name]},
             {name: setting for name, setting in needed.items() if offered[name]},
             keys=frozenset(needed.keys() - self._audit.wanted.keys()),
             elsewhere=tuple(elsewhere),
+            doubts=tuple(Message.of("join_reading", problem=doubt) for doubt in doubts),
         )
 
     @property

@@ -11,14 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairstats.ingest.columns import TEXT, Column, Floats, Mask, joined
-from fairstats.ingest.labels import MISSING, plain_key
+from fairstats.ingest.labels import MISSING, plain_key, tidy
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import label_map, mapped_values
 
+# Systems put a no-break, thin or narrow space before AM, and Windows puts marks of direction between the parts.
+_SPACE = "[ \t\u00a0\u2009\u202f\u200e\u200f]"
 _TIME_OF_DAY = (
-    r"(?i)(?:T|,? +)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:Z|UTC|GMT|[ECMP][SD]T|[+-]\d\d(?::?\d\d)?)?\s*$"
-)
+    r"(?i)(?:T|,? +(?:at +)?)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r" *(?:(?P<half>[ap])\.? ?m\.?)? *(?:Z|UTC|GMT|[ECMP][SD]T|[+-]\d\d(?::?\d\d)?)? *\s*$"
+).replace(" ", _SPACE)
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
@@ -40,7 +42,7 @@ def day_of(text: str, order: str, latest_year: int) -> float | None:
     >>> [datetime.date.fromordinal(int(day_of(text, "dmy", 2068))).isoformat() for text in ("3/4/26", "Apr 3rd, 2026")]
     ['2026-04-03', '2026-04-03']
     """
-    text = _WEEKDAY.sub("", unicodedata.normalize("NFKC", text).strip().lower())
+    text = _WEEKDAY.sub("", tidy(unicodedata.normalize("NFKC", text)).lower())
     text = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)(\.0+)?$", r"\1-\2-\3", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))
     if re.fullmatch(r"[0-9]{4,5}([.,][0-9]+)?", text):
         serial = float(text.replace(",", "."))
@@ -121,5 +123,5 @@ def _times(texts: pa.Array) -> Floats:
         pc.utf8_lpad(part(name), 1, "0").cast(pa.float64()).to_numpy() for name in ("hour", "minute", "second")
     )
     half = pc.utf8_lower(part("half")).to_numpy(zero_copy_only=False)
-    hour = np.where(half == "", hour, hour % 12 + 12 * (half == "pm"))
+    hour = np.where(half == "", hour, hour % 12 + 12 * (half == "p"))
     return np.asarray((3600 * hour + 60 * minute + second) / _SECONDS_A_DAY)

@@ -157,6 +157,10 @@ def count_column(ledger: Ledger, name: str) -> tuple[Ints, Mask]:
     ledger.refuse_values(name, values > MOST_PEOPLE, "count_too_large", most=MOST_PEOPLE)
     codes = ledger.columns[name].codes
     counts = np.clip(values, 0, MOST_PEOPLE).astype(np.int64)[codes]
+    refuse_too_many_people(ledger, name, counts)
+    return counts, np.isnan(numbers.values)[codes]
+
+
+def refuse_too_many_people(ledger: Ledger, name: str, counts: Ints) -> None:
     if (counts * ledger.rows.astype(float)).sum() > MOST_PEOPLE:
         raise InputError.of("too_many_people", name=name, most=MOST_PEOPLE)
-    return counts, np.isnan(numbers.values)[codes]

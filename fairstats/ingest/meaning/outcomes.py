@@ -19,7 +19,7 @@ from fairstats.ingest.meaning.formula_errors import refuse_errors_as_noes
 from fairstats.ingest.meaning.groups import UNKNOWN, Labelled, context_groups, grouped
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import mapped_values
-from fairstats.ingest.meaning.numbers import count_column, number_column
+from fairstats.ingest.meaning.numbers import count_column, number_column, refuse_too_many_people
 from fairstats.ingest.meaning.payroll import read_payroll
 
 NO_DECISION = "no decision"
@@ -140,6 +140,7 @@ def _summary_counts(ledger: Ledger, names: Sequence[str]) -> list[Ints]:
     spec = ledger.spec
     if spec.not_selected_column:
         selected, others = (_passed(ledger, name, None) for name in (names[0], spec.not_selected_column))
+        refuse_too_many_people(ledger, f"{names[0]} + {spec.not_selected_column}", selected + others)
         return [selected + others, selected]
     names = [str(spec.total), *names]
     reached = [people_per_row(ledger, names[0])]

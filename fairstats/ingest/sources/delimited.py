@@ -8,9 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 
 from fairstats.errors import InputError
-from fairstats.ingest.limits import DEEPEST_HEADER
 from fairstats.ingest.raw import RawTally
-from fairstats.ingest.sources.header import TITLES, TopRows, filled, find_header, likeliest_header
+from fairstats.ingest.sources.header import SEARCHED_ROWS, TITLES, TopRows, filled, find_header, likeliest_header
 from fairstats.ingest.sources.non_records import records_of
 from fairstats.ingest.sources.quotes import Quoting
 from fairstats.ingest.sources.reading import Reading
@@ -64,7 +63,7 @@ def _parsed_ahead(pieces: Pieces, table: TextTable, parsers: ThreadPoolExecutor)
 def _read_header(head: bytes, reading: Reading) -> tuple[TextTable, bytes, int]:
     """The table's layout, the text after its header, and the number of the line on which that starts."""
     request = reading.request
-    depth = (request.spec.header_row or DEEPEST_HEADER) + _SAMPLE_ROWS
+    depth = request.spec.header_row + _SAMPLE_ROWS if request.spec.header_row else SEARCHED_ROWS
     lines = [line.decode() for line in islice(io.BytesIO(head), min(depth, len(head)))]
     hint = _SEPARATOR_HINT.fullmatch(lines[0]) if lines else None
     given = request.spec.separator or (hint and hint[1])

@@ -57,7 +57,10 @@ def selected(data: Any, reading: Reading) -> tuple[Any, dict[str, int], list[int
     texts = (place for place, kind in enumerate(schema.dtypes()) if kind in (nw.String, nw.Categorical, nw.Enum))
     unused = reading.unused(places, texts)
 
-    columns = {f"c{place}": nw.nth(place) for place in places.values()}
+    # Arrow has no integer of 128 bits. DuckDB hands one over as a decimal, and Polars not at all.
+    too_wide = (nw.Int128, nw.UInt128) if frame.implementation.is_polars() else ()
+    wide = {place for place, kind in enumerate(schema.dtypes()) if kind in too_wide}
+    columns = {f"c{n}": nw.nth(n).cast(nw.String) if n in wide else nw.nth(n) for n in places.values()}
     for place in unused:
         text = nw.nth(place).cast(nw.String)
         columns[f"m{place}"] = nw.when(text.str.contains(f"(?i){POSSIBLE_TOTAL}")).then(text)

@@ -44,7 +44,7 @@ _SETTINGS = {
     "jsonl": ("encoding",),
     "parquet": (),
     "dta": (),
-    **dict.fromkeys(("xlsx", "xls", "ods"), _WORKBOOK_SETTINGS),
+    **dict.fromkeys(("xlsx", "xlsb", "xls", "ods"), _WORKBOOK_SETTINGS),
 }
 
 
@@ -226,8 +226,11 @@ def _read_text(file: IO[bytes], reading: Reading) -> Iterator[RawTally]:
     codec = codec_named(spec.encoding) if spec.encoding else encoding_of(encoding_sample(file))
     kind = spec.input_format or text_format(_head(file).decode(codec, "ignore"), reading)
     reading.read_as.update(input_format=kind, encoding=codec.removesuffix("-sig"))
+    if (encoding := reading.read_as["encoding"]) != "utf-8":
+        doubt = Message.of("check_encoding", subject=reading.subject, encoding=encoding)
+        reading.request = replace(reading.request, doubts=(doubt, *reading.request.doubts))
     with io.TextIOWrapper(file, codec, MARK_UNDECODABLE) as text:
-        pieces = text_pieces(text, BLOCK_BYTES, reading.read_as["encoding"])
+        pieces = text_pieces(text, BLOCK_BYTES, encoding)
         yield from read_delimited(pieces, reading) if kind == "csv" else read_json_lines(pieces, reading)
 
 

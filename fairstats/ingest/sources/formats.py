@@ -14,7 +14,7 @@ _SIGNATURES = {
     PARQUET: "parquet",
     _ZIP: "xlsx",
     _OLD_OFFICE: "xls",
-    rb"<stata_dta>|[\x67-\x73][\x01\x02]\x01\x00": "dta",
+    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01|\x66\x00\x01\x00": "dta",
 }
 _COMPRESSED = rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!"
 _UNREADABLE = {

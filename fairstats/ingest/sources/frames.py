@@ -13,6 +13,8 @@ from fairstats.ingest.raw import RawTally
 from fairstats.ingest.sources.reading import BATCH_ROWS, Reading
 
 _PANDAS_BATCH_ROWS = 8 * BATCH_ROWS
+_POLARS_ONLY = ("Int128", "UInt128", "Binary")
+"""Types that cannot reach pandas through Arrow."""
 
 
 def read_pandas(frame: pd.DataFrame, reading: Reading) -> Iterator[RawTally]:
@@ -61,6 +63,8 @@ def frame_of(columns: Mapping[Any, Any]) -> pd.DataFrame:
             raise InputError.of("column_not_list", name=name, kind=type(values).__name__)
         if isinstance(values, np.ndarray) and values.ndim != 1:
             raise InputError.of("column_not_flat", name=name, ndim=values.ndim)
+        if str(getattr(values, "dtype", "")) in _POLARS_ONLY:
+            values = list(values)
         if isinstance(values, pa.Array) or (
             hasattr(values, "__arrow_c_stream__") and not isinstance(values, pd.Series)
         ):

@@ -15,6 +15,9 @@ from fairstats.messages import Message
 TopRows = Mapping[int, Sequence[str]]
 """The first rows of a table, by their line or row number."""
 
+SEARCHED_ROWS = 250
+"""How far down the column names are looked for, unless `header_row` says where they are."""
+
 TITLES = "titles"
 EMPTY_ROWS = "empty rows"
 DESCRIPTIONS = "column descriptions"

@@ -55,6 +55,9 @@ class Quoting:
                     raise TextError(text.count(b"\n", 0, start), "quote_never_closed")
                 whole_lines = text.count(b"\n", 0, record_start)
                 return np.array([other for other in continued if other < whole_lines], np.intp), record_start
+            line_end = text.find(b"\n", end)
+            if (line_end if line_end >= 0 else len(text)) - record_start > LONGEST_RECORD:
+                raise TextError(text.count(b"\n", 0, record_start), "line_too_long", most=LONGEST_RECORD)
             breaks = text.count(b"\n", start, end)
             if self._swallows_rows(text, line_start, start, end):
                 raise TextError(text.count(b"\n", 0, start), "quote_swallows_lines", breaks=breaks)

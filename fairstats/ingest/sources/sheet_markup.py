@@ -1,18 +1,21 @@
-"""What the XML of a workbook says and its reader does not: a sheet's size, its formulas, errors and merges."""
+"""What the parts of a workbook say and its reader does not: a sheet's size, its formulas, errors and merges."""
 
 import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 from xml.parsers import expat
 
 from fairstats.ingest.labels import ERRORS, plain_key
 from fairstats.ingest.limits import MOST_SHEET_CELLS, MOST_SPARSE_CELLS, SPARSEST_SHEET
+from fairstats.ingest.sources import xlsb
 
 Cell = tuple[int, int]
 """A row and a column, counted from 0."""
 
+BINARY_BOOK = "xl/workbook.bin"
 _BLOCK = 2**20
 _TEXT, _LONGEST_ERROR = "#text", 40
 _ROW_NUMBER = re.compile(rb'row r="(\d{1,9})"')
@@ -27,7 +30,7 @@ class Markup:
     formulas: list[Cell] = field(default_factory=list)
     """Those with no stored text or error, so that one which reads as empty has no result at all."""
     errors: dict[Cell, str] = field(default_factory=dict)
-    """Such as #REF!, which the reader gives as an empty cell."""
+    """Such as #REF!. Only for OpenDocument, where the reader may give one as an empty cell."""
     awaits_calculation: bool = False
     """The workbook asks to be calculated when it is opened."""
     is_open_document: bool = False
@@ -44,21 +47,36 @@ class Markup:
         self.filled += rows * columns
 
 
-def read_markup(archive: zipfile.ZipFile) -> dict[str, Markup]:
-    """By the name of the sheet. An Excel sheet with no formulas or errors and of a harmless size is left out."""
+class Archive(zipfile.ZipFile):
+    """Parts are found as the reader finds them: whatever their case, and whichever slash their names use."""
+
+    @cached_property
+    def parts(self) -> dict[str, zipfile.ZipInfo]:
+        return {_part_name(part.filename): part for part in self.infolist()}
+
+    def blocks(self, name: str) -> Iterator[bytes]:
+        with self.open(self.parts[name]) as stream:
+            while block := stream.read(_BLOCK):
+                yield block
+
+
+def _part_name(path: str) -> str:
+    return path.replace("\\", "/").lstrip("/").lower()
+
+
+def read_markup(archive: Archive) -> dict[str, Markup]:
+    """By the name of the sheet. An Excel sheet with no formulas and of a harmless size is left out."""
     # Reading each part to its end also checks it against its checksum.
-    suspects = {part for part in archive.namelist() if _needs_parsing(archive, part)}
-    if "content.xml" in archive.namelist():
+    suspects = {part for part in archive.parts if _needs_parsing(archive, part)}
+    if "content.xml" in archive.parts:
         return _open_document(archive)
-    if not suspects:
-        return {}
+    if BINARY_BOOK in archive.parts:
+        parts = _related_parts(archive, "xl/_rels/workbook.bin.rels")
+        sheets = xlsb.sheets(b"".join(archive.blocks(BINARY_BOOK)))
+        return {name: _binary_sheet(b"".join(archive.blocks(parts[key]))) for key, name in sheets}
     book = list(_tags(archive, "xl/workbook.xml"))
     awaits = any(tag.get("fullCalcOnLoad") in ("1", "true") for _, tag in book)
-    parts = {
-        tag["Id"]: "xl/" + tag["Target"].removeprefix("/").removeprefix("xl/")
-        for name, tag in _tags(archive, "xl/_rels/workbook.xml.rels")
-        if name == "Relationship"
-    }
+    parts = _related_parts(archive, "xl/_rels/workbook.xml.rels")
     return {
         tag["name"]: _excel_sheet(archive, parts[value], Markup(awaits_calculation=awaits))
         for name, tag in book
@@ -67,22 +85,36 @@ def read_markup(archive: zipfile.ZipFile) -> dict[str, Markup]:
     }
 
 
-def _needs_parsing(archive: zipfile.ZipFile, part: str) -> bool:
+def _related_parts(archive: Archive, relations: str) -> dict[str, str]:
+    tags = (tag for name, tag in _tags(archive, relations) if name == "Relationship")
+    return {tag["Id"]: "xl/" + _part_name(tag["Target"]).removeprefix("xl/") for tag in tags}
+
+
+def _needs_parsing(archive: Archive, part: str) -> bool:
     """A search of the bytes, which is many times faster than parsing them and errs towards yes."""
     most, has_formulas, overlap = Markup(width=26), False, b""
-    with archive.open(part) as stream:
-        while block := stream.read(_BLOCK):
-            if "worksheets/" in part and part.endswith(".xml"):
-                text, overlap = overlap + block, block[-30:]
-                most.height = max([most.height, *map(int, _ROW_NUMBER.findall(text))])
-                most.width = max([most.width, *(_column(found.decode()) for found in set(_WIDE_COLUMN.findall(text)))])
-                most.filled += block.count(b"</c>")
-                has_formulas = has_formulas or b"</f>" in text or b":f>" in text or b' t="e"' in text
+    for block in archive.blocks(part):
+        if "worksheets/" in part and part.endswith(".xml"):
+            text, overlap = overlap + block, block[-30:]
+            most.height = max([most.height, *map(int, _ROW_NUMBER.findall(text))])
+            most.width = max([most.width, *(_column(found.decode()) for found in set(_WIDE_COLUMN.findall(text)))])
+            most.filled += block.count(b"</c>")
+            has_formulas = has_formulas or b"</f>" in text or b":f>" in text
     most.height = most.height or 2**20
     return has_formulas or most.is_too_large
 
 
-def _tags(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[str, dict[str, str]]]:
+def _binary_sheet(content: bytes) -> Markup:
+    """The size that a sheet states includes cells that are only formatted, so one that seems too large is measured."""
+    sheet = Markup(*xlsb.stated_size(content), filled=len(content) // xlsb.USUAL_CELL_BYTES)
+    if sheet.is_too_large:
+        sheet = Markup()
+        for row, column in xlsb.filled_cells(content):
+            sheet.add(row, column)
+    return sheet
+
+
+def _tags(archive: Archive, part: str) -> Iterator[tuple[str, dict[str, str]]]:
     """Each opening tag's name, without its prefix, and its attributes, with the start of any text under `_TEXT`."""
     found: list[tuple[str, dict[str, str]]] = []
     parser = expat.ParserCreate()
@@ -92,18 +124,17 @@ def _tags(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[str, dict[str, 
         found[-1][1][_TEXT] = (found[-1][1].get(_TEXT, "") + text)[:_LONGEST_ERROR]
 
     parser.CharacterDataHandler = add_text
-    with archive.open(part) as stream:
-        while block := stream.read(_BLOCK):
-            parser.Parse(block)
-            # The last tag's text may go on in the next block.
-            yield from found[:-1]
-            del found[:-1]
+    for block in archive.blocks(part):
+        parser.Parse(block)
+        # The last tag's text may go on in the next block.
+        yield from found[:-1]
+        del found[:-1]
     yield from found
 
 
-def _error(tag: dict[str, str]) -> str:
-    text = tag.get(_TEXT, "").strip()
-    return text if plain_key(text) in ERRORS else "#VALUE!"
+def error_text(shown: str) -> str:
+    """An error that fairstats would not know by its text stands as one that it does."""
+    return shown.strip() if plain_key(shown) in ERRORS else "#VALUE!"
 
 
 def _column(letters: str) -> int:
@@ -113,7 +144,7 @@ def _column(letters: str) -> int:
     return number
 
 
-def _excel_sheet(archive: zipfile.ZipFile, part: str, sheet: Markup) -> Markup:
+def _excel_sheet(archive: Archive, part: str, sheet: Markup) -> Markup:
     row = column = -1
     kind = "n"
     for name, tag in _tags(archive, part):
@@ -122,8 +153,6 @@ def _excel_sheet(archive: zipfile.ZipFile, part: str, sheet: Markup) -> Markup:
             kind = tag.get("t", "n")
         elif name in ("v", "is"):
             sheet.add(row, column)
-            if kind == "e":
-                sheet.errors[row, column] = _error(tag)
             if kind != "n" and sheet.formulas[-1:] == [(row, column)]:
                 sheet.formulas.pop()
         elif name == "f":
@@ -135,7 +164,7 @@ def _excel_sheet(archive: zipfile.ZipFile, part: str, sheet: Markup) -> Markup:
     return sheet
 
 
-def _open_document(archive: zipfile.ZipFile) -> dict[str, Markup]:
+def _open_document(archive: Archive) -> dict[str, Markup]:
     sheets: dict[str, Markup] = {}
     sheet = Markup()
     row = rows = column = columns = 0
@@ -156,7 +185,7 @@ def _open_document(archive: zipfile.ZipFile) -> dict[str, Markup]:
                 sheet.formulas.pop()
             if is_error and not sheet.is_too_large:
                 cells = product(range(row, row + rows), range(column, column + columns))
-                sheet.errors |= dict.fromkeys(cells, _error(tag))
+                sheet.errors |= dict.fromkeys(cells, error_text(tag.get(_TEXT, "")))
         elif name == "table-row":
             row, rows, column, columns = row + rows, int(tag.get("table:number-rows-repeated", 1)), 0, 0
         elif name == "table":

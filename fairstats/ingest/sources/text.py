@@ -58,6 +58,7 @@ def text_pieces(text: IO[str], size: int, encoding: str) -> Pieces:
     """Pieces of about `size` characters. Raises `TextError`."""
     try:
         for piece, is_last in _whole_lines(text, size):
+            _refuse_long_line(piece)
             if b"\xed" in piece and (mark := _SURROGATE.search(piece)):
                 raise TextError(piece.count(b"\n", 0, mark.start()), "undecodable", encoding=encoding)
             yield _without_padding(piece.removesuffix(_END_OF_FILE_MARK) if is_last else piece), is_last
@@ -76,15 +77,21 @@ def _whole_lines(text: IO[str], size: int) -> Pieces:
     parts = read_parts()
     parts[0] = parts[0].removeprefix(codecs.BOM_UTF8)
     while True:
-        rest_of_line = text.readline(LONGEST_RECORD)
-        if len(rest_of_line) == LONGEST_RECORD:
-            raise TextError(b"".join(parts).count(b"\n"), "line_too_long", most=LONGEST_RECORD)
-        piece = b"".join([*parts, rest_of_line.encode(errors="surrogatepass")])
+        piece = b"".join([*parts, text.readline(LONGEST_RECORD + 1).encode(errors="surrogatepass")])
         parts = read_parts()
         if len(parts[0]) < _SHORTEST_PIECE:
             yield piece + parts[0], True
             return
         yield piece, False
+
+
+def _refuse_long_line(piece: bytes) -> None:
+    """It strides from one line end to the last that is within reach, and so looks at few bytes."""
+    start = 0
+    while len(piece) - start > LONGEST_RECORD:
+        if (end := piece.rfind(b"\n", start, start + LONGEST_RECORD + 1)) < 0:
+            raise TextError(piece.count(b"\n", 0, start), "line_too_long", most=LONGEST_RECORD)
+        start = end + 1
 
 
 def _without_padding(piece: bytes) -> bytes:

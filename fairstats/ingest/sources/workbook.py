@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -13,12 +14,20 @@ import numpy as np
 from fairstats.errors import InputError, suggestion
 from fairstats.ingest.columns import Ints, from_objects, simple
 from fairstats.ingest.labels import plain_key, tidy
-from fairstats.ingest.limits import DEEPEST_HEADER, LARGEST_WORKBOOK
+from fairstats.ingest.limits import LARGEST_WORKBOOK
 from fairstats.ingest.raw import RawTally
-from fairstats.ingest.sources.header import TITLES, Header, TopRows, filled, find_header, likeliest_header
+from fairstats.ingest.sources.header import (
+    SEARCHED_ROWS,
+    TITLES,
+    Header,
+    TopRows,
+    filled,
+    find_header,
+    likeliest_header,
+)
 from fairstats.ingest.sources.non_records import Block, records_of
 from fairstats.ingest.sources.reading import Reading
-from fairstats.ingest.sources.sheet_markup import Cell, Markup, read_markup
+from fairstats.ingest.sources.sheet_markup import BINARY_BOOK, Archive, Cell, Markup, error_text, read_markup
 from fairstats.ingest.totals import is_sure_total
 
 if TYPE_CHECKING:
@@ -100,8 +109,8 @@ def _refuse_rounded_ids(records: RawTally, reading: Reading) -> None:
 def _refusing_damage(reading: Reading) -> Iterator[None]:
     from python_calamine import CalamineError, PasswordError
 
-    of_readers = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError)
-    damage = (*of_readers, EOFError, KeyError, OSError, ValueError, RuntimeError, OverflowError)
+    of_readers = (CalamineError, zipfile.BadZipFile, zlib.error, struct.error, ExpatError)
+    damage = (*of_readers, EOFError, LookupError, OSError, ValueError, RuntimeError, OverflowError)
     try:
         yield
     except InputError:
@@ -116,14 +125,16 @@ def _refusing_damage(reading: Reading) -> Iterator[None]:
 
 
 def _checked_markup(content: bytes, reading: Reading) -> dict[str, Markup]:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with Archive(io.BytesIO(content)) as archive:
         parts = archive.infolist()
-        if not any(part.filename.startswith("xl/") or part.filename == "content.xml" for part in parts):
+        if not any(name.startswith("xl/") or name == "content.xml" for name in archive.parts):
             raise InputError.of("zip_archive", subject=reading.subject)
+        if BINARY_BOOK in archive.parts:
+            reading.read_as["input_format"] = "xlsb"
         if (size := sum(part.file_size for part in parts)) > LARGEST_WORKBOOK:
             raise InputError.of("workbook_unpacks_too_large", subject=reading.subject, size=size, most=LARGEST_WORKBOOK)
         markups = read_markup(archive)
-        if "content.xml" in archive.namelist():  # The reader loads all the sheets of such a file at once.
+        if "content.xml" in archive.parts:  # The reader loads all the sheets of such a file at once.
             for name, markup in markups.items():
                 _check_size(name, markup, reading)
         return markups
@@ -174,9 +185,14 @@ def _merges(sheet: "CalamineSheet", markup: Markup) -> Merges:
 
 def _rows(sheet: "CalamineSheet", merges: Merges, most: int | None = None, errors: Mapping[Cell, str] = {}) -> Rows:
     """The sheet from its first row and column. A cell merged down over several records belongs to each."""
+    from python_calamine import CellError
+
     if sheet.end is None:
         return []
-    rows: Rows = sheet.to_python(skip_empty_area=False, nrows=most)
+    rows: Rows = sheet.to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
+    for row in rows:
+        if CellError in map(type, row):
+            row[:] = (error_text(cell.value) if isinstance(cell, CellError) else cell for cell in row)
     for (number, place), error in errors.items():
         if 0 <= number < len(rows) and 0 <= place < len(rows[number]):
             rows[number][place] = error
@@ -188,7 +204,7 @@ def _rows(sheet: "CalamineSheet", merges: Merges, most: int | None = None, error
 
 
 def _depth(reading: Reading) -> int:
-    return min(reading.request.spec.header_row or 0, 2**20) + DEEPEST_HEADER
+    return min(reading.request.spec.header_row or 0, 2**20) + SEARCHED_ROWS
 
 
 def _top(rows: Rows, reading: Reading) -> TopRows:
