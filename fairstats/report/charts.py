@@ -12,7 +12,7 @@ from markupsafe import Markup
 from fairstats import display
 from fairstats.records import Limits
 from fairstats.report import shapes
-from fairstats.report.digest import Digest
+from fairstats.report.sections import worst_groups
 from fairstats.report.shapes import LINE_HEIGHT
 from fairstats.report.text import needs_shaping
 from fairstats.results.audit import Analysis
@@ -113,10 +113,6 @@ def amount_rows(labels: Sequence[str], values: Sequence[float], right: float = 2
     return Rows(scale, placed, bottom + 4)
 
 
-def strip() -> Scale:
-    return Scale(0, 1.5, 5, 125)
-
-
 def _row(label: str, ratio: float | None, interval: Limits | None, mark: str) -> dict[str, Any]:
     return {"label": label, "ratio": ratio, "interval": interval, "mark": mark}
 
@@ -128,7 +124,7 @@ def mark_of(finding: Finding) -> str:
 def group_rows(analysis: Analysis) -> list[dict[str, Any]]:
     """The groups that have a ratio, in the order of their table. A chart cannot run over a page, so the worst stay."""
     drawn = [group for group in analysis.groups if group.finding != "not_assessable"]
-    kept = {analysis.reference, *(group.group for group in Digest.worst_groups(analysis)[:_MOST_ROWS])}
+    kept = {analysis.reference, *(group.group for group in worst_groups(analysis)[:_MOST_ROWS])}
     return [
         _row(group.group, group.impact_ratio, group.ratio_interval, mark_of(group.finding)) | {"by": analysis.by}
         for group in drawn
@@ -217,6 +213,5 @@ def lifted(drawing: Markup, height: float) -> tuple[Markup, list[dict[str, Any]]
 
 
 LAYOUTS = {
-    layout.__name__: layout
-    for layout in (intervals, strip, group_rows, stratum_rows, share_rows, funnel, cutoffs, lifted, shapes.label)
+    layout.__name__: layout for layout in (group_rows, stratum_rows, share_rows, funnel, cutoffs, lifted, shapes.label)
 }

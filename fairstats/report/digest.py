@@ -1,10 +1,8 @@
 """Results arranged for a reader: what belongs together, and what comes first. No statistic is computed here."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
 
 from fairstats.records import Caveat
 from fairstats.report.grouping import grouped
@@ -14,7 +12,6 @@ from fairstats.report.sections import (
     Section,
     SectionRow,
     concern_of,
-    group_concern,
     sections_of,
     worst_first,
 )
@@ -22,13 +19,10 @@ from fairstats.results.amounts import AmountGroup, Amounts
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.availability import Availability
 from fairstats.results.comparisons import Comparison, ComparisonIndex
-from fairstats.results.findings import FLAGGED, Finding
+from fairstats.results.findings import FLAGGED
 from fairstats.results.groups import Group
-from fairstats.results.strata import StrataDetail, Stratum
+from fairstats.results.strata import Stratum
 from fairstats.spec import Spec
-
-_BARE_CODE = re.compile(r"yes|no|true|false|[\d.]+|[a-z]", re.IGNORECASE)
-_FEW_STRATA = 10
 
 
 def deciding_p(group: Group, spec: Spec) -> float | None:
@@ -49,11 +43,6 @@ class Caution:
     def ignores_strata(self) -> bool:
         """Whether it concerns the pooled figures of a section whose combined ones lead."""
         return self.section is not None and self.caveat not in self.section.analysis.caveats
-
-
-def _full_name(label: str, column: str) -> str:
-    """A label such as "yes" or "2" means nothing without its column, unless that is only called "group"."""
-    return f"{column}: {label}" if _BARE_CODE.fullmatch(label) and column.casefold() != "group" else label
 
 
 class Digest:
@@ -121,34 +110,6 @@ class Digest:
         found += [Caution(caveat, amounts=table) for table in self._results.amounts for caveat in table.caveats]
         by_code = grouped((each.caveat.code, each) for each in found if each.caveat.level == "warning")
         return [replace(first, others=len(others)) for first, *others in by_code.values()]
-
-    def groups_with(self, finding: Finding) -> list[str]:
-        """For templates copied from 1.0: the names of the groups that have this finding anywhere, worst first."""
-        compared = [each for each in self.comparisons if each.group.finding == finding]
-        names = [(each.group.group, each.section.analysis.by[0]) for each in compared]
-        names += [(each.group, each.by) for each in self.availability if each.finding == finding]
-        return list(dict.fromkeys(_full_name(*name) for name in names))
-
-    @staticmethod
-    def worst_groups(analysis: Analysis) -> list[Group]:
-        return sorted(analysis.compared, key=group_concern)
-
-    @staticmethod
-    def strata_to_list(detail: StrataDetail) -> list[Stratum]:
-        """All that the results hold, unless they are a few of very many that look alike: then the largest will do."""
-        if detail.differ or len(detail.largest) == detail.informative:
-            return list(detail.largest)
-        largest = sorted(detail.largest, key=lambda each: -(each.n + each.reference_n))[:_FEW_STRATA]
-        return [each for each in detail.largest if each in largest]
-
-    def worst_sections(self, *, sections: int, groups: int) -> list[Section]:
-        """For templates copied from 1.0: the worst sections within these limits, and any that page one cites."""
-        cited = [each.section for each in self.disagreements[:1]]
-        cited += [each.section for each in (*self.masked_stages[:1], *self.uneven[:1])]
-        rows = accumulate(len(section.analysis.groups) for section in self.ranked[:sections])
-        fitting = [section for section, total in zip(self.ranked, rows, strict=False) if total <= groups]
-        chosen = {*self.ranked[:1], *cited, *fitting}
-        return sorted(chosen, key=lambda section: section.number)
 
 
 def _availability_concern(availability: Availability) -> Concern:

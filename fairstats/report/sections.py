@@ -25,6 +25,10 @@ def group_concern(group: Group) -> Concern:
     return concern_of(group.finding, group.test.log10_p if group.test else None, group.impact_ratio)
 
 
+def worst_groups(analysis: Analysis) -> list[Group]:
+    return sorted(analysis.compared, key=group_concern)
+
+
 def excludes(interval: Limits | None, value: float) -> bool:
     return interval is not None and (interval[0] > value or (interval[1] is not None and interval[1] < value))
 

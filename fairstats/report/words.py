@@ -187,10 +187,10 @@ class Words:
             return f"{self.stage(place.stage)} stage"
         return "whole process" if self._spec.stages else ""
 
-    def subject(self, place: Analysis | Amounts | Subject, split: bool = True) -> str:
+    def subject(self, place: Analysis | Amounts | Subject) -> str:
         """An analysis as a heading: Race; Operatives: race, phone screen stage."""
         topic = ", ".join(filter(None, [self.attribute(place), self.step(place)]))
-        is_placed = split and place.split and not self._is_one_split
+        is_placed = place.split and not self._is_one_split
         return f"{self.split(place.split)}: {topic}" if is_placed else capital(topic)
 
 

@@ -9,8 +9,6 @@ from fairstats.report import charts as layout
 from fairstats.report.charts import WIDTH, Scale
 from fairstats.report.shapes import DASHED, Drawing, Shape, Text, box, dot, label, line
 from fairstats.report.views.audit import AuditView
-from fairstats.results.findings import ALARMS
-from fairstats.results.groups import Group
 
 _DASHES = ("", "7 3", "2 2.5", "9 3 2 3", "4 5")
 
@@ -52,16 +50,6 @@ def _estimate(scale: Scale, y: float, ratio: float | None, interval: Limits | No
         yield Shape("path", {"d": f"M{x - 6:.1f} {y}l6 -6l6 6l-6 6z"}, "accent" if is_solid else "paper", "accent", 1.4)
     else:
         yield dot(x, y, 3.8, is_solid=is_solid)
-
-
-def strip(audit: AuditView, group: Group) -> list[Shape]:
-    scale = layout.strip()
-    benchmark, mark = scale.at(audit.settings.threshold), "solid" if group.finding in ALARMS else "open"
-    return [
-        box(scale.start, 0, benchmark - scale.start, 14, "shade"),
-        line(f"M{benchmark} 0V14", "ink", 0.8, "2 2"),
-        *_estimate(scale, 7, group.impact_ratio, group.ratio_interval, mark),
-    ]
 
 
 def funnel(audit: AuditView, chart: dict[str, Any], names: Sequence[str]) -> Drawing:

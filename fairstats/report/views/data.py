@@ -75,8 +75,6 @@ class HidingView:
         self.tables = [analysis for analysis in analyses if analysis.hidden]
         self.shares = list(dict.fromkeys(each.group for each in hiding.availability)) if hiding else []
         self.any_finding = bool(self.shares) or self.hides_findings(self.tables)
-        self.findings = (hiding and hiding.findings) or {}
-        self.total = sum(self.findings.values())
         self.largest = hiding.under - 1 if hiding else 0
         """The largest count that is hidden as small."""
         differing = (each.name for analysis in analyses for each in analysis.criteria if each.verdict == "differs")

@@ -1,10 +1,10 @@
 """Which law a report cites: that of its own field, for the traits that it compares."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, Self, get_args
 
+from fairstats.report.traits import trait_in
 from fairstats.results.audit import Results
 
 Statute = Literal[
@@ -20,11 +20,7 @@ Statute = Literal[
     "admissions",
 ]
 Change = Literal["guidelines", "enforcement", "regulation_b", "hud_rule", "title_vi_rules"]
-_Trait = Literal["age", "disability_or_service", "any"]
 
-_AGE_NAME = re.compile(r"\b(ages?|aged|agegroup|ageband|older|dob|birth ?(year|date)|(over|under) ?40|40 ?plus)\b")
-_AGE_GROUP = re.compile(r"40 ?(\+|(and|or) (over|older))")
-_OTHER_NAME = re.compile(r"\b(disab\w+|veterans?|vet)\b")
 _PROTECTED_AGE = 40
 _CHANGES: dict[Statute, tuple[Change, ...]] = {
     "title_vii": ("guidelines",),
@@ -96,7 +92,7 @@ def _field(results: Results) -> str:
 
 def _statutes(results: Results) -> Iterator[Statute]:
     spec, field = results.settings, _field(results)
-    traits = {_trait(name, results) for name in spec.by} | ({"age"} if spec.age else set())
+    traits = {trait_in(name, results) for name in spec.by} | ({"age"} if spec.age else set())
     is_only_age = traits == {"age"}
     applies: dict[Statute, bool] = {
         "title_vii": field == "employment" and "any" in traits,
@@ -115,15 +111,5 @@ def _statutes(results: Results) -> Iterator[Statute]:
 
 def _has_older_subgroup(results: Results) -> bool:
     spec = results.settings
-    edges = [edge for name, each in spec.bands.items() if _trait(name, results) == "age" for edge in each]
+    edges = [edge for name, each in spec.bands.items() if trait_in(name, results) == "age" for edge in each]
     return any(age > _PROTECTED_AGE for age in (*edges, *(spec.age_thresholds if spec.age else ())))
-
-
-def _trait(column: str, results: Results) -> _Trait:
-    """A column of which nothing is known may be any trait, and the wording then says which ones a statute covers."""
-    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z\d])", " ", column).casefold()
-    groups = (group.group for each in results.tables if each.by == (column,) for group in each.groups)
-    is_banded_number = column in results.settings.bands
-    if _AGE_NAME.search(words) or (not is_banded_number and any(_AGE_GROUP.match(name.casefold()) for name in groups)):
-        return "age"
-    return "disability_or_service" if _OTHER_NAME.search(words) else "any"

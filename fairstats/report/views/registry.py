@@ -56,7 +56,6 @@ _VIEWS: dict[str, Callable[..., object]] = {
     "criterion": fairness.CriterionView,
     "criteria": fairness.Tally,
     "interval_chart": charts.intervals,
-    "strip_chart": charts.strip,
     "funnel_chart": charts.funnel,
     "cutoff_chart": charts.cutoffs,
     "error_chart": fairness_charts.error_rates,

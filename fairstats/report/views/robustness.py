@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from fairstats.report.digest import Digest
-from fairstats.report.sections import Section
+from fairstats.report.sections import Section, worst_groups
 from fairstats.report.views.audit import AuditView
 from fairstats.results.evidence import Fragility
 from fairstats.results.findings import FLAGGED
@@ -22,7 +21,7 @@ class RobustnessView:
         self.fragile = [each.group for each in section.flagged if each.group.fragility]
         self.bounded = [
             group
-            for group in Digest.worst_groups(section.overall)
+            for group in worst_groups(section.overall)
             if group.unknown_bounds and (group.finding in FLAGGED or group.unknown_bounds.tipping_point)
         ]
         self.is_adjusted = audit.adjusts(section.analysis)

@@ -1,6 +1,7 @@
 """Would another cutoff do better? What a section shows of its scores."""
 
-from fairstats.report.digest import Digest, reasons
+from fairstats.report.digest import reasons
+from fairstats.report.sections import worst_groups
 from fairstats.report.views.audit import AuditView
 from fairstats.results.audit import Analysis
 from fairstats.results.scores import CutoffCurve, CutoffPoint
@@ -10,7 +11,7 @@ _MOST_LINES = 5
 
 class ScoresView:
     def __init__(self, audit: AuditView, analysis: Analysis) -> None:
-        compared, reference = Digest.worst_groups(analysis), analysis.reference_group
+        compared, reference = worst_groups(analysis), analysis.reference_group
         self.scored = [group for group in analysis.groups if group.scores]
         differ = any(audit.digest.is_significant(analysis, group.group, "score") for group in compared)
         self.bears_on_a_finding = bool(self.scored and compared) and (compared[0].finding != "not_indicated" or differ)

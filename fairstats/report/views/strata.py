@@ -2,16 +2,25 @@
 
 from typing import Literal
 
-from fairstats.report.digest import Digest, reasons
+from fairstats.report.digest import reasons
 from fairstats.report.sections import Section
 from fairstats.report.views.audit import AuditView
 from fairstats.results.audit import Analysis
 from fairstats.results.findings import ALARMS
 from fairstats.results.groups import Group
-from fairstats.results.strata import Stratum
+from fairstats.results.strata import StrataDetail, Stratum
 
 _MOST_DRAWN = 20
 _MOST_BRIEF_ROWS = 12
+_FEW_STRATA = 10
+
+
+def _strata_to_list(detail: StrataDetail) -> list[Stratum]:
+    """All that the results hold, unless they are a few of very many that look alike: then the largest will do."""
+    if detail.differ or len(detail.largest) == detail.informative:
+        return list(detail.largest)
+    largest = sorted(detail.largest, key=lambda each: -(each.n + each.reference_n))[:_FEW_STRATA]
+    return [each for each in detail.largest if each in largest]
 
 
 class Mix:
@@ -24,7 +33,7 @@ class Mix:
         self.is_adjusted = audit.adjusts(analysis)
         self.idle = self.detail.strata - self.detail.informative
         """The strata that add nothing to the test."""
-        listed = Digest.strata_to_list(self.detail)
+        listed = _strata_to_list(self.detail)
         kept = sorted(listed, key=lambda each: (not each.significant, -each.n - each.reference_n))[:_MOST_BRIEF_ROWS]
         self.strata = [each for each in listed if audit.is_full or each in kept]
         self.is_drawn = 1 < len(self.strata) <= _MOST_DRAWN
