@@ -25,18 +25,22 @@ def _side(value: Decimal, line: float) -> int:
     return int(value.compare(_as_written(line)))
 
 
-def number(value: float | Fraction, places: int = 0, *, lines: Iterable[float] = ()) -> str:
-    """Round for display, with more places where fewer would put the value on, or across, one of `lines`.
-
-    >>> number(1234.5), number(-2.345, 2), number(0.7996, 2, lines=[0.8])
-    ('1,235', '−2.35', '0.7996')
-    """
+def rounded(value: float | Fraction, places: int = 0, *, lines: Iterable[float] = ()) -> Decimal:
+    """With more places where fewer would put the value on, or across, one of `lines`."""
     exact, judged_by = _as_written(value), tuple(lines)
     shown = _rounded(value, places)
     while places < _MOST_PLACES and any(_side(shown, line) != _side(exact, line) for line in judged_by):
         places += 1
         shown = _rounded(value, places)
-    return f"{shown or abs(shown):,f}".replace("-", "−")
+    return shown or abs(shown)
+
+
+def number(value: float | Fraction, places: int = 0, *, lines: Iterable[float] = ()) -> str:
+    """
+    >>> number(1234.5), number(-2.345, 2), number(0.7996, 2, lines=[0.8])
+    ('1,235', '−2.35', '0.7996')
+    """
+    return f"{rounded(value, places, lines=lines):,f}".replace("-", "−")
 
 
 def ratio(value: float | Fraction, threshold: float = 0.8, places: int = 2) -> str:

@@ -42,8 +42,10 @@ spec may also hold these, of which Python reads only the first two:
 | `full_analysis` * | `--full-analysis FILE` | The full analysis behind a Local Law 144 summary or a pay-gap report |
 | `workers_copy` * | `--workers-copy FILE` | An EU pay-gap report with its categories of workers |
 | `listing` * | `--listing FILE` | The OWBPA listing of a layoff |
+| `authority_copy` * | `--authority-copy FILE` | The same with nothing withheld, for the monitoring body |
 | `per_split` | `--per-split DIR` | A folder for one report for each split, and an index |
 | `per_split_format` * | `--per-split-format pdf` | The format of those reports |
+| `per_split_document` | `--per-split-document listing` | Only the `listing`, `summary` or `analysis` of each |
 | `exhibits` | `--exhibits DIR` | A folder for [each table and chart as a file](results.md#formats) |
 """
 

@@ -15,7 +15,7 @@ WRITTEN = {
     "ll144": {"summary.pdf": "Bias audit: summary of results", "analysis.pdf": "Bias audit: full analysis"},
     "layoff": {
         "analysis.pdf": "Employees aged 50 and over in Customer Support were selected for layoff at",
-        "units/listings/finance.pdf": "Disclosure of job titles and ages",
+        "units/listings/finance-employee-listing.pdf": "Disclosure of job titles and ages",
     },
     "uk-pay-gap": {"report.pdf": "Statement of accuracy", "analysis.pdf": "Gender pay gap: full analysis"},
     "eu-pay-gap": {"public.pdf": "This is the public copy", "workers.pdf": "reaches 5% in 1 of the 6 categories"},

@@ -13,7 +13,7 @@ class Rules:
     """Whether `min_per_group` and `min_share` keep a small group from being the reference."""
     shows_empty_groups: bool = False
     publishes_findings: bool = True
-    """If not, the findings have no say in which counts are hidden, so the document can be checked without them."""
+    """If not, the findings have no say in which counts are hidden, so that the choice gives no finding away."""
     has_further_tables: bool = False
     """Whether it gets scoring rates beside a selection, cumulative tiers and pooled splits."""
     reference_is_eeo1_sex: bool = False

@@ -150,8 +150,9 @@ class AuditResult(Result[Results]):
 
         Args:
             path: The file. An earlier one is replaced only once the new one is whole, and an input never is.
-            document: "analysis", "summary" (Local Law 144 and pay gaps), "listing" (layoffs) or "workers_copy" (the
-                EU pay gap). Unless told, it is the summary where there is one, and else the analysis.
+            document: "analysis", "summary" (Local Law 144 and pay gaps), "listing" (layoffs), or "workers_copy" or
+                "authority_copy" (the EU pay gap). Unless told, it is the summary where there is one, and else the
+                analysis.
         """
         target = local_path(path)
         check_format(target, self._results.settings.report, document)
@@ -159,10 +160,16 @@ class AuditResult(Result[Results]):
         write(self, Outputs(**where))
         return target
 
-    def save_splits(self, folder: str | PathLike[str], *, formats: Iterable[str] = ("pdf",)) -> list[Path]:
-        """Write one report for each split, in each format, with an index.html that links to them."""
+    def save_splits(
+        self, folder: str | PathLike[str], *, formats: Iterable[str] = ("pdf",), document: Document | None = None
+    ) -> list[Path]:
+        """Write one report for each split, in each format, with an index.html that links to them.
+
+        A layoff's analyses go to `confidential/` in the folder, and its listings to `listings/`. With `document`, as
+        for `save`, only that one is written, straight into the folder.
+        """
         names = [formats] if isinstance(formats, str) else list(formats)
-        return write(self, Outputs(per_split=local_path(folder), per_split_format=names))
+        return write(self, Outputs(per_split=local_path(folder), per_split_format=names, per_split_document=document))
 
     def __repr__(self) -> str:
         return f"<AuditResult: {self.rows.analysed:,} rows analysed, findings {sorted(self.findings)}>"

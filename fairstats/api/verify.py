@@ -24,6 +24,7 @@ def verify(
     report: str | PathLike[str],
     data: Any = None,
     *,
+    spec: str | PathLike[str] | None = None,
     templates: str | PathLike[str] | None = None,
     logo: str | PathLike[str] | None = None,
     baseline: str | PathLike[str] | None = None,
@@ -39,6 +40,8 @@ def verify(
         data: A path, a list of paths or a frame, as for `audit`, but never a spec. With joins, a list that also
             holds the joined tables: files in any order, and frames in the order of the audit. Typed counts need none;
             any other report is then checked only against itself.
+        spec: For a public document, which carries no settings: the TOML spec of its run, or that run's full analysis
+            or JSON result. The files that it names are not read.
         templates: The folder of templates that the report was made with, if it was.
         logo: The logo that the report was made with, if it was.
         baseline: The earlier result that the report was compared with, if it was.
@@ -47,7 +50,7 @@ def verify(
     Raises:
         InputError: If the report cannot be opened, or a file is missing. A difference is never an error.
     """
-    supplied = Supplied(*(Path(path) if path else None for path in (templates, logo, baseline)))
+    supplied = Supplied(*(Path(path) if path else None for path in (templates, logo, baseline, spec)))
     return verify_stored(open_report(Path(report)), data, supplied, strict=strict, voice=keywords)
 
 
@@ -58,9 +61,10 @@ def verify_with_progress(
     voice: Voice,
     logo: Path | None = None,
     baseline: Path | None = None,
+    spec: Path | None = None,
 ) -> Verification:
     """`bar` gives the progress callback for a named step."""
-    supplied = Supplied(None, logo, baseline)
+    supplied = Supplied(None, logo, baseline, spec)
     reading, analysing = bar("Reading the data"), bar("Running the audit again")
     return verify_stored(open_report(report), data, supplied, reading, analysing, voice=voice)
 

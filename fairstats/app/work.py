@@ -21,6 +21,12 @@ from fairstats.app.wording import voice
 SETTINGS_FILE = "settings.toml"
 _COMPARING = "Comparing the groups"
 _RESULT_FILE = "result.pickle"
+_PUBLIC_NAMES = {
+    "summary": "summary",
+    "listing": "employee-listing",
+    "workers_copy": "workers-copy",
+    "authority_copy": "authority-copy",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,13 +34,25 @@ class Made:
     """A result, whose pages are in its task's folder."""
 
     stem: str
-    """For the names of its downloads."""
+    """From its title or its data's file, for the names of the downloads that are not public."""
+    date: str
     documents: tuple[Document, ...]
     formats: dict[str, tuple[str, ...]]
-    """By document; "splits" is a ZIP file of one for each split."""
+    """By document; "each_listing" and the like are a ZIP file of one for each split."""
     has_settings: bool
     no_pdf: str | None
     """Why no PDF can be made."""
+
+    def file_name(self, document: str, extension: str) -> str:
+        """That of a public document holds nothing of the audit but its date."""
+        own = document.removeprefix("each_")
+        name = _PUBLIC_NAMES.get(own) or f"{self.stem}-{own}"
+        if own == "analysis" and self.documents[1:]:
+            name = f"{self.stem}-confidential-analysis"
+        elif own == document == "listing" and "each_listing" in self.formats:
+            name = "employers-copy-of-all-listings"
+        name += f"-{self.date}"
+        return f"{name}.{extension}" if own == document else f"{name}-{extension}.zip"
 
 
 def look_at(workspace: Workspace, path: Path, reading: dict[str, Any]) -> DataFile:
@@ -94,7 +112,7 @@ def _store_result(workspace: Workspace, result: AuditResult | ReviewResult, spec
     words = re.findall(r"[^\W_]+", name.lower())[:8]
     advice = documents.missing_pango()
     no_pdf = advice.worded(voice).replace("`", "") if advice else None
-    return Made("-".join([*words, date]), kinds, documents.formats_of(result), bool(spec), no_pdf)
+    return Made("-".join(words), date, kinds, documents.formats_of(result), bool(spec), no_pdf)
 
 
 def _save(result: AuditResult | ReviewResult, path: Path, document: Document) -> Path:
@@ -110,8 +128,9 @@ def write(workspace: Workspace, folder: Path, document: Document, extension: str
     return _save(_result_in(folder), workspace.folder / f"{document}.{extension}", document)
 
 
-def write_splits(workspace: Workspace, folder: Path, extension: str) -> Path:
-    _result_in(folder).save_splits(workspace.folder / "splits", formats=[extension])
+def write_splits(workspace: Workspace, folder: Path, document: Document, extension: str) -> Path:
+    """One kind of document to a ZIP file, so that no handout travels with an analysis."""
+    _result_in(folder).save_splits(workspace.folder / "splits", formats=[extension], document=document)
     return Path(shutil.make_archive(str(workspace.folder / "splits"), "zip", workspace.folder / "splits"))
 
 

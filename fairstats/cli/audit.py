@@ -14,6 +14,7 @@ from fairstats.errors import InputError
 
 # Messages offer these flags as cures, and whoever takes one means to add to the spec.
 _EASILY_LOST = ("selected", "rejected", "also_selected", "expected", "join", "keep", "drop", "map", "unknown")
+_DOCUMENTS = ("output", "full_analysis", "listing", "workers_copy", "authority_copy")
 
 
 @click.command(cls=SettingsCommand)
@@ -22,8 +23,10 @@ _EASILY_LOST = ("selected", "rejected", "also_selected", "expected", "join", "ke
 @click.option("--full-analysis", multiple=True, type=FILE, metavar="FILE", help="Beside a filing: the full analysis.")
 @click.option("--listing", multiple=True, type=FILE, metavar="FILE", help="With layoff: the OWBPA listing.")
 @click.option("--workers-copy", multiple=True, type=FILE, metavar="FILE", help="With eu-pay-gap: all seven indicators.")
+@click.option("--authority-copy", multiple=True, type=FILE, metavar="FILE", help="The same, with nothing withheld.")
 @click.option("--per-split", type=FILE, metavar="DIR", help="Write a report for each split, and an index page.")
 @click.option("--per-split-format", multiple=True, metavar="pdf|html|...", help="Their format. Default: pdf. Repeats.")
+@click.option("--per-split-document", metavar="listing|summary|analysis", help="Write only this one for each split.")
 def audit(data: tuple[str, ...], **options: Any) -> int:
     """Audit a file of decisions, or run a saved spec.
 
@@ -65,9 +68,14 @@ def _refuse_loose_words(data: Sequence[str]) -> None:
 
 
 def _protect_earlier_reports(saved: dict[str, Any]) -> None:
+    from fairstats.api.splits import earlier_reports
 
-    indexes = {"per_split": "index.html", "exhibits": "list-of-exhibits.docx"}
-    for name in ("output", "full_analysis", "listing", "workers_copy", *indexes):
-        for path in [saved[name] / indexes[name]] if name in indexes and name in saved else saved.get(name, ()):
+    paths = {name: saved.get(name, ()) for name in _DOCUMENTS}
+    if "per_split" in saved:
+        paths["per_split"] = sorted(earlier_reports(saved["per_split"]))
+    if "exhibits" in saved:
+        paths["exhibits"] = [saved["exhibits"] / "list-of-exhibits.docx"]
+    for name, own in paths.items():
+        for path in own:
             if path.exists():
                 raise InputError.of("would_replace_spec_report", path=path, setting=name)

@@ -15,6 +15,7 @@ NOT_VERIFIED = 1
 @click.command()
 @click.argument("report", type=FILE)
 @click.argument("data", nargs=-1)
+@click.option("--spec", type=FILE, metavar="FILE", help="For a public document: its run's spec, full analysis or JSON.")
 @click.option("--templates", type=FILE, metavar="DIR", help="The templates that the report was made with, if any.")
 @click.option("--logo", type=FILE, metavar="FILE", help="The logo that the report was made with, if any.")
 @click.option("--baseline", type=FILE, metavar="REPORT", help="The earlier result that it was compared with, if any.")
@@ -31,6 +32,7 @@ def verify(report: Path, data: tuple[str, ...], strict: bool, as_json: bool, **s
 
     \b
       fairstats verify report.pdf applicants.csv
+      fairstats verify summary.pdf applicants.csv --spec audit.toml
     """
     from fairstats.verification.opening import open_report
     from fairstats.verification.run import verify_stored

@@ -6,13 +6,13 @@ from typing import Any, ClassVar, Literal
 from fairstats.analysis.rules import Rules
 from fairstats.errors import InputError
 from fairstats.ingest.tally import Tally
-from fairstats.kinds.disclosure import Filing, FilingName
+from fairstats.kinds.filing import Filing
 from fairstats.results.audit import Results
+from fairstats.results.public import FilingName
 from fairstats.spec import Spec
 from fairstats.spec.sections import Section
 
 Document = Literal["analysis", FilingName]
-Page = Document | Literal["index"]
 
 
 class Kind:
@@ -23,11 +23,15 @@ class Kind:
     """Whether the reader puts those columns into the EEO-1 categories without being told."""
     defaults: ClassVar[Mapping[str, Any]] = {}
     """Settings that hold unless others are given."""
-    templates: ClassVar[Mapping[Page, str]] = {"analysis": "standard.html", "index": "index.html"}
+    template: ClassVar[str] = "standard.html"
+    """That of the analysis. A filing's record names its own."""
     main_document: ClassVar[Document] = "analysis"
     short_view: ClassVar[str] = "brief.html"
     """The template for a terminal, a notebook and the workbook's first sheet."""
+    is_for_counsel: ClassVar[bool] = False
+    """Whether each page of the analysis says that it is not for those whom it is about."""
     filings: ClassVar[tuple[Filing, ...]] = ()
+    """The short view says whether the last is still a draft."""
 
     def implied(self, spec: Spec) -> dict[str, Any]:
         """The settings that follow from this kind."""
@@ -44,5 +48,5 @@ class Kind:
         """The results, with whatever this kind takes straight from the data."""
         return results
 
-    def filing_in(self, document: Page) -> Filing | None:
+    def filing_in(self, document: Document) -> Filing | None:
         return next((filing for filing in self.filings if filing.document == document), None)

@@ -23,7 +23,7 @@ class RowCount(int):
 _FORMATS: dict[str, Callable[..., str]] = {
     "cell": lambda text: display.quoted([text]),
     "count": display.counted,
-    "document": lambda name: name.replace("workers_copy", "workers' copy"),
+    "document": lambda name: name.replace("workers_", "workers' ").replace("authority_", "authority's "),
     "each_group": lambda names: f"each of {display.names(names)}" if names[1:] else f"the {display.names(names)} group",
     "listed": display.listed,
     "named": display.named,

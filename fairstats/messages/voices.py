@@ -15,8 +15,10 @@ _METHODS = {
     "full_analysis": 'save(document="analysis")',
     "listing": 'save(document="listing")',
     "workers_copy": 'save(document="workers_copy")',
+    "authority_copy": 'save(document="authority_copy")',
     "per_split": "save_splits()",
     "per_split_format": "save_splits(formats=)",
+    "per_split_document": "save_splits(document=)",
     "exhibits": "save_exhibits()",
     "fail_on": "matches()",
 }

@@ -146,6 +146,9 @@ def filing_figures(measures: BritishMeasures) -> dict[str, Decimal | None]:
         "FemaleBonusPercent": measures.women_bonus_share,
     }
     figures = {name: None if share is None else filed_percent(share) for name, share in shares.items()}
+    if figures["MaleBonusPercent"] == 0:
+        # The service refuses a bonus gap beside that figure, even where it is a few men's share rounded down.
+        figures |= {"DiffMeanBonusPercent": None, "DiffMedianBonusPercent": None}
     for name, (women, men) in zip(_QUARTER_NAMES, filed_quarters(measures.quarters), strict=True):
         figures |= {f"Male{name}Quartile": men, f"Female{name}Quartile": women}
     return figures

@@ -60,7 +60,8 @@ def _without_small_categories(gap: PayGap, tally: Tally, spec: Spec) -> PayGap:
         shown = withheld(category, names, why).model_copy(update={"hourly": hourly})
         # Every category's workers are hidden, since the totals would give away those of any one.
         categories.append(withheld(shown, ["workers"], reason("pay_gap_hidden")) if spec.hide_under else shown)
-    return gap.model_copy(update={"categories": tuple(categories)})
+    whole = () if spec.hide_under else gap.categories
+    return gap.model_copy(update={"categories": tuple(categories), "whole_categories": whole})
 
 
 def with_both_sexes_hidden(published: Results, tally: Tally) -> Amounts | None:

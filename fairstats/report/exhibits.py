@@ -12,13 +12,12 @@ from markupsafe import escape
 from PIL import Image, PngImagePlugin
 
 from fairstats.errors import InputError
-from fairstats.kinds.standard import Document
 from fairstats.report import tree
 from fairstats.report.pictures import bitmap, text_width
 from fairstats.report.save import File
 from fairstats.report.seals import BLANK_SEAL, edited_among, sealed
+from fairstats.report.templates import Subject
 from fairstats.report.word import paged_tree, word_bytes
-from fairstats.results.review import Report
 
 _LIST = "list-of-exhibits.docx"
 _NAME = re.compile(rf"(table|figure)-[a-z]?\d+\.(docx|png|svg)|{_LIST}")
@@ -47,14 +46,14 @@ class _Exhibit:
         return pictures[0] if is_alone and len(pictures) == 1 and pictures[0].is_svg else None
 
 
-def exhibit_files(results: Report, document: Document, folder: Path) -> list[File]:
+def exhibit_files(subject: Subject, folder: Path) -> list[File]:
     """The list of them is last."""
-    report = paged_tree(results, document)
+    report = paged_tree(subject)
     masthead = [block for block in report.blocks if isinstance(block, tree.Group) and block.kind == "masthead"][:1]
 
     def word(*blocks: tree.Block) -> bytes:
         page = replace(report, blocks=[*masthead, *blocks])
-        return word_bytes(page, results.settings.paper, results.settings.date, BLANK_SEAL)
+        return word_bytes(page, subject.settings.paper, subject.settings.date, BLANK_SEAL)
 
     files: dict[str, Callable[[], bytes]] = {}
     rows = [["File", "Section", "Caption"]]

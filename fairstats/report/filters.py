@@ -18,6 +18,7 @@ from fairstats.report.digest import deciding_p
 from fairstats.report.notes import notes_html
 from fairstats.report.text import shortened
 from fairstats.results.groups import Group
+from fairstats.spec.sections import Statistics
 
 _MISSING = "—"
 _LEAST_ODDS, _MOST_ODDS = 0.001, 1000
@@ -43,7 +44,9 @@ def _judged_by(setting: str, show: Callable[..., str]) -> Callable[..., str]:
 
     @pass_context
     def shown(context: Context, value: Any, *args: Any) -> str:
-        return _MISSING if value is None else show(value, getattr(context["settings"], setting), *args)
+        # A public document judges nothing, and has no such setting.
+        line = getattr(context["settings"], setting, Statistics.model_fields[setting].default)
+        return _MISSING if value is None else show(value, line, *args)
 
     return shown
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import get_args
 
 from fairstats.errors import InputError
-from fairstats.kinds.disclosure import Filing
+from fairstats.kinds.filing import Filing
 from fairstats.kinds.registry import KINDS, kind_of
 from fairstats.kinds.standard import Document
+from fairstats.results.public import Public
 from fairstats.results.review import Report, Review
 
 # Each format's module is imported only when it is asked for.
@@ -26,19 +27,26 @@ DOCUMENT_FORMATS = tuple(_DOCUMENTS)
 FORMATS = (*_DOCUMENTS, *_DATA)
 
 
+def subject_of(results: Report, document: Document | None = None) -> Report | Public:
+    """All that a document's renderer gets. Unless told, the document is the main one of its kind of report."""
+    kind = kind_of(results.settings)
+    if isinstance(results, Review) or not (filing := kind.filing_in(document or kind.main_document)):
+        return results
+    return filing.record(results)
+
+
 def render(results: Report, extension: str, document: Document | None = None) -> bytes:
-    """One file's contents. Unless told, the document is the main one of its kind of report."""
+    """One file's contents."""
     module, function = (_DOCUMENTS | _DATA)[extension]
     renderer = getattr(import_module(f"fairstats.report.{module}"), function)
     kind = kind_of(results.settings)
-    document = document or kind.main_document
-    if extension in _DOCUMENTS:
-        content = renderer(results, document)
-    elif extension == ".csv" and (filing := kind.filing_in(document)) and filing.has_table:
-        assert not isinstance(results, Review)
-        content = import_module("fairstats.report.tables").plain_csv(filing.table(results))
-    else:
+    filing = None if isinstance(results, Review) else kind.filing_in(document or kind.main_document)
+    if not filing or extension not in filing_formats(filing):
         content = renderer(results)
+    elif extension == ".csv":
+        content = import_module("fairstats.report.tables").plain_csv(filing.table(subject_of(results, document)))
+    else:
+        content = renderer(subject_of(results, document))
     return content.encode() if isinstance(content, str) else bytes(content)
 
 

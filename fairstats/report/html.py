@@ -5,31 +5,33 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from fairstats.kinds.standard import Document
-from fairstats.report.attachments import RESULTS_FILE, attachments
 from fairstats.report.digest import Digest
+from fairstats.report.json_text import json_text
 from fairstats.report.logo import logo_address
-from fairstats.report.templates import render
+from fairstats.report.templates import Subject, render
 from fairstats.results.audit import Results
+from fairstats.results.public import Public
 from fairstats.results.review import Report
 
 
-def render_html(results: Report, document: Document = "analysis") -> str:
+def render_html(subject: Subject) -> str:
     """A whole page."""
-    carried = attachments(results, document)[RESULTS_FILE]
     return render(
-        results,
+        subject,
         medium="html",
-        document=document,
-        logo=logo_address(results.settings.logo),
+        logo=logo_address(subject.settings.logo),
         # In JSON a "<" can only be inside a string, where its escape means the same and cannot end the element.
-        embedded_results=Markup(carried.replace("<", "\\u003c")),
+        embedded_results=Markup(json_text(subject).replace("<", "\\u003c")),
     )
 
 
 def render_notebook(results: Report) -> str:
     """The short view, as a fragment whose styles apply only to itself."""
     return render(results, medium="notebook", template="notebook.html")
+
+
+def render_public_index(index: Public) -> str:
+    return render(index, medium="html", logo=logo_address(index.settings.logo))
 
 
 def render_index(entries: Sequence[tuple[str, Results]], whole: Results) -> str:
@@ -45,6 +47,7 @@ def render_index(entries: Sequence[tuple[str, Results]], whole: Results) -> str:
     return render(
         whole,
         medium="html",
+        template="index.html",
         document="index",
         logo=logo_address(whole.settings.logo),
         entries=[{"name": name, "href": quote(name), "results": part, "digest": view} for name, part, view in listed],

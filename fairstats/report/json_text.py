@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from fairstats.records import Record
 from fairstats.results.audit import Results
 from fairstats.results.review import Report
 
@@ -11,16 +12,8 @@ from fairstats.results.review import Report
 _CONTROLS = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
-def json_text(results: Report) -> str:
-    return _finished(results.model_dump_json(indent=1))
-
-
-def values_text(values: dict[str, Any]) -> str:
-    return _finished(json.dumps(values, indent=1, ensure_ascii=False))
-
-
-def _finished(text: str) -> str:
-    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
+def json_text(results: Record) -> str:
+    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", results.model_dump_json(indent=1)) + "\n"
 
 
 def json_schema(kind: type[Report] = Results) -> dict[str, Any]:

@@ -2,18 +2,16 @@
 
 import re
 
-from fairstats.kinds.standard import Document
 from fairstats.report.outline import Passage, Run, Table, outline, words_of
-from fairstats.report.templates import render
-from fairstats.results.review import Report
+from fairstats.report.templates import Subject, render
 
 # Markup anywhere in a line, and what some readers turn into a link, a mention or a formula unasked.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#@]|<(?! )|&(?=[#\w])|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _LINE_MARKUP = re.compile(r"^(\d*)([-+=>]|(?<=\d)[.)](?= |$))")
 
 
-def render_markdown(results: Report, document: Document = "analysis") -> str:
-    blocks = outline(render(results, medium="markdown", document=document))
+def render_markdown(subject: Subject) -> str:
+    blocks = outline(render(subject, medium="markdown"))
     text, listing = "", False
     for block in blocks:
         item = isinstance(block, Passage) and block.kind == "item"

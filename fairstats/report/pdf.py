@@ -9,23 +9,21 @@ import warnings
 from pathlib import Path
 
 from fairstats.errors import InputError, ReportWarning
-from fairstats.kinds.standard import Document
 from fairstats.messages import Message
 from fairstats.report.attachments import attachments
 from fairstats.report.logo import logo_address
-from fairstats.report.templates import render
-from fairstats.results.review import Report
+from fairstats.report.templates import Subject, render
 
 # PDF/A-2 cannot carry the attachments, and some filing systems refuse part 3 because it can.
 _VARIANTS = {"archival": "pdf/a-3a", "no-attachments": "pdf/a-2a", "accessible": "pdf/ua-1"}
 
 
-def render_pdf(results: Report, document: Document = "analysis", *, attached: Report | None = None) -> bytes:
+def render_pdf(subject: Subject, *, attached: Subject | None = None) -> bytes:
     """A whole document. It carries its own results, unless others are `attached`."""
-    settings = results.settings
+    settings = subject.settings
     address = logo_address(settings.logo)
-    html = render(results, medium="pdf", document=document, logo=address)
-    files = {} if settings.pdf == "no-attachments" else attachments(attached or results, document)
+    html = render(subject, medium="pdf", logo=address)
+    files = {} if settings.pdf == "no-attachments" else attachments(attached or subject)
     if advice := missing_pango():
         raise InputError.of("pdf_needs_pango", advice=advice)
     from fairstats.report.typesetting import typeset

@@ -8,6 +8,8 @@ from fairstats.records import Record
 EEO1_SEXES = ("Male", "Female")
 EXCLUDABLE_SHARE = Fraction(2, 100)
 TableKind = Literal["sex", "race", "intersectional"]
+CountingNote = Literal["ethnicity_unknown", "ethnicity_conflict", "stage_undecided", "stage_out_of_order"]
+"""The caveats that say who was counted where. The others weigh the evidence, which is no part of a summary."""
 
 
 class Category(Record):
@@ -27,6 +29,8 @@ class Table(Record):
     categories: tuple[Category, ...]
     unknown: int | None
     """Null where it is hidden."""
+    hidden: tuple[str, ...] | None = None
+    """Set where any count is hidden: the categories that are left out."""
 
 
 class Median(Record):
@@ -44,6 +48,7 @@ class TableSet(Record):
     n: int | None
     tables: tuple[Table, ...]
     notes: tuple[str, ...]
+    note_codes: tuple[CountingNote, ...] | None = None
     median: Median | None = None
     """Set where the rates are scoring rates, of a tool that also selects."""
     tier: tuple[str, ...] | None = None

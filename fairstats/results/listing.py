@@ -26,12 +26,12 @@ class Unit(Record):
     split: dict[str, str]
     lines: tuple[Line, ...]
 
-    @property
-    def total(self) -> Line:
-        return Line(
-            job_title=None,
-            age=None,
-            selected=sum(line.selected for line in self.lines),
-            not_selected=sum(line.not_selected for line in self.lines),
-            undecided=sum(line.undecided for line in self.lines),
-        )
+
+def total_of(lines: tuple[Line, ...]) -> Line:
+    return Line(
+        job_title=None,
+        age=None,
+        selected=sum(line.selected for line in lines),
+        not_selected=sum(line.not_selected for line in lines),
+        undecided=sum(line.undecided for line in lines),
+    )

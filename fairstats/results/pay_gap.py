@@ -7,6 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypeAlias
 
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
+from fairstats.messages import reason
 from fairstats.records import Record
 
 WOMEN, MEN = "Female", "Male"
@@ -62,6 +66,9 @@ class WorkerCategory(CategoryGaps):
     """Judged on the unrounded gaps, even where they are withheld. Null where there is no gap, as with one sex alone."""
     reached_in: tuple[Literal["annual", "hourly"], ...]
 
+    def withholds_a_gap(self, floor: int) -> bool:
+        return reason("category_too_small", floor=floor) in self.reasons.values()
+
 
 class PayGap(Measures):
     """Its own measures are of the hourly rate in Great Britain, and of annual pay in the EU."""
@@ -81,6 +88,13 @@ class PayGap(Measures):
     """EU, with `worker_category`. They are not for publication."""
     filed: dict[str, float | None] | None = None
     """Great Britain: the percentages under the filing service's names, in its rounding."""
+    whole_categories: SkipJsonSchema[tuple[WorkerCategory, ...]] = Field(default=(), exclude=True, repr=False)
+    """`categories` with no gap withheld. Only the authority may see them, so they are not in the JSON."""
+
+    @property
+    def only_men_had_a_bonus(self) -> bool:
+        shares = self.bonus_shares
+        return shares is not None and shares[MEN] > 0 == shares[WOMEN]
 
 
 def filed_as_blank(fields: Iterable[str]) -> dict[str, None]:

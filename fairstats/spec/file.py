@@ -15,10 +15,11 @@ from fairstats.spec.values import local_path
 
 SPEC_VERSION = 1
 
-_PATH_LISTS = ("data", "output", "full_analysis", "listing", "workers_copy")
+_PATH_LISTS = ("data", "output", "full_analysis", "listing", "workers_copy", "authority_copy")
 _WORD_LISTS = ("fail_on", "per_split_format")
+_WORDS = ("per_split_document",)
 _FOLDERS = ("per_split", "exhibits")
-_KEYS = ("spec_version", *_FOLDERS, *_PATH_LISTS, *_WORD_LISTS, *Spec.model_fields)
+_KEYS = ("spec_version", *_FOLDERS, *_PATH_LISTS, *_WORDS, *_WORD_LISTS, *Spec.model_fields)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,7 @@ def saved_spec(values: dict[str, Any], path: Path) -> SavedSpec:
     for key in (*PATH_SETTINGS, *_FOLDERS):
         if key in values:
             values[key] = path.parent / local_path(_text(values[key], key, path))
+    values |= {key: _text(values[key], key, path) for key in _WORDS if key in values}
     for key in (*_PATH_LISTS, *_WORD_LISTS):
         if key in values:
             items = values[key] if isinstance(values[key], list) else [values[key]]
@@ -67,11 +69,11 @@ def saved_spec(values: dict[str, Any], path: Path) -> SavedSpec:
     )
 
 
-def spec_text(spec: Spec, only: set[str] | None = None) -> str:
+def spec_text(spec: Spec) -> str:
     """Every setting that has a value, defaults included, as TOML that `fairstats audit` runs again."""
     import tomlkit
 
-    return tomlkit.dumps({"spec_version": SPEC_VERSION} | stated_settings(spec, only))
+    return tomlkit.dumps({"spec_version": SPEC_VERSION} | stated_settings(spec))
 
 
 def stated_settings(spec: Spec, only: set[str] | None = None) -> dict[str, Any]:

@@ -142,6 +142,7 @@ class AuditKeywords(CompareKeywords, total=False):
     bonus: Labels | None
     signatory: str | None
     full_pay: Label | None
+    blank_rate: Literal["missing", "no-shifts"] | None
     snapshot_date: Day | None
     hours: Label | None
     worker_category: Label | None

@@ -249,6 +249,9 @@ class BritishPayGap(Section):
     """Great Britain (report uk-pay-gap; amount is the hourly rate)"""
 
     full_pay: Text | None = _setting(None, "COL", "A yes/no column: no for anyone on reduced pay because of leave.")
+    blank_rate: Literal["missing", "no-shifts"] = _setting(
+        "missing", "", "What a blank or zero rate means for someone not on leave. A missing one leaves a draft."
+    )
     snapshot_date: Day | None = _setting(None, "YYYY-MM-DD", "5 April, or 31 March for most public authorities.")
 
 

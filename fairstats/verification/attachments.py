@@ -1,4 +1,4 @@
-"""A PDF's attachments must be the two that fairstats writes, and must hold the same settings."""
+"""A PDF's attachments must be those that fairstats writes, and must hold the same settings."""
 
 import tomllib
 from collections import Counter
@@ -22,12 +22,13 @@ _DEEPEST_KEY = 1_000
 def attachment_differences(stored: Stored) -> Iterator[Difference]:
     if stored.format != "pdf":
         return
-    found, expected = Counter(name for name, _ in stored.attachments), Counter([RESULTS_FILE, SPEC_FILE])
+    found = Counter(name for name, _ in stored.attachments)
+    expected = Counter([RESULTS_FILE] if stored.needs_spec else [RESULTS_FILE, SPEC_FILE])
     for name in expected | found:
         if found[name] != expected[name]:
             yield Difference.at(f"attachments named {name}", str(found[name]), str(expected[name]))
     for name, content in stored.attachments:
-        if name == SPEC_FILE:
+        if name == SPEC_FILE and name in expected:
             yield from _spec_differences(decoded(content), stored)
             return
 

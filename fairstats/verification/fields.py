@@ -1,32 +1,20 @@
 """What the records say about a value, given its path of keys in the JSON."""
 
 from functools import cache
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
 
-from fairstats.kinds.registry import KINDS
 from fairstats.records import Record
 from fairstats.results.audit import Results
 from fairstats.results.review import Review
-
-
-def _filings() -> dict[str, Any]:
-    """By document, a record with the fields that it has in any kind of report."""
-    records: dict[str, dict[Any, None]] = {}
-    for filing in (filing for kind in KINDS.values() for filing in kind.filings):
-        records.setdefault(filing.document, {})[get_type_hints(filing.contents)["return"]] = None
-    return {document: type(document, tuple(bases), {}) for document, bases in records.items()}
-
-
-_FILINGS = _filings()
 
 
 @cache
 def owners(keys: tuple[str, ...]) -> tuple[type[BaseModel] | None, ...]:
     """For each key, the record that it is a field of; None where it is a key of a mapping."""
     found: list[type[BaseModel] | None] = []
-    holder: Any = Results if keys[0] in Results.model_fields or keys[0] in _FILINGS else Review
+    holder: Any = Results if keys[0] in Results.model_fields else Review
     for key in keys:
         if get_origin(holder) is dict:
             found.append(None)
@@ -34,7 +22,7 @@ def owners(keys: tuple[str, ...]) -> tuple[type[BaseModel] | None, ...]:
         else:
             found.append(holder)
             field = holder.model_fields.get(key)
-            holder = (holder is Results and _FILINGS.get(key)) or _container(field and field.annotation)
+            holder = _container(field and field.annotation)
     return tuple(found)
 
 

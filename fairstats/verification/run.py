@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from fairstats.display import quoted
 from fairstats.errors import InputError
 from fairstats.messages import Message
 from fairstats.messages.voices import Voice, flags
 from fairstats.progress import Progress
-from fairstats.report.attachments import embedded
 from fairstats.report.text import printable, shortened
+from fairstats.results.audit import Results
 from fairstats.results.review import Report, audits_in
 from fairstats.spec import Spec
 from fairstats.spec.review_file import WHOLE_REVIEW
+from fairstats.verification import public
 from fairstats.verification.attachments import attachment_differences
 from fairstats.verification.claims import CLAIMS, claim_differences
 from fairstats.verification.data import Reread, judged_by_figures, read_again
@@ -41,17 +41,24 @@ def verify_stored(
 ) -> Verification:
     """`voice` writes each setting that the outcome names."""
     supplied.check()
+    if supplied.spec and not stored.needs_spec:
+        raise InputError.of("spec_not_needed", name=stored.name)
+    run = public.run_behind(stored, supplied.spec, data) if stored.needs_spec else stored
     has_baseline = stored.uses("baseline") or stored.carried.get("changes") is not None
     earlier = open_baseline(str(supplied.baseline)) if supplied.baseline and has_baseline else None
-    read = read_again(stored, data, reading)
+    read = read_again(run, data, reading)
     try:
-        results, problem = rerun(stored, read, earlier, analysing), None
+        results, problem = rerun(run, read, earlier, analysing), None
+        if stored.needs_spec and isinstance(results, Results):
+            results = public.part_for(stored, results)
     except InputError as error:
         # Settings that cannot be run are a finding about the report. Settings that are too slow are not.
         if error.code == "report_too_costly":
             raise
         results, problem = None, error
-    if results is not None:
+    if stored.needs_spec and isinstance(results, Results):
+        figures = public.figures_check(stored, run, results, voice)
+    elif results is not None:
         figures = _against_rerun(stored, results, read, voice, lacks_baseline=has_baseline and earlier is None)
     elif problem is not None:
         figures = _not_run(printable(problem.worded(voice)), read)
@@ -66,7 +73,8 @@ def verify_stored(
     if text and text.status == "agrees" and figures.status != "agrees" and stored.document == "analysis":
         text = replace(text, explanation=f"{text.explanation} That does not show that those results are right.")
     other_release = None if stored.is_this_version else stored.maker
-    return Verification(judged_by_figures(figures, read.check, stored), figures, text, other_release, strict)
+    judge = public.data_check if stored.needs_spec else judged_by_figures
+    return Verification(judge(figures, read.check, run), figures, text, other_release, strict)
 
 
 def _against_rerun(stored: Stored, results: Report, read: Reread, voice: Voice, *, lacks_baseline: bool) -> Check:
@@ -81,6 +89,10 @@ def _against_rerun(stored: Stored, results: Report, read: Reread, voice: Voice, 
             ("audits", name, "overview") for name, each in stored.audits.items() if each.spec.amount
         )
         uncounted_paths += (("overview",),) if stored.spec.amount else ()
+    if stored.document == "analysis" or not isinstance(results, Results):
+        expected = results.model_dump(mode="json")
+    else:
+        expected = public.as_release_1_1_carried(stored, results)
     comparison = FigureCheck(
         stored.spec,
         VersionChanges.between(stored.versions, results.versions),
@@ -88,7 +100,7 @@ def _against_rerun(stored: Stored, results: Report, read: Reread, voice: Voice, 
         uncounted_paths=uncounted_paths,
         audit_specs={name: audit.spec for name, audit in stored.audits.items()},
     )
-    comparison.compare(stored.carried, embedded(results, stored.document))
+    comparison.compare(stored.carried, expected)
     agrees = "Every figure is the one that a re-run gives"
     if read.check.status == "differs":
         agrees += ", so the change in the data touches none of them"
@@ -108,9 +120,10 @@ def _main_first(differences: list[Difference]) -> tuple[Difference, ...]:
 
 
 def _limits(stored: Stored, comparison: FigureCheck, read: Reread) -> Iterator[str]:
+    if stored.document != "analysis":
+        yield "It is in the form of a filing from before release 1.2, whose account of the values is not compared."
     if comparison.unshared_fields:
-        fields = quoted(sorted(comparison.unshared_fields))
-        yield f"Only one of {stored.maker} and this version has these fields, which were not compared: {fields}."
+        yield str(Message.of("fields_not_shared", maker=stored.maker, fields=sorted(comparison.unshared_fields)))
     if comparison.simulated:
         numpy = printable(shortened(stored.versions.get("numpy", "unknown"), 30))
         yield (

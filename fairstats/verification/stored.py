@@ -49,7 +49,7 @@ class Stored:
     """The results as the report states them."""
     attachments: tuple[tuple[str, bytes], ...] = ()
     spec: Spec
-    """Its settings, without any that names a file."""
+    """Its settings, without any that names a file. A public document has none, and so the defaults."""
     sources: tuple[Source, ...] = ()
     joins: tuple[JoinedTable, ...] = ()
     """One for each of the spec's joins."""
@@ -60,6 +60,11 @@ class Stored:
     def document(self) -> Document:
         document: Document = self.carried.get("document", "analysis")
         return document
+
+    @property
+    def needs_spec(self) -> bool:
+        """Whether it is a public document that carries no settings to run. Those from before 1.2 carry their own."""
+        return self.document != "analysis" and not self.sources
 
     @property
     def inputs(self) -> tuple[Source, ...]:
@@ -114,9 +119,11 @@ def stored_from(carried: dict[str, Any], name: str) -> Stored:
         return Stored(
             name=name, carried=carried, spec=spec, audits={key: stored_from(audits[key], name) for key in audits}
         )
+    if carried.get("document", "analysis") != "analysis" and "sources" not in carried:
+        return Stored(name=name, carried=carried, spec=Spec())
     spec, account = _spec(carried["settings"], name), carried.get("account")
     joins = account.get("joins", []) if isinstance(account, dict) else []
-    inputs = _validated(_Inputs, {"sources": carried["sources"], "joins": joins}, name)
+    inputs = _validated(_Inputs, {"sources": carried.get("sources"), "joins": joins}, name)
     if len(inputs.joins) != len(spec.join):
         raise damaged(name, "their settings and their account do not have the same joins")
     return Stored(name=name, carried=carried, spec=spec, sources=inputs.sources, joins=inputs.joins)
@@ -129,7 +136,7 @@ def _is_audit(carried: object) -> bool:
 def _check_required_fields(carried: dict[str, Any], name: str) -> None:
     if (schema := carried.get("schema_version", _SCHEMA_VERSION)) != _SCHEMA_VERSION:
         raise InputError.of("report_too_new", name=name, schema=schema, schema_version=_SCHEMA_VERSION)
-    if not {"versions", "settings"} <= carried.keys() or not carried.keys() & {"sources", "audits"}:
+    if not {"versions", "settings"} <= carried.keys() or not carried.keys() & {"sources", "audits", "document"}:
         raise not_a_report(name)
     versions, settings = carried["versions"], carried["settings"]
     is_named = isinstance(versions, dict) and all(isinstance(version, str) for version in versions.values())

@@ -11,6 +11,7 @@ from fairstats._version import VERSION
 from fairstats.errors import InputError, ReportWarning
 from fairstats.messages import Message
 from fairstats.messages.voices import Voice
+from fairstats.report.formats import subject_of
 from fairstats.report.html import render_html
 from fairstats.report.logo import logo_address
 from fairstats.report.templates import render
@@ -43,6 +44,7 @@ class Supplied:
     templates: Path | None
     logo: Path | None
     baseline: Path | None = None
+    spec: Path | None = None
 
     def check(self) -> None:
         if self.templates and not self.templates.is_dir():
@@ -112,17 +114,18 @@ def _remade(stored: Stored, rerun: Report | None, supplied: Supplied) -> str | b
     # Those files are read from where they were supplied, under any names, and never from where the report says.
     paths = {"templates": supplied.templates, "logo": supplied.logo}
     results = _with_settings(named, {key: str(at) if at and stored.uses(key) else None for key, at in paths.items()})
+    subject = subject_of(results, stored.document)
     if stored.format == "html":
-        return render_html(results, stored.document)
+        return render_html(subject)
     from fairstats.report.pdf import render_pdf
 
-    page = render(results, medium="pdf", document=stored.document)
+    page = render(subject, medium="pdf")
     body = page.partition("</head>")[2]
     if len(body) > limits.LARGEST_PAGE or any(len(word) > limits.LONGEST_WORD for word in _WORD.findall(body)):
         raise _NotRemadeError.of("report_too_long_to_typeset")
     try:
         with warnings.catch_warnings(action="ignore", category=ReportWarning):
-            return render_pdf(results, stored.document, attached=named)
+            return render_pdf(subject, attached=named if stored.document == "analysis" else None)
     except InputError as error:
         raise _NotRemadeError.of("pdf_not_remade", error=error) from None
 

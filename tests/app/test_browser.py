@@ -175,7 +175,7 @@ def test_a_layoff_a_bias_audit_and_a_review_of_both(tab, command):
     layoff = command("audit", REPORTS / "layoff" / "audit.toml", "-o", "a.json", "--per-split", "units",
                      "--per-split-format", "json")  # fmt: skip
     assert figures(tab.result("HTML: full analysis")) == figures(layoff)
-    assert "Support Agent" in tab.download("HTML: listing").read_text("utf-8")
+    assert "Support Agent" in tab.download("HTML: employer’s copy").read_text("utf-8")
 
     tab.start(REPORTS / "ll144" / "screening.csv").ask("Local Law 144")
     tab.page.get_by_text("The file holds scores or counts").click()
@@ -214,7 +214,9 @@ def test_pay_with_its_controls_in_order(tab, command):
 def test_a_pay_gap_report(tab, command, kind, question, columns, details):
     shutil.copytree(REPORTS / kind, kind, ignore=shutil.ignore_patterns("out"))
     spec = Path(kind, "audit.toml")
-    spec.write_text(re.sub(r"(?m)^(output|full_analysis|workers_copy) .*", "", spec.read_text("utf-8")), "utf-8")
+    spec.write_text(
+        re.sub(r"(?m)^(output|full_analysis|workers_copy|authority_copy) .*", "", spec.read_text("utf-8")), "utf-8"
+    )
     tab.start(REPORTS / kind / "payroll.csv").ask(question).enter(**columns).press("Details").enter(**details).run()
 
     assert tab.result("HTML: full analysis")["pay_gap"] == command("audit", spec, "-o", "own.csv")["pay_gap"]

@@ -13,6 +13,7 @@ from fairstats.api.guide import documents
 from fairstats.api.guide.files import FILE_SETTINGS
 from fairstats.app import wording
 from fairstats.app.questions import QUESTIONS
+from fairstats.app.work import Made
 from fairstats.messages import Message
 from fairstats.spec import Spec
 from tests.app.visitor import Visitor, at_once, upload
@@ -142,7 +143,7 @@ def test_every_setting_has_one_field_unless_it_names_a_file(user):
 
     assert Spec.model_fields.keys() - seen == {"join", "templates"}
     assert set(FILE_SETTINGS) <= seen
-    assert wording.WORDS["labels"].keys() | wording.WORDS["hints"].keys() <= {*Spec.model_fields, "reasons"}
+    assert wording.WORDS["labels"].keys() | wording.WORDS["hints"].keys() <= {*Spec.model_fields, "reasons", "spec"}
 
 
 def test_a_file_that_cannot_be_read_says_why_and_can_be_removed(user):
@@ -347,7 +348,29 @@ def test_a_layoff_gives_a_listing_for_each_unit(user):
 
     assert "marked DRAFT" in user.text
     assert "--" not in user.text
-    assert "listings/customer-support.docx" in zipfile.ZipFile(io.BytesIO(user.download("splits.docx"))).namelist()
+    listings, analyses = (
+        zipfile.ZipFile(io.BytesIO(user.download(f"each_{name}.docx"))).namelist() for name in ("listing", "analysis")
+    )
+    assert sorted(listings) == ["customer-support-employee-listing.docx", "finance-employee-listing.docx", "index.html"]
+    assert {name.endswith("-confidential-analysis.docx") for name in analyses if name != "index.html"} == {True}
+
+
+@pytest.mark.parametrize(
+    ("document", "name"),
+    [
+        ("each_listing", "employee-listing-2027-01-15-pdf.zip"),
+        ("listing", "employers-copy-of-all-listings-2027-01-15.pdf"),
+        ("summary", "summary-2027-01-15.pdf"),
+        ("workers_copy", "workers-copy-2027-01-15.pdf"),
+        ("authority_copy", "authority-copy-2027-01-15.pdf"),
+        ("analysis", "secret-plan-confidential-analysis-2027-01-15.pdf"),
+        ("each_analysis", "secret-plan-confidential-analysis-2027-01-15-pdf.zip"),
+    ],
+)
+def test_only_a_private_download_is_named_after_the_title_or_the_data(document, name):
+    made = Made("secret-plan", "2027-01-15", ("analysis", "listing"), {"each_listing": ()}, False, None)
+
+    assert made.file_name(document, "pdf") == name
 
 
 def test_without_pango_everything_but_the_pdf_is_offered(user, monkeypatch):

@@ -1,10 +1,12 @@
 """Typed counts, verifying, and the sample."""
 
 import json
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
 
+import fairstats
 from tests.app.test_guided_path import APPLICANTS, to_result
 from tests.app.visitor import upload
 
@@ -42,6 +44,19 @@ def test_verify_says_what_agrees_what_differs_and_what_it_could_not_check(user):
     assert verified(report)[:2] == ["Not checked"] * 2
     assert verified(("notes.html", "<p>Hello")) == []
     assert user.errors["report"].startswith("notes.html is not a fairstats report")
+
+
+def test_a_public_document_is_verified_with_its_settings(user, tmp_path):
+    example = Path(__file__).parents[2] / "reports/uk-pay-gap"
+    page = fairstats.audit(example / "audit.toml").save(tmp_path / "gap.html")
+    report, data, spec = (
+        (path.name, path.read_text("utf-8")) for path in (page, example / "payroll.csv", example / "audit.toml")
+    )
+
+    user.follow("Verify").press("Verify", report=upload(report), data=[upload(data)])
+    assert "Give “Its settings”: the TOML spec" in user.errors["spec"]
+    user.follow("Verify").press("Verify", report=upload(report), data=[upload(data)], spec=upload(spec))
+    assert user.texts("//main//*[contains(@class, 'badge')]") == ["Agrees"] * 3
 
 
 def test_the_sample_opens_and_quit_asks_first(user):

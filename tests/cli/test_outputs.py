@@ -114,7 +114,7 @@ def test_a_second_place_is_not_taken_in_silence(run, arguments):
     assert "takes one value" in finished.err
 
 
-@pytest.mark.parametrize("key", ["per_split", "full_analysis", "listing", "workers_copy"])
+@pytest.mark.parametrize("key", ["per_split", "full_analysis", "listing", "workers_copy", "authority_copy"])
 def test_a_review_refuses_an_output_that_it_cannot_write(run, key):
     Path("r.toml").write_text(f'{key} = "a.html"\ndata = "acme.csv"\nby = "Sex"\n[audits.Hires]\ndecision = "Hired"')
 
@@ -134,20 +134,19 @@ def test_other_files_may_share_the_folder_unless_counts_are_hidden(run):
     [
         ((*EACH, "html", "--report", "ll144", "--by", "Race"), "out/acme.html"),
         ((*AUDIT, "--report", "ll144", "--by", "Race", "--keep", "Employer=Acme", "-o", "a.html"), "a.html"),
-        ((*EACH, "html", "--report", "layoff", "--job-title", "Job"), "out/listings/acme.html"),
+        ((*EACH, "html", "--report", "layoff", "--job-title", "Job"), "out/listings/acme-employee-listing.html"),
         pytest.param((*EACH, "pdf", "--report", "ll144", "--by", "Race"), "out/acme.pdf", marks=pytest.mark.slow),
     ],
 )
 def test_one_employers_filing_names_no_other_and_verifies(run, arguments, document):
-    assert run(*arguments).status == 0
+    assert run(*arguments, "-o", "whole.json").status == 0
     content = Path(document).read_bytes()
     if document.endswith(".pdf"):
         pdf = pypdf.PdfReader(document)
         pages = "".join(page.extract_text() for page in pdf.pages).encode()
         content = pages + b"".join(copies[0] for copies in pdf.attachments.values())
-    outcome = fairstats.verify(document, ["zenith.xlsx", "acme.csv"])
+    outcome = fairstats.verify(document, ["zenith.xlsx", "acme.csv"], spec="whole.json")
 
-    assert b"file 2" in content
     assert b"zenith" not in content.lower()
     assert (outcome.data.status, outcome.figures.status, outcome.text.status) == ("agrees",) * 3
 

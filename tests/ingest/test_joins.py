@@ -293,8 +293,12 @@ def test_verify_takes_frames_in_order(tmp_path):
 def test_a_filing_with_a_join_verifies(run, files):
     SELF_ID.assign(Age=range(20, 70), Job="Clerk").to_csv("in/ids.csv", index=False)
     layoff = ("--report", "layoff", "--job-title", "Job", "--listing", "list.html")
-    assert run("audit", "in/a.toml", *layoff).status == 0
-    assert run("verify", "list.html", "in/ids.csv", "in/main.csv", "--strict").status == 0
+    assert run("audit", "in/a.toml", *layoff, "-o", "a.json").status == 0
+    spec = files / "a.toml"
+    spec.write_text('report = "layoff"\njob_title = "Job"\n' + spec.read_text())
+
+    for given in ("a.json", spec):
+        assert run("verify", "list.html", "in/ids.csv", "in/main.csv", "--spec", given).status == 0
 
 
 def test_init_proposes_the_joins_whatever_the_order(run, files):

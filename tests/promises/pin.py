@@ -7,6 +7,7 @@ import random
 from pathlib import Path
 
 import fairstats
+from fairstats.spec.file import spec_text
 from tests.promises.surface import facts
 
 SPEC = """\
@@ -55,6 +56,12 @@ def applicants():
         yield f"{sex},{race},{site},{years},{score},{screened},{hired},{did_well},{pay},{bonus}\n"
 
 
+def _filing(path, **settings):
+    result = fairstats.audit(path.with_name("applicants.csv"), **settings)
+    result.save(path)
+    path.with_suffix(".spec.toml").write_text(spec_text(result._results.settings), encoding="utf-8")
+
+
 if __name__ == "__main__":
     folder = Path(__file__).parent / fairstats.__version__
     folder.mkdir()
@@ -65,10 +72,10 @@ if __name__ == "__main__":
     for name in ("result.json", "report.pdf"):
         result.save(folder / name)
     fairstats.audit(folder / "applicants.csv", hide_under=5, **PLAIN).save(folder / "hidden.html")
-    fairstats.audit(folder / "applicants.csv", report="ll144", **PLAIN).save(folder / "ll144.pdf")
+    _filing(folder / "ll144.pdf", report="ll144", **PLAIN)
     (folder / "review.toml").write_text(REVIEW, encoding="utf-8")
     review = fairstats.review(folder / "review.toml")
     for name in ("review.json", "review.pdf"):
         review.save(folder / name)
     pay = {"amount": "Pay", "bonus": "Bonus", "by": "Sex", "date": "2026-12-25"}
-    fairstats.audit(folder / "applicants.csv", report="uk-pay-gap", **pay).save(folder / "uk-pay-gap.html")
+    _filing(folder / "uk-pay-gap.html", report="uk-pay-gap", **pay)

@@ -65,7 +65,9 @@ def test_a_stored_review_opens_whole_and_its_spec_runs(release):
 
 @pytest.mark.parametrize("report", REPORTS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_stored_report_runs_again_to_the_same_figures_and_names_the_release_for_the_rest(report, run):
-    finished = run("verify", report, report.parent / "applicants.csv", "--no-strict", "--json")
+    # A public document from release 1.2 on has its spec beside it.
+    spec = ["--spec", own] if (own := report.with_suffix(".spec.toml")).exists() else []
+    finished = run("verify", report, report.parent / "applicants.csv", *spec, "--no-strict", "--json")
     outcome = json.loads(finished.out)
 
     assert (finished.status, outcome["data"]["status"], outcome["figures"]["status"]) == (0, "agrees", "agrees"), (

@@ -7,6 +7,7 @@ import pytest
 
 import fairstats
 from fairstats.analysis.overview import parts_by_split
+from fairstats.report.formats import subject_of
 from fairstats.report.html import render_html
 from tests.audits import audit_counts, audit_people
 from tests.publishing.attacker import random_people, run
@@ -26,7 +27,7 @@ def _visible(page):
 
 
 def _text(result, document="analysis"):
-    return _visible(render_html(result._results, document))
+    return _visible(render_html(subject_of(result._results, document)))
 
 
 def _contents(path):
@@ -96,7 +97,7 @@ def test_the_local_law_144_summary_admits_that_it_falls_short_and_gives_no_findi
     text = _text(_ll144(_APPLICANTS), "summary")
 
     assert "a summary that hides some does not give all that they ask for" in text
-    assert "Left out: “Native Hawaiian or Other Pacific Islander” and “Asian”." in text
+    assert "left out of this table: “Native Hawaiian or Other Pacific Islander” and “Asian”." in text
     assert not re.search("disparity|flagged|significant", text)
 
 
@@ -104,7 +105,7 @@ def test_a_summary_may_lose_its_unknowns_and_a_sex():
     text = _text(_ll144([*_APPLICANTS, ("", "White", 1, 3)]), "summary")
 
     assert "Unknown category: hidden." in text
-    assert "Left out: “Female” and the unknown category." in text
+    assert "left out of this table: “Female”." in text
     assert "The figures by sex" not in text
 
 

@@ -7,6 +7,7 @@ import pytest
 import fairstats
 from fairstats.errors import InputError
 from fairstats.messages import catalogue
+from fairstats.report.formats import subject_of
 from fairstats.report.html import render_html
 from tests.report.filings.documents import FILINGS, bias_audit, page
 from tests.report.samples import SAMPLES, sample, text_of
@@ -33,7 +34,7 @@ def test_no_document_has_the_other_spelling(name, spelling):
     results = results._results if name in FILINGS else results
     for detail in ("brief", "full"):
         settings = results.settings.model_copy(update={"spelling": spelling, "detail": detail})
-        text = text_of(render_html(results.model_copy(update={"settings": settings}), document))
+        text = text_of(render_html(subject_of(results.model_copy(update={"settings": settings}), document)))
 
         # The record of settings names this one as the results do.
         assert wrong_words(re.sub(r"organisation(?= ?[|=:])", "", text), spelling) == set()

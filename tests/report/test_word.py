@@ -14,6 +14,7 @@ import pytest
 from PIL import Image
 
 import fairstats
+from fairstats.report.formats import subject_of
 from fairstats.report.outline import Table, outline, words_of
 from fairstats.report.parser import parse
 from fairstats.report.pictures import bitmap
@@ -38,7 +39,7 @@ ALL_KINDS = """
 
 
 def opened(results, document="analysis"):
-    return docx.Document(io.BytesIO(render_word(results, document)))
+    return docx.Document(io.BytesIO(render_word(subject_of(results, document))))
 
 
 def from_html(body):
@@ -138,7 +139,7 @@ def test_a_drawing_opens_no_file(tmp_path):
 
 
 def test_a_label_that_needs_shaping_stays_in_its_chart():
-    blocks = walk(paged_tree(compared({"مرحبا": (12, 40), "B": (48, 80)}), "analysis").blocks)
+    blocks = walk(paged_tree(compared({"مرحبا": (12, 40), "B": (48, 80)})).blocks)
 
     assert any("مرحبا".encode() in block.pictures[0].content for block in blocks if isinstance(block, Figure))
 
@@ -231,9 +232,11 @@ def test_listings_name_their_units_and_show_nothing_of_the_analysis(tmp_path):
     result.save_splits(tmp_path, formats=["docx"])
 
     heads = [words(section.header).split("\t")[1] for section in whole.sections[1:]]
-    assert heads == ["Department: Customer Support", "Department: Finance"]
-    assert "Privileged" in words(docx.Document(tmp_path / "finance.docx").sections[0].footer)
-    with zipfile.ZipFile(tmp_path / "listings/finance.docx") as archive:
+    assert heads == ["Customer Support", "Finance"]
+    assert "Privileged" in words(
+        docx.Document(tmp_path / "confidential/finance-confidential-analysis.docx").sections[0].footer
+    )
+    with zipfile.ZipFile(tmp_path / "listings/finance-employee-listing.docx") as archive:
         everything = b"".join(map(archive.read, archive.namelist()))
     assert b"Payroll Clerk" in everything
     assert not re.search(rb"Privileged|Customer Support|[iI]mpact", everything)

@@ -52,7 +52,15 @@ def make(kind, data, folder, extension):
         result = fairstats.audit(data, **HIRING, split="unit", keep={"unit": ["West"]} if extension == ".pdf" else {})
         return next(path for path in result.save_splits(folder, formats=extension) if path.stem == "west")
     settings, document = KINDS[kind]
-    return saved(fairstats.audit(data, **settings), folder / f"{kind}{extension}", document)
+    result = fairstats.audit(data, **settings)
+    if document in ("summary", "listing"):
+        result.save(data.with_name(f"{kind}.json"))
+    return saved(result, folder / f"{kind}{extension}", document)
+
+
+def spec_for(kind, data):
+    """The arguments with which a public document from `make` is verified."""
+    return ["--spec", data.with_name(f"{kind}.json")] if kind in ("summary", "listing") else []
 
 
 def with_results(report, folder, change):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.variants import slow_except
-from tests.verification.reports import with_results, with_visible_figure_changed
+from tests.verification.reports import spec_for, with_results, with_visible_figure_changed
 
 TYPED = ("compare", "availability")
 KINDS = ("standard", "hidden", "split", "summary", "layoff", "listing", *TYPED)
@@ -15,9 +15,9 @@ QUICK = [("compare", ".pdf"), ("standard", ".html"), ("summary", ".html")]
 
 
 @pytest.fixture
-def verify(run):
-    def verify(report, kind, data):
-        finished = run("verify", report, *([] if kind in TYPED else [data]), "--json")
+def verify(run, data):
+    def verify(report, kind, given):
+        finished = run("verify", report, *([] if kind in TYPED else [given]), *spec_for(kind, data), "--json")
         outcome = json.loads(finished.out)
         return finished.status, *(outcome[name] and outcome[name]["status"] for name in ("data", "figures", "text"))
 

@@ -10,7 +10,7 @@ import pytest
 import fairstats
 from fairstats.verification import limits
 from tests.variants import slow_except
-from tests.verification.reports import HIRING, statuses, with_attachment, with_pdf, with_results, with_text
+from tests.verification.reports import HIRING, spec_for, statuses, with_attachment, with_pdf, with_results, with_text
 
 
 @pytest.mark.parametrize("extension", slow_except([".json", ".html", ".pdf"], ".json", ".html"))
@@ -160,7 +160,7 @@ def test_any_value_anywhere_gives_an_outcome_or_a_refusal(run, report, data, tmp
         node[key] = draw.choice([None, -1, 10**40, 1e300, "x", [], {}, [[]], [{}], {"a": []}, True])
 
     given = [data] if kind not in ("compare", "availability") and draw.random() < 0.6 else []
-    finished = run("verify", with_results(report(kind, ".html"), tmp_path, spoil), *given)
+    finished = run("verify", with_results(report(kind, ".html"), tmp_path, spoil), *given, *spec_for(kind, data))
 
     assert finished.status in (0, 1, 2), finished.err
 

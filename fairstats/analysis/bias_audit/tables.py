@@ -1,20 +1,27 @@
 """The rule's three tables: which columns they come from, and the order of their rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import cast, get_args
 
 from fairstats.ingest.meaning.eeo1 import CATEGORIES, HISPANIC
 from fairstats.messages import reason
 from fairstats.records import Caveat
 from fairstats.results.audit import Analysis, Results
-from fairstats.results.bias_audit import EEO1_SEXES, EXCLUDABLE_SHARE, Category, Table, TableKind, TableSet
+from fairstats.results.bias_audit import (
+    EEO1_SEXES,
+    EXCLUDABLE_SHARE,
+    Category,
+    CountingNote,
+    Table,
+    TableKind,
+    TableSet,
+)
 from fairstats.results.groups import Group
 from fairstats.spec import Spec
 
 Columns = Mapping[TableKind, str]
 
 _ORDER: tuple[TableKind, ...] = ("sex", "race", "intersectional")
-# The caveats that say who was counted where. The others weigh the evidence, which is no part of a summary.
-_ABOUT_COUNTING = ("ethnicity_unknown", "ethnicity_conflict", "stage_undecided", "stage_out_of_order")
 
 
 def needs_scoring_rates(spec: Spec) -> bool:
@@ -40,8 +47,8 @@ def kind_of_table(by: Sequence[str], columns: Columns) -> TableKind | None:
     return "intersectional" if len(kinds) == 2 else kinds[0]
 
 
-def counting_notes(caveats: Iterable[Caveat]) -> tuple[str, ...]:
-    return tuple(caveat.text for caveat in caveats if caveat.code in _ABOUT_COUNTING)
+def counting_notes(caveats: Iterable[Caveat]) -> dict[CountingNote, str]:
+    return {cast(CountingNote, each.code): each.text for each in caveats if each.code in get_args(CountingNote)}
 
 
 def table_sets(analyses: Iterable[Analysis], columns: Columns) -> tuple[TableSet, ...]:
@@ -68,19 +75,22 @@ def small_references(sets: Iterable[TableSet]) -> list[str]:
 
 def _table_set(analyses: Mapping[TableKind, Analysis], columns: Columns) -> TableSet:
     first = next(iter(analyses.values()))
+    notes = counting_notes(first.caveats)
     return TableSet(
         split=first.split,
         stage=first.stage,
         outcome_class=first.outcome_class,
         n=first.n,
         tables=tuple(_table(kind, analyses[kind], columns) for kind in _ORDER if kind in analyses),
-        notes=counting_notes(first.caveats),
+        notes=tuple(notes.values()),
+        note_codes=tuple(notes) or None,
     )
 
 
 def _table(kind: TableKind, analysis: Analysis, columns: Columns) -> Table:
     categories = sorted((_category(group, columns) for group in analysis.groups), key=_place_in_the_rule)
-    return Table(kind=kind, categories=tuple(categories), unknown=analysis.unknown)
+    hidden = analysis.hidden.groups if analysis.hidden else None
+    return Table(kind=kind, categories=tuple(categories), unknown=analysis.unknown, hidden=hidden)
 
 
 def _category(group: Group, columns: Columns) -> Category:

@@ -10,24 +10,26 @@ from fairstats.report.pdf import missing_pango as missing_pango
 
 
 def documents_of(result: AuditResult | ReviewResult) -> tuple[Document, ...]:
-    """The main one first. A layoff has a listing only where it names the column of job titles."""
+    """The main one first."""
     if isinstance(result, ReviewResult):
         return ("analysis",)
     spec = result._results.settings
     kind = kind_of(spec)
-    filings = [each.document for each in kind.filings if each.document != "listing" or spec.job_title]
+    filings = [each.document for each in kind.filings if each.is_offered(spec)]
     documents: list[Document] = [kind.main_document, "analysis", *filings]
     return tuple(dict.fromkeys(documents))
 
 
 def formats_of(result: AuditResult | ReviewResult) -> dict[str, tuple[str, ...]]:
-    """The extensions to offer, by document; and under "splits", those for a report on each split."""
-    spec = result._results.settings
-    filings = kind_of(spec).filings if isinstance(result, AuditResult) else ()
-    formats: dict[str, tuple[str, ...]] = dict.fromkeys(documents_of(result), ("pdf", "docx", "html"))
-    formats |= {each.document: ("pdf", "docx", "csv", "html") for each in filings if each.has_table}
+    """The extensions to offer, by document; and under "each_listing" and the like, those of one for each split."""
+    spec, documents = result._results.settings, documents_of(result)
+    tables = [each.document for each in kind_of(spec).filings if each.has_table]
+    formats: dict[str, tuple[str, ...]] = {
+        each: ("pdf", "docx", "csv", "html") if each in tables else ("pdf", "docx", "html") for each in documents
+    }
     formats["analysis"] = ("pdf", "docx", "xlsx", "html", "json")
-    return formats | ({"splits": ("pdf", "docx")} if isinstance(result, AuditResult) and spec.split_names else {})
+    has_splits = isinstance(result, AuditResult) and spec.split_names
+    return formats | {f"each_{document}": ("pdf", "docx") for document in documents if has_splits}
 
 
 def date_of(result: AuditResult | ReviewResult) -> datetime.date:

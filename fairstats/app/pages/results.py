@@ -53,13 +53,13 @@ def view(key: str, document: str) -> Response:
 def download(key: str, document: str, extension: str) -> ResponseReturnValue:
     """With `prepare`, it only makes the file, so that a page can say that it is on its way."""
     task, made = _made(key)
-    owner, name = f"{key} {document} {extension}", f"{made.stem}-{document}.{extension}"
+    owner, name = f"{key} {document} {extension}", made.file_name(document, extension)
     if (document, extension, made.has_settings) == ("settings", "toml", True):
         return send_file(task.folder / work.SETTINGS_FILE, as_attachment=True, download_name=name)
     if extension not in made.formats.get(document, ()):
         abort(404)
-    if document == "splits":
-        writing, name = desk().task(owner, work.write_splits, task.folder, extension), f"{made.stem}-{extension}.zip"
+    if document.startswith("each_"):
+        writing = desk().task(owner, work.write_splits, task.folder, document.removeprefix("each_"), extension)
     else:
         writing = desk().task(owner, work.write, task.folder, document, extension)
     try:

@@ -25,7 +25,10 @@ def start() -> ResponseReturnValue:
     try:
         if not (reports := received("report", desk().folder)):
             raise RefusedError(Problem("Choose the report to check.", "report"))
-        given = reports[0], received("data", desk().folder), supplied_from(Form(), {})
+        supplied = supplied_from(Form(), {})
+        if specs := received("spec", desk().folder):
+            supplied["spec"] = specs[0]
+        given = reports[0], received("data", desk().folder), supplied
     except RefusedError as error:
         return render_template("verify.html", problems=error.problems), 422
     key = secrets.token_hex(6)
@@ -40,6 +43,7 @@ def outcome(key: str) -> str:
         found = desk().value(key, work.verify, report, data, supplied)
     except RefusedError as error:
         (problem,) = error.problems
-        field = problem.field if problem.field in supplied else "report" if report.name in problem.text else "data"
+        field = "report" if report.name in problem.text else "data"
+        field = problem.field if problem.field in (*supplied, "spec") else field
         return render_template("verify.html", problems=[Problem(problem.text, field)])
     return render_template("verified.html", outcome=found, report=report, data=data)

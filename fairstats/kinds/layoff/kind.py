@@ -5,7 +5,7 @@ from typing import Any
 
 from fairstats.errors import InputError
 from fairstats.ingest.tally import Tally
-from fairstats.kinds.layoff.listing import ListingFiling, listing_with_hiding
+from fairstats.kinds.layoff.listing import ListingFiling
 from fairstats.kinds.layoff.units import listed_units
 from fairstats.kinds.standard import Kind
 from fairstats.results.audit import Results
@@ -15,7 +15,8 @@ from fairstats.spec.checks import among
 
 class Layoff(Kind):
     sections = (sections.Layoff,)
-    templates = {"analysis": "layoff.html", "listing": "listing.html", "index": "index.html"}
+    template = "layoff.html"
+    is_for_counsel = True
     filings = (ListingFiling(),)
 
     def implied(self, spec: Spec) -> dict[str, Any]:
@@ -31,7 +32,7 @@ class Layoff(Kind):
         if spec.classes:
             yield InputError.of("layoff_with_classes")
         if spec.hide_under and spec.job_title:
-            yield listing_with_hiding("job_title")
+            yield InputError.of("filing_with_hiding", document="listing", setting="job_title")
 
     def completed(self, results: Results, tally: Tally) -> Results:
         spec = results.settings

@@ -3,13 +3,14 @@
 import warnings
 from collections.abc import Iterator
 
-from fairstats.display import counted
 from fairstats.errors import InputError, ReportWarning
 from fairstats.ingest.tally import BLANK_LABEL
-from fairstats.kinds.disclosure import COUNTING_SETTINGS, Disclosure, Filing, Missing, missing_statements
+from fairstats.kinds.filing import Filing, Lack, lacking_statements
 from fairstats.messages import Message
 from fairstats.results.audit import Results
 from fairstats.results.listing import Unit
+from fairstats.results.public import ListedUnit, Listing, ListingSettings
+from fairstats.spec import Spec
 
 _STATEMENTS = {
     "decisional_unit": "A description of the decisional unit",
@@ -21,19 +22,21 @@ _STATEMENTS = {
 _CURES = {"no decision": "supply_decision", "no score": "supply_data", "no date": "supply_data"}
 
 
-class Listing(Disclosure):
-    units: tuple[Unit, ...]
-
-
 class ListingFiling(Filing):
     document = "listing"
-    # The title, legend and notes are left behind with the analysis, for which they were written.
-    settings = (*COUNTING_SETTINGS, "age", "job_title", "decisional_unit", "eligibility", "time_limits")
+    gives_every_figure = True
 
-    def contents(self, results: Results) -> Listing:
-        units = tuple(unit for unit in results.listing if results.only_split in (None, unit.split))
-        missing = (*missing_statements(results.settings, _STATEMENTS), *_missing_values(units), *_miscounted(results))
-        return Listing(missing=missing, units=units)
+    def record(self, results: Results) -> Listing:
+        units = [ListedUnit(split=tuple(unit.split.values()), lines=unit.lines) for unit in _units(results)]
+        return Listing(**self._common(results), settings=ListingSettings.of(results.settings), units=tuple(units))
+
+    def lacks(self, results: Results) -> Iterator[Lack]:
+        yield from lacking_statements(results.settings, _STATEMENTS)
+        yield from _lacking_values(_units(results))
+        yield from _miscounted(results)
+
+    def is_offered(self, spec: Spec) -> bool:
+        return bool(spec.job_title)
 
     def check(self, results: Results) -> None:
         if not results.listing:
@@ -41,16 +44,16 @@ class ListingFiling(Filing):
         super().check(results)
 
 
-def listing_with_hiding(setting: str) -> InputError:
-    return InputError.of("listing_with_hiding", setting=setting)
-
-
 def warn_if_several_units(results: Results) -> None:
     if len(results.listing) > 1:
         warnings.warn(ReportWarning.of("listing_of_several_units", count=len(results.listing)), stacklevel=2)
 
 
-def _missing_values(units: tuple[Unit, ...]) -> Iterator[Missing]:
+def _units(results: Results) -> list[Unit]:
+    return [unit for unit in results.listing if results.only_split in (None, unit.split)]
+
+
+def _lacking_values(units: list[Unit]) -> Iterator[Lack]:
     lines = [line for unit in units for line in unit.lines]
     without = {
         "age": sum(line.people for line in lines if line.age is None),
@@ -62,25 +65,21 @@ def _missing_values(units: tuple[Unit, ...]) -> Iterator[Missing]:
     }
     for what, people in without.items():
         if people:
-            yield Missing(
-                what=f"The {what} of {counted(people)}",
-                remedy=Message.of("supply_decision" if what == "decision" else "supply_data"),
-            )
+            remedy = Message.of("supply_decision" if what == "decision" else "supply_data")
+            yield Lack(f"The {what} of some people", Message.of("for_people", people=people, remedy=remedy))
 
 
-def _miscounted(results: Results) -> Iterator[Missing]:
+def _miscounted(results: Results) -> Iterator[Lack]:
     """These concern the whole of the data, so they make a draft of every unit's listing."""
     for reason, cure in _CURES.items():
         if rows := results.rows.excluded.get(reason):
-            what = f"{counted(rows, 'row')} of the data with {reason}, left out of every table"
-            yield Missing(what=what, remedy=Message.of(cure))
+            remedy = Message.of("for_rows", rows=rows, remedy=Message.of(cure))
+            yield Lack(f"The people with {reason} in the data, who are in no table", remedy)
     if results.only_split and any(
         BLANK_LABEL in unit.split.values() and unit.split != results.only_split for unit in results.listing
     ):
-        yield Missing(
-            what="The decisional unit of some people, who may belong in this one", remedy=Message.of("supply_data")
-        )
+        yield Lack("The decisional unit of some people, who may belong in this one", Message.of("supply_data"))
     repeats = results.account.repeats
     if repeats and repeats.repeated and repeats.policy == "keep":
-        what = f"Which row to count for {counted(repeats.repeated)} with more than one"
-        yield Missing(what=what, remedy=Message.of("supply_repeats"))
+        remedy = Message.of("for_people", people=repeats.repeated, remedy=Message.of("supply_repeats"))
+        yield Lack("Which record to count for people with more than one", remedy)

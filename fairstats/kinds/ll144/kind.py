@@ -20,7 +20,6 @@ class LocalLaw144(Kind):
         reference_is_eeo1_sex=True,
     )
     finds_sex_and_race = True
-    templates = {"analysis": "standard.html", "summary": "ll144.html", "index": "ll144_index.html"}
     main_document = "summary"
     filings = (SummaryFiling(),)
 

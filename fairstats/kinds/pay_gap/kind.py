@@ -5,7 +5,7 @@ from typing import Any
 
 from fairstats.analysis.rules import Rules
 from fairstats.errors import InputError
-from fairstats.kinds.pay_gap.filings import BritishFiling, PublicCopy, WorkersCopy
+from fairstats.kinds.pay_gap.filings import AuthorityCopy, BritishFiling, PublicCopy, WorkersCopy
 from fairstats.kinds.standard import Kind
 from fairstats.results.pay_gap import MEN
 from fairstats.spec import Spec, sections
@@ -17,6 +17,7 @@ SNAPSHOT_DAYS = {(4, 5): "private", (3, 31): "public"}
 
 class _PayGap(Kind):
     defaults = {"spelling": "uk", "paper": "a4"}
+    template = "pay_gap/analysis.html"
     main_document = "summary"
     short_view = "pay_gap/brief.html"
 
@@ -42,7 +43,6 @@ class _PayGap(Kind):
 class BritishPayGap(_PayGap):
     sections = (sections.PayGap, sections.BritishPayGap)
     rules = Rules(pay_gap="uk")
-    templates = {"analysis": "pay_gap/analysis.html", "summary": "pay_gap/uk.html"}
     filings = (BritishFiling(),)
 
     def problems(self, spec: Spec) -> Iterator[InputError]:
@@ -56,8 +56,7 @@ class BritishPayGap(_PayGap):
 class EuropeanPayGap(_PayGap):
     sections = (sections.PayGap, sections.EuropeanPayGap)
     rules = Rules(pay_gap="eu")
-    templates = {"analysis": "pay_gap/analysis.html", "summary": "pay_gap/eu.html", "workers_copy": "pay_gap/eu.html"}
-    filings = (PublicCopy(), WorkersCopy())
+    filings = (PublicCopy(), AuthorityCopy(), WorkersCopy())
 
     def problems(self, spec: Spec) -> Iterator[InputError]:
         yield from super().problems(spec)

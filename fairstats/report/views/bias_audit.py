@@ -6,10 +6,8 @@ from itertools import groupby
 from typing import Literal
 
 from fairstats.ingest.meaning.eeo1 import HISPANIC
-from fairstats.kinds.ll144.summary import Summary
-from fairstats.report.views.data import rows_left_out
-from fairstats.results.audit import Results
-from fairstats.results.bias_audit import EEO1_SEXES, Category, Median, Table, TableSet
+from fairstats.results.bias_audit import EEO1_SEXES, Category, Table
+from fairstats.results.public import Summary, SummaryTables
 
 _MOST_ROWS_ON_A_PAGE = 21
 
@@ -25,13 +23,20 @@ class Band:
 
 
 class TableView:
-    def __init__(self, table: Table, *, is_hidden: bool) -> None:
+    def __init__(self, table: Table) -> None:
         rows = table.categories
         people = [row for row in rows if row.n]
         self.kind, self.unknown, self.bands = table.kind, table.unknown, _bands(table)
         self.fits_a_page = len(rows) <= _MOST_ROWS_ON_A_PAGE
+        self.hidden = table.hidden
         self.unknowns: Literal["hidden", "one", "several", "none"] = (
-            "hidden" if is_hidden else "one" if table.unknown == 1 else "several" if table.unknown else "none"
+            "hidden"
+            if table.unknown is None
+            else "one"
+            if table.unknown == 1
+            else "several"
+            if table.unknown
+            else "none"
         )
         self.has_excluded = any(row.excluded for row in rows)
         self.has_empty = len(people) < len(rows)
@@ -47,34 +52,26 @@ class SetView:
 
 
 class SummaryView:
-    def __init__(self, results: Results, summary: Summary) -> None:
-        self._results = results
-        rule, people = results.account.score_rule, results.account.people
-        self.median = Median(score=rule.value, people=people) if rule and rule.rule == "above_median" else None
-        """Where the main tables give scoring rates."""
+    def __init__(self, summary: Summary) -> None:
+        self._summary = summary
         self.excludes = any(category.excluded for category in summary.categories)
         self.other_sexes = _other_sexes(summary.categories)
-        self.rows_left_out = rows_left_out(results)
+        self.hides = any(table.hidden is not None for each in summary.sets for table in each.tables)
 
     @property
     def distribution(self) -> Literal["missing", "words", "future", "past"]:
-        day = self._results.settings.distribution_date
+        day = self._summary.settings.distribution_date
         if isinstance(day, datetime.date):
-            return "future" if day > self._results.settings.date else "past"
+            return "future" if day > self._summary.settings.date else "past"
         return "words" if day and day.strip() else "missing"
 
-    @property
-    def withholds_further_sets(self) -> bool:
-        spec = self._results.settings
-        has_pool = spec.split_names and spec.pooled_tables
-        return bool(spec.hide_under and (has_pool or spec.tier or (spec.score and not self.median)))
-
-    def of(self, tables: TableSet) -> SetView:
-        spec = self._results.settings
+    def of(self, tables: SummaryTables) -> SetView:
+        summary = self._summary
+        is_scoring = tables.median is not None or summary.median is not None
         return SetView(
-            measure="scoring" if tables.median or self.median else "class" if spec.classes else "selection",
-            is_whole_process=bool(spec.stages) and tables.stage is None and not tables.median,
-            tables=[TableView(table, is_hidden=bool(self._results.hiding)) for table in tables.tables],
+            measure="scoring" if is_scoring else "class" if summary.settings.classes else "selection",
+            is_whole_process=summary.has_stages and tables.stage is None and tables.median is None,
+            tables=[TableView(table) for table in tables.tables],
         )
 
 

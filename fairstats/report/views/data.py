@@ -83,8 +83,3 @@ class HidingView:
     @staticmethod
     def hides_findings(analyses: Iterable[Analysis]) -> bool:
         return any(analysis.hidden and analysis.hidden.findings for analysis in analyses)
-
-    def may_name(self, column: str, document: str) -> bool:
-        """A published summary tells only of the columns behind its tables."""
-        spec = self._audit.settings
-        return document != "summary" or column in (spec.decision, spec.furthest_stage, *spec.stage, *spec.by)

@@ -1,31 +1,28 @@
 """What a pay-gap report shows: each figure as it is published, and which sentence goes with it."""
 
 from dataclasses import dataclass
-from decimal import Decimal
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 from fairstats import display
-from fairstats.kinds.pay_gap.indicators import QUARTERS
+from fairstats.kinds.pay_gap.indicators import CATEGORY_GAPS, GAPS, QUARTERS, in_percent
 from fairstats.kinds.pay_gap.kind import SNAPSHOT_DAYS
 from fairstats.messages import reason
 from fairstats.results.pay_gap import MEN, WOMEN, CategoryGaps, Measures, PayGap, Shares, WorkerCategory
-from fairstats.spec import Spec
+from fairstats.results.public import Gaps, PayGapReport, ReportedCategory
 
 _NO_FIGURE = "—"
-_GAPS = ("mean_gap", "median_gap", "mean_bonus_gap", "median_bonus_gap")
-_CATEGORY_GAPS = ("basic_gap", "variable_gap", "mean_gap")
 _MOST_NAMED = 8
 
 
 def published_percent(share: float | None, lines: tuple[int, ...] = ()) -> str:
-    """To one decimal, as it is filed, unless that would put it on or across one of `lines`.
-
+    """
     >>> published_percent(-0.1225), published_percent(0.0004), published_percent(0.04996, (5,))
     ('−12.3%', '0.0%', '4.996%')
     """
     if share is None:
         return _NO_FIGURE
-    return display.number(float(Decimal(repr(round(share, 12))).scaleb(2)), 1, lines=lines) + "%"
+    return f"{in_percent(share, lines):,f}%".replace("-", "−")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,30 +51,49 @@ class Band:
 class Basis:
     """The measures in annual or in hourly pay."""
 
-    def __init__(self, name: Literal["annual", "hourly"], measures: Measures) -> None:
+    def __init__(self, name: Literal["annual", "hourly"], measures: Measures | Gaps) -> None:
         self.name, self.measures = name, measures
         self.mean, self.median = Gap.of(measures.mean_gap), Gap.of(measures.median_gap)
-        self.gaps = {field: published_percent(getattr(measures, field)) for field in _GAPS}
+        self.gaps = {field: published_percent(getattr(measures, field)) for field in GAPS}
         named = zip(QUARTERS, measures.quarter_shares or [None] * len(QUARTERS), strict=True)
         self.bands = [Band(name, _pair(shares), shares[WOMEN] if shares else None) for name, shares in named][::-1]
         """Highest paid first, as they are drawn."""
 
 
 class PayGapView:
-    def __init__(self, gap: PayGap, spec: Spec) -> None:
-        self.gap = gap
+    """Of the audit's measures with its spec, or of a public record with that record's settings."""
+
+    def __init__(self, gap: PayGap | PayGapReport, settings: Any) -> None:
+        self.gap, self._settings = gap, settings
         own = Basis("hourly" if gap.law == "uk" else "annual", gap)
         self.bases = [own, Basis("hourly", gap.hourly)] if gap.hourly else [own]
-        shares, day = gap.bonus_shares, spec.snapshot_date
-        self.bonus_shares = _pair(shares)
-        self.only_men_had_a_bonus = gap.law == "uk" and shares is not None and shares[MEN] > 0 == shares[WOMEN]
-        self.sector = SNAPSHOT_DAYS[day.month, day.day] if day else "private"
+        self.bonus_shares = _pair(gap.bonus_shares)
+        self.has_head_counts = isinstance(gap, PayGap)
         self.judged = sum(each.reaches_five_percent is not None for each in gap.categories or ())
-        self.floor = max(spec.category_floor, spec.hide_under or 0)
-        self.five_percent_basis = spec.five_percent_basis if gap.hourly else "annual"
-        judged_in = [basis.name for basis in self.bases if self.five_percent_basis in (basis.name, "either")]
-        self.reaching = {basis: _reaching(gap, basis) for basis in judged_in}
         self.names_reaching = sum(len(each.reached_in) for each in gap.categories or ()) <= _MOST_NAMED
+
+    @property
+    def sector(self) -> str:
+        day = self._settings.snapshot_date
+        return SNAPSHOT_DAYS[day.month, day.day] if day else "private"
+
+    @property
+    def bonus_gaps_are_not_filed(self) -> bool:
+        filed = getattr(self.gap, "filed", None)
+        return bool(filed and filed["DiffMeanBonusPercent"] is None and self.gap.mean_bonus_gap is not None)
+
+    @property
+    def floor(self) -> int:
+        return int(max(self._settings.category_floor, self._settings.hide_under or 0))
+
+    @property
+    def five_percent_basis(self) -> str:
+        return str(self._settings.five_percent_basis) if self.gap.hourly else "annual"
+
+    @cached_property
+    def reaching(self) -> dict[str, dict[str, list[str]]]:
+        judged_in = [basis.name for basis in self.bases if self.five_percent_basis in (basis.name, "either")]
+        return {basis: _reaching(self.gap, basis) for basis in judged_in}
 
     def reasons(self, *fields: str) -> list[str]:
         """Why any of these figures is missing."""
@@ -85,7 +101,7 @@ class PayGapView:
         return list(dict.fromkeys(filter(None, found)))
 
     def categories(self, basis: str) -> list[tuple[str, list[str], bool | None]]:
-        """Each one's name; its head counts and gaps in basic, variable and all pay; and whether it reaches 5%."""
+        """Each one's name; any head counts, and its gaps in basic, variable and all pay; and whether it reaches 5%."""
         return [
             (
                 each.category,
@@ -98,18 +114,16 @@ class PayGapView:
     def _cells(self, gaps: CategoryGaps) -> list[str]:
         withheld = reason("category_too_small", floor=self.floor)
         return [
-            "withheld"
-            if gaps.reasons.get(field) == withheld
-            else published_percent(getattr(gaps, field), (-5, 5) if field == "mean_gap" else ())
-            for field in _CATEGORY_GAPS
+            "withheld" if gaps.reasons.get(field) == withheld else published_percent(getattr(gaps, field), lines)
+            for field, lines in CATEGORY_GAPS.items()
         ]
 
 
-def _gaps_in(category: WorkerCategory, basis: str) -> CategoryGaps:
+def _gaps_in(category: WorkerCategory | ReportedCategory, basis: str) -> CategoryGaps:
     return category.hourly if basis == "hourly" and category.hourly else category
 
 
-def _reaching(gap: PayGap, basis: str) -> dict[str, list[str]]:
+def _reaching(gap: PayGap | PayGapReport, basis: str) -> dict[str, list[str]]:
     """The categories that reach 5%, by whom the gap favours. A withheld gap's direction is withheld with it."""
     found: dict[str, list[str]] = {"men": [], "women": [], "withheld": []}
     for each in gap.categories or ():
@@ -123,5 +137,7 @@ def _pair(shares: Shares | None) -> list[str]:
     return [published_percent(shares[sex] if shares else None) for sex in (WOMEN, MEN)]
 
 
-def _head_counts(category: WorkerCategory) -> list[str]:
+def _head_counts(category: WorkerCategory | ReportedCategory) -> list[str]:
+    if isinstance(category, ReportedCategory):
+        return []
     return [display.number(category.workers[sex]) if category.workers else "hidden" for sex in (WOMEN, MEN)]

@@ -7,11 +7,14 @@ from typing import TypeVar
 
 from markupsafe import Markup
 
+from fairstats.kinds.registry import kind_of
 from fairstats.spec import Spec
 
 MOST_WORDS = 350
 # The date, the labels of the byline, the bullets and the page number; and a title of ours.
 _FRAME_WORDS, _TITLE_WORDS = 18, 4
+# A layoff's notice, at the head and at the foot.
+_COUNSEL_WORDS = 12
 _UNSEEN = re.compile(r"<title>.*?</title>|<[^>]*>")
 _Item = TypeVar("_Item")
 
@@ -55,6 +58,7 @@ def fullest_page(page_with: Callable[[Room], Markup], spec: Spec) -> Markup:
     """The fullest page that keeps within the words allowed. Type is never made smaller."""
     masthead = (spec.title, spec.organisation, spec.period, spec.preparer, spec.legend, spec.legend)
     frame = _FRAME_WORDS + (0 if spec.title else _TITLE_WORDS)
+    frame += _COUNSEL_WORDS * kind_of(spec).is_for_counsel
     allowed = MOST_WORDS - frame - len(" ".join(filter(None, masthead)).split())
     for room in _ROOMS:
         page = page_with(room)

@@ -7,33 +7,31 @@ import zipfile
 import docx
 from docx.document import Document as WordDocument
 
-from fairstats.kinds.standard import Document
 from fairstats.report.charts import LAYOUTS
 from fairstats.report.logo import logo_address
 from fairstats.report.parser import parse
-from fairstats.report.templates import render
+from fairstats.report.templates import Subject, render
 from fairstats.report.tree import Tree
 from fairstats.report.word.body import Body
 from fairstats.report.word.bookmarks import bookmarks_of, has_sections
 from fairstats.report.word.markup import element
 from fairstats.report.word.pages import WORKING_COPY, Pages
 from fairstats.report.word.styles import set_styles
-from fairstats.results.review import Report
 
 _LONGEST_PROPERTY = 255
 # What python-docx's blank document holds about itself.
 _LEFTOVERS = ("/thumbnail", "/extended-properties", "/stylesWithEffects", "/customXml")
 
 
-def render_word(results: Report, document: Document = "analysis") -> bytes:
-    return word_bytes(paged_tree(results, document), results.settings.paper, results.settings.date)
+def render_word(subject: Subject) -> bytes:
+    return word_bytes(paged_tree(subject), subject.settings.paper, subject.settings.date)
 
 
-def paged_tree(results: Report, document: Document) -> Tree:
+def paged_tree(subject: Subject) -> Tree:
     """What the PDF says, so that sections, tables and figures have the same numbers in both."""
     layout = {**LAYOUTS, "lifted": _nothing_lifted}
-    logo = logo_address(results.settings.logo)
-    return parse(render(results, medium="pdf", document=document, logo=logo, layout=layout))
+    logo = logo_address(subject.settings.logo)
+    return parse(render(subject, medium="pdf", logo=logo, layout=layout))
 
 
 def word_bytes(tree: Tree, paper: str, date: datetime.date, mark: bytes = b"") -> bytes:

@@ -6,6 +6,7 @@ import re
 
 import pypdf
 
+from fairstats.report.formats import subject_of
 from fairstats.report.html import render_html
 from fairstats.report.outline import Table, outline
 from tests.audits import audit_counts, audit_people
@@ -64,7 +65,7 @@ FILINGS = {
 
 
 def page(result, document):
-    return render_html(result._results, document)
+    return render_html(subject_of(result._results, document))
 
 
 def filing_page(name):

@@ -3,6 +3,8 @@
 import json
 import re
 from collections import Counter
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ import pytest
 import fairstats
 from fairstats.analysis.overview import parts_by_split
 from fairstats.errors import InputError, ReportWarning
-from fairstats.report.attachments import embedded
+from fairstats.report.formats import subject_of
 from fairstats.report.html import render_html
 from fairstats.report.json_text import json_schema
 from fairstats.report.pdf import render_pdf
@@ -78,10 +80,14 @@ def test_a_missing_statement_makes_a_draft(tmp_path, name):
 @pytest.mark.parametrize(
     ("extra", "told", "row"),
     [
-        (("Depot", "Clerk", None, "Male", "White", "yes", 2), "The age of 2 people", ["Clerk", "Not known", "2", "0"]),
-        (("Depot", "", 30, "Male", "White", "no", 2), "The job title of 2 people", ["(blank)", "30", "0", "2"]),
+        (
+            ("Depot", "Clerk", None, "Male", "White", "yes", 2),
+            "The age of some people",
+            ["Clerk", "Not known", "2", "0"],
+        ),
+        (("Depot", "", 30, "Male", "White", "no", 2), "The job title of some people", ["(blank)", "30", "0", "2"]),
         (("", "Cook", 30, "Male", "White", "no", 2), "The decisional unit of", ["Cook", "30", "0", "2"]),
-        (("Depot", "Cook", 30, "Male", "White", "", 2), "1 row of the data with no decision", None),
+        (("Depot", "Cook", 30, "Male", "White", "", 2), "The people with no decision in the data", None),
     ],
 )
 def test_nobody_is_left_off_in_silence(extra, told, row):
@@ -90,9 +96,10 @@ def test_nobody_is_left_off_in_silence(extra, told, row):
     depot = next(parts_by_split(result._results))
 
     assert row is None or any(row in table for table in tables_in(html))
-    for text in (text_of(html), text_of(render_html(depot, "listing")), result.summary(width=200)):
+    for text in (text_of(html), text_of(render_html(subject_of(depot, "listing"))), result.summary(width=200)):
         assert "DRAFT" in text
         assert told in text
+    assert re.search(r"\((2 people|1 row): complete the data", result.summary(width=200))
 
 
 def test_people_still_undecided_at_a_stage_have_their_own_column():
@@ -101,21 +108,21 @@ def test_people_still_undecided_at_a_stage_have_their_own_column():
     html = page(result, "listing")
 
     assert tables_in(html)[0][0] == ["Clerk", "30", "1", "1", "1"]
-    assert "The decision of 1 person" in text_of(html)
+    assert "The decision of some people" in text_of(html)
 
 
 def test_a_person_listed_twice_makes_a_draft():
     data = {"id": [1, 1, 2], "age": [30, 30, 50], "out": ["no", "no", "yes"], "title": ["Clerk"] * 3}
     settings = {"report": "layoff", "decision": "out", "id": "id", "job_title": "title", **TERMS}
 
-    assert "Which row to count" in text_of(page(fairstats.audit(data, **settings), "listing"))
+    assert "Which record to count" in text_of(page(fairstats.audit(data, **settings), "listing"))
     assert "DRAFT" not in page(fairstats.audit(data, **settings, repeats="once"), "listing")
 
 
 def test_the_listing_carries_nothing_of_the_analysis():
     own = {"title": "Privileged review", "legend": "Privileged", "notes": ["Privileged"], "preparer": "Privileged"}
     result = layoff(**own, reference={"race": "Asian"}, map={"sex": {"Female": "Women"}}, unknown=["Asian Indian"])
-    pdf = everything_in(render_pdf(result._results, "listing"))
+    pdf = everything_in(render_pdf(subject_of(result._results, "listing")))
 
     assert '"not_selected"' in pdf
     assert OF_THE_ANALYSIS.findall(pdf) == []
@@ -131,7 +138,7 @@ def test_the_analysis_carries_nothing_of_the_listing(tmp_path):
     for content in (*contents, everything_in(render_pdf(result._results)), json.dumps(result.to_dict())):
         assert not re.search("Actuary|Driver|Clerk", content)
     assert "listing" not in json_schema()["properties"]
-    assert embedded(result._results, "analysis") == result.to_dict()
+    assert carried_by(contents[0]) == result.to_dict()
 
 
 def test_each_unit_starts_a_page_that_stands_alone(tmp_path):
@@ -145,25 +152,88 @@ def test_each_unit_starts_a_page_that_stands_alone(tmp_path):
     ]
 
 
+def files_in(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
+
+
 def test_each_unit_gets_a_listing_of_its_own_people(tmp_path):
     layoff(split="unit").save_splits(tmp_path, formats=["html", "csv"])
-    office = (tmp_path / "listings" / "office.html").read_text("utf-8")
+    office = (tmp_path / "listings" / "office-employee-listing.html").read_text("utf-8")
 
-    assert sorted(path.name for path in (tmp_path / "listings").iterdir()) == ["depot.html", "office.html"]
+    assert files_in(tmp_path) == [
+        *("confidential/depot-confidential-analysis.csv", "confidential/depot-confidential-analysis.html"),
+        "confidential/index.html",
+        *("confidential/office-confidential-analysis.csv", "confidential/office-confidential-analysis.html"),
+        *("listings/depot-employee-listing.html", "listings/index.html", "listings/office-employee-listing.html"),
+    ]
     assert tables_in(office) == [[["Actuary", "28", "0", "3"], ["Actuary", "55", "1", "0"], ["Total", "", "1", "3"]]]
     assert not re.search("Depot|Driver|Clerk", office)
-    assert carried_by(office)["only_split"] == {"unit": "Office"}
+    assert carried_by(office)["split"] == ["Office"]
+    for path in tmp_path.rglob("*.html"):
+        assert ("For counsel: not for employees" in path.read_text("utf-8")) == (path.parent.name == "confidential")
 
 
-def test_what_is_carried_makes_the_listing_again(tmp_path):
-    data = tmp_path / "d.csv"
-    data.write_text("\n".join(",".join(map(str, row)) for row in [(*STAFF_COLUMNS, "n"), *STAFF]))
-    settings = {"by": ["sex", "age"], "bands": {"age": [40]}, "eeo1": "race", "map": {"title": {"Clerk": "Officer"}}}
-    first = fairstats.audit(data, report="layoff", decision="out", count="n", job_title="title", **settings)
-    again = fairstats.audit(data, **carried_by(page(first, "listing"))["settings"])
+@pytest.mark.slow
+def test_every_page_of_the_analysis_says_that_it_is_not_for_employees():
+    pages = pages_of(render_pdf(layoff(legend="Privileged")._results))
 
-    assert "Officer" in text_of(page(again, "listing"))
-    assert page(again, "listing") == page(first, "listing")
+    assert len(pages) > 1
+    assert all("Privileged · For counsel: not for employees" in sheet for sheet in pages)
+
+
+@pytest.fixture
+def each_unit(run):
+    Path("d.csv").write_text("\n".join(",".join(map(str, row)) for row in [(*STAFF_COLUMNS, "n"), *STAFF]))
+    flags = "--report layoff --decision out --count n --job-title title --split unit --resamples 0"
+    return partial(run, "audit", "d.csv", *flags.split(), "--per-split", "out", "--per-split-format", "md")
+
+
+def test_the_listings_can_be_written_alone(each_unit):
+    assert [each_unit("--per-split-document", "listing").status for _ in range(2)] == [0, 0]
+    assert files_in(Path("out")) == ["depot-employee-listing.md", "index.html", "office-employee-listing.md"]
+
+
+@pytest.mark.parametrize(
+    "earlier", [(), ("--per-split-document", "analysis"), ("-o", "out/notes.md", "--keep", "age=28")]
+)
+def test_listings_are_not_written_alone_among_other_documents(each_unit, earlier):
+    each_unit(*earlier)
+    finished = each_unit("--per-split-document", "listing")
+
+    assert (finished.status, "which this run would not replace" in finished.err) == (2, True)
+
+
+def test_an_edited_listing_is_not_replaced(each_unit):
+    assert [each_unit().status for _ in range(2)] == [0, 0]
+    Path("out/listings/depot-employee-listing.md").write_text("Amended by counsel")
+
+    assert "cannot tell to be its own and unedited" in each_unit().err
+
+
+def test_a_unit_s_earlier_listing_does_not_stay_among_the_new(each_unit):
+    each_unit()
+
+    assert "office-employee-listing.md" in each_unit("--keep", "unit=Depot").err
+
+
+@pytest.mark.parametrize(
+    ("more", "words"),
+    [
+        (("listing", "--per-split-format", "xlsx"), ".docx"),
+        (("summary",), "--report ll144"),
+        (("handout",), "no document named 'handout'"),
+    ],
+)
+def test_a_document_that_cannot_be_written_for_each_unit_is_refused(each_unit, more, words):
+    finished = each_unit("--per-split-document", *more)
+
+    assert (finished.status, words in finished.err, Path("out").exists()) == (2, True, False)
+
+
+def test_a_listing_says_that_it_has_a_scope_but_not_what_it_is():
+    assert "set a scope" in text_of(page(layoff(drop={"title": ["Actuary"]}), "listing"))
+    assert "Actuary" not in page(layoff(drop={"title": ["Actuary"]}), "listing")
+    assert "left out" not in text_of(page(layoff(), "listing"))
 
 
 def test_titles_and_units_stay_text_and_whole():
@@ -212,4 +282,4 @@ def test_a_loaded_layoff_writes_its_analyses_but_no_listing(tmp_path):
 
     with pytest.raises(InputError, match="Run the audit again"):
         loaded.save(tmp_path / "listing.md", document="listing")
-    assert {path.parent.name for path in loaded.save_splits(tmp_path / "units", formats="md")} == {"units"}
+    assert {path.parent.name for path in loaded.save_splits(tmp_path / "units", formats="md")} == {"confidential"}

@@ -7,7 +7,7 @@ import pytest
 
 import fairstats
 from fairstats.errors import InputError, ReportWarning
-from fairstats.report.attachments import embedded
+from fairstats.report.formats import subject_of
 from fairstats.report.markdown import render_markdown
 from fairstats.report.pdf import render_pdf
 from tests.audits import audit_people
@@ -147,7 +147,7 @@ def test_the_median_is_the_full_samples_and_a_tie_is_not_above_it():
         ["Male", "2", "0", "0.0%", "0.000"],
         ["Female", "1", "1", "100.0%", "1.000"],
     ]
-    assert "The median is 3. It is taken over all 5 people" in summary_text(result)
+    assert "The median is 3. It is taken over everyone in the audit" in summary_text(result)
 
 
 def test_a_table_with_no_ratios_says_why():
@@ -173,13 +173,13 @@ def test_no_verdict_is_anywhere_in_the_summary():
         rows, ("sex", "race", "site"), strata="site", threshold=0.9, alpha=0.01, benchmark={"sex": {"Female": 0.6}}
     )
     html = page(result, "summary")
-    pdf = everything_in(render_pdf(result._results, "summary"))
+    pdf = everything_in(render_pdf(subject_of(result._results, "summary")))
 
     assert "indicated" in result.findings
-    assert all(part in pdf for part in ('"impact_ratio"', "spec_version", "About this summary"))
+    assert all(part in pdf for part in ('"impact_ratio"', "schema_version", "About this summary"))
     for content in (re.sub(r"<style>.*</style>", "", html, flags=re.DOTALL), pdf):
         assert VERDICTS.findall(content) == []
-    assert VERDICTS.findall(render_markdown(result._results, "summary")) == []
+    assert VERDICTS.findall(render_markdown(subject_of(result._results, "summary"))) == []
     assert VERDICTS.search(page(result, "analysis"))
 
 
@@ -202,8 +202,8 @@ def test_one_missing_statement_makes_a_draft(tmp_path, settings, cure):
         html = result.save(tmp_path / "summary.html").read_text("utf-8")
 
     assert text_of(html).startswith("DRAFT: ")
-    assert [cure in each["cure"] for each in carried_by(html)["summary"]["missing"]] == [True]
-    assert cure not in text_of(html)
+    assert len(carried_by(html)["missing"]) == 1
+    assert cure not in html
     assert cure in "".join(result.summary().split())
     assert "The summary to publish is a DRAFT" in result.summary()
 
@@ -213,7 +213,7 @@ def test_an_exclusion_that_excludes_nobody_needs_no_justification():
 
 
 def test_every_page_of_a_draft_says_so():
-    pages = pages_of(render_pdf(bias_audit(tool=None)._results, "summary"))
+    pages = pages_of(render_pdf(subject_of(bias_audit(tool=None)._results, "summary")))
 
     assert len(pages) > 1
     assert all("DRAFT" in sheet for sheet in pages)
@@ -254,10 +254,10 @@ COLUMNS = ("sex", "race", "site", "style", "screen", "offer")
     ("settings", "female_counts"),
     [
         ({"decision": "style", "classes": True}, {"class “Lead”": ["4", "1"], "class “Support”": ["4", "3"]}),
-        ({"decision": "screen", "split": "site"}, {"Site: North": ["1", "1"], "Site: South": ["3", "0"]}),
+        ({"decision": "screen", "split": "site"}, {"“North”": ["1", "1"], "“South”": ["3", "0"]}),
         (
-            {"stage": ["screen", "offer"]},
-            {"the stage “screen”": ["4", "1"], "the stage “offer”": ["1", "1"], "the whole process": ["4", "1"]},
+            {"stage": ["screen", "offer"], "label": {"offer": "Job offer"}},
+            {"stage 1": ["4", "1"], "stage 2, “Job offer”": ["1", "1"], "the whole process": ["4", "1"]},
         ),
     ],
 )
@@ -284,16 +284,48 @@ def test_a_folder_of_summaries_and_its_index_hold_no_verdict(tmp_path):
     assert VERDICTS.findall("".join(path.read_text("utf-8").split("</style>")[-1] for path in written)) == []
 
 
-def test_what_is_carried_makes_the_summary_again(tmp_path):
-    data = tmp_path / "d.csv"
-    data.write_text("\n".join(",".join(map(str, row)) for row in [(*COLUMNS, "n"), *PEOPLE]))
-    settings = {"by": ["style", "race", "sex"], "strata": "site", "map": {"style": {"Lead": "A"}}, "threshold": 0.9}
-    first = fairstats.audit(data, report="ll144", decision="screen", count="n", **settings)
-    carried = carried_by(page(first, "summary"))
-    again = fairstats.audit(data, **carried["settings"])
+def test_figures_for_the_analysis_are_kept_apart_from_the_summaries(tmp_path):
+    written = bias_audit([(*row[:2], "North", *row[2:]) for row in APPLICANTS], COLUMNS[:3], split="site").save_splits(
+        tmp_path, formats=["json", "md"]
+    )
 
-    assert carried == embedded(first._results, "summary")
-    assert page(again, "summary") == page(first, "summary")
+    assert [path.relative_to(tmp_path).as_posix() for path in written] == [
+        *("confidential/north-confidential-analysis.json", "confidential/index.html", "north.md", "index.html")
+    ]
+    assert 'href="north.md"' in written[-1].read_text("utf-8")
+
+
+def test_the_operator_is_told_how_to_name_a_stage(tmp_path):
+    rows = [*PEOPLE, ("Male", "Hispanic", "North", "Lead", "yes", "", 1)]
+    settings = {"report": "ll144", "by": ["sex", "race"], "stage": ["screen", "offer"], "blank": "skip"}
+    with pytest.warns(ReportWarning, match='label={"screen": "NAME"}'):
+        text = audit_people(rows, COLUMNS, **settings, **STATEMENTS).save(tmp_path / "s.md").read_text("utf-8")
+
+    assert "screen" not in text.replace("A screener", "")
+    assert text.count("leave out some people whose decision is blank") == 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({}, []),
+        ({"drop": {"site": ["South"]}}, ["The auditor set a scope"]),
+        ({"decision": "offer"}, ["Some records lack a decision"]),
+    ],
+)
+def test_the_summary_says_why_records_are_left_out(settings, said):
+    result = audit_people(
+        PEOPLE, COLUMNS, **{"report": "ll144", "by": ["sex", "race"], "decision": "screen"} | settings
+    )
+
+    assert re.findall("The auditor set a scope|Some records lack a decision", summary_text(result)) == said
+
+
+def test_each_table_names_its_hidden_categories():
+    text = summary_text(bias_audit(HIDEABLE, hide_under=5))
+
+    assert re.search("Hidden, and left out of this table: [^.]*“Male / Asian”", text)
+    assert "does not give all that they ask for" in text
 
 
 def test_statements_stay_text():

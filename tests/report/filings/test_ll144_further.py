@@ -65,7 +65,7 @@ def test_a_tool_that_scores_and_selects_has_both_rates(settings):
 
     assert [row[2] for row in tables_in(html)[0]] == ["20", "10"]
     assert tables_in(html)[3] == ABOVE_50
-    assert "The median is 50. It is taken over all 101 people" in text_of(html)
+    assert "The median is 50. It is taken over everyone in the audit" in text_of(html)
     assert len(audit(**settings).to_dict()["analyses"]) == 3
 
 
@@ -119,7 +119,7 @@ def test_hiding_withholds_every_further_table(settings):
     html = page(result, "summary")
 
     assert "further_tables" not in result.to_dict()
-    assert carried_by(html)["summary"]["further_sets"] == []
+    assert carried_by(html)["further_sets"] == []
     assert "are withheld" in text_of(html)
 
 
@@ -135,9 +135,10 @@ def test_further_tables_verify_and_an_edited_one_does_not(settings, tmp_path, ru
     whole, part = result.save(tmp_path / "all.html"), result.save_splits(tmp_path / "each", formats="html")[0]
     html = whole.read_text("utf-8")
     (edited := tmp_path / "edited.html").write_text(html.replace("<td>0.667<", "<td>0.967<"), "utf-8")
+    spec = result.save(tmp_path / "r.json")
 
-    assert [run("verify", path, data).status for path in (whole, part, edited)] == [0, 0, 1]
-    assert tables_in(page(fairstats.load(result.save(tmp_path / "r.json")), "summary")) == tables_in(html)
+    assert [run("verify", path, data, "--spec", spec).status for path in (whole, part, edited)] == [0, 0, 1]
+    assert tables_in(page(fairstats.load(spec), "summary")) == tables_in(html)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ import pytest
 import fairstats
 from fairstats.errors import InputError, ReportWarning
 from fairstats.report.attachments import attachments
+from fairstats.report.formats import subject_of
 from tests.report.samples import pages_of
 
 EXAMPLES = Path(__file__).parents[3] / "reports"
@@ -127,13 +128,48 @@ def test_people_on_leave_count_only_for_bonuses():
 
 def test_nobody_is_left_out_in_silence(tmp_path):
     result = british(("F", 10, 0, 12), ("M", 20, 5, 12), ("X", 30, 0, 2), (None, 30, 0, 1), ("F", None, 5, 3))
-    with pytest.warns(ReportWarning, match="the pay of 3 people"):
+    with pytest.warns(ReportWarning, match=r"the pay of some people \(3 people: complete"):
         page = saved(result, tmp_path)
 
     assert result.pay_gap.left_out == {"other_sex": 2, "unknown_sex": 1, "no_pay": 3}
     assert "sex_not_female_or_male" in codes(result)
-    for words in ("DRAFT", "2 employees recorded as neither", "1 employee whose sex", "3 employees with no pay"):
+    for words in ("DRAFT", "The pay of some people", "Only people recorded as female or male"):
         assert words in page
+    for words in ("2 employees recorded as neither", "1 employee whose sex", "3 employees with no pay"):
+        assert words in saved(result, tmp_path, document="analysis")
+
+
+@pytest.mark.parametrize("rate", [None, 0])
+def test_staff_with_no_shifts_count_only_for_bonuses_and_are_not_said_to_be_on_leave(tmp_path, rate):
+    rows = [("F", 10, 0, "Y", 12), ("M", 20, 100, "Y", 12), ("F", rate, 50, "Y", 4)]
+    result = british(*rows, columns="sex pay bonus full n", full_pay="full", blank_rate="no-shifts")
+    gap, analysis = result.pay_gap, saved(result, tmp_path, document="analysis")
+
+    assert (gap.mean_gap, gap.mean_bonus_gap, gap.bonus_shares["Female"]) == (0.5, 0.5, 4 / 16)
+    assert gap.left_out == {"no_pay": 4}
+    assert "DRAFT" not in saved(result, tmp_path)
+    assert "4 employees with no hourly rate, taken to have had no shifts" in analysis
+    assert not re.search(r"\d employees? (on reduced pay|marked as not)", analysis)
+
+
+def test_a_blank_rate_is_never_to_be_cured_by_calling_it_leave(tmp_path):
+    with pytest.warns(ReportWarning, match='blank_rate="no-shifts"') as told:
+        saved(british(("F", 10, 0, 12), ("M", 20, 5, 12), ("F", None, 5, 3)), tmp_path)
+
+    assert "full_pay" not in str(told[0].message)
+
+
+# The service refuses any bonus gap where the share of men with a bonus is entered as 0. 1 in 2,000 is 0.05%.
+@pytest.mark.parametrize(("men", "share", "gap"), [(3000, "0.0", ""), (2001, "0.0", ""), (2000, "0.1", "40.0")])
+def test_the_csv_has_a_bonus_gap_only_where_the_service_takes_one(tmp_path, men, share, gap):
+    result = british(("M", 20, 5000, 1), ("M", 20, 0, men - 1), ("F", 18, 3000, 50), ("F", 18, 0, 950))
+    row, page = filed(result, tmp_path), saved(result, tmp_path)
+
+    assert [row[name] for name in ("MaleBonusPercent", "DiffMeanBonusPercent", "DiffMedianBonusPercent")] == [
+        *(share, gap, gap)
+    ]
+    assert "| Bonus pay | 40.0% | 40.0% |" in page
+    assert ("left blank there" in page) == (not gap)
 
 
 def test_bonus_gaps_that_do_not_exist(tmp_path):
@@ -187,7 +223,7 @@ def test_the_seven_indicators():
         ({"five_percent_basis": "hourly"}, ["Chefs", "Clerks"], "mean gap in all hourly pay does"),
         ({"five_percent_direction": "women-lower"}, ["Clerks", "Drivers"], "only where women get less"),
         ({"fte": "fte"}, ["Chefs", "Clerks"], "scaled to a full-time, full-year equivalent"),
-        ({"category_floor": 1}, ["Chefs", "Clerks", "Drivers"], "| Chefs | 1 | 9 | −10.0% |"),
+        ({"category_floor": 1}, ["Chefs", "Clerks", "Drivers"], "| Chefs | −10.0% |"),
         ({"variable_gap_among": "everyone"}, ["Chefs", "Clerks", "Drivers"], "count as nil"),
     ],
 )
@@ -215,13 +251,48 @@ def test_a_gap_just_under_five_percent_does_not_show_as_five(tmp_path):
 def test_the_public_copy_carries_no_category(tmp_path):
     result = european(*WORKERS, map={"job": {"Smiths": "Forgers"}}, control="job")
     public = [saved(result, tmp_path, f"public.{kind}") for kind in ("html", "md", "csv")]
-    public += attachments(result._results, "summary").values()
+    public += attachments(subject_of(result._results, "summary")).values()
 
     for text in public:
         assert not [word for word in ("Clerks", "Smiths", "Forgers", "worker_category", "reaches_five") if word in text]
     for kind in ("html", "csv"):
         assert "Clerks" in saved(result, tmp_path, f"workers.{kind}", "workers_copy")
     assert "Clerks" in saved(result, tmp_path, "analysis.md", "analysis").partition("What was examined")[0]
+
+
+def test_only_the_authority_gets_the_gaps_of_a_small_category(tmp_path):
+    result = european(*WORKERS)
+    workers, authority = (saved(result, tmp_path, document=name) for name in ("workers_copy", "authority_copy"))
+    table = saved(result, tmp_path, "authority.csv", "authority_copy")
+
+    # One woman on 55,000 and nine men on 50,000.
+    assert "| Chefs | −10.0% | — | −10.0% | **Yes** |" in authority
+    assert "g,mean_gap,annual,Chefs,,,-0.1," in table
+    assert "| Chefs | withheld | — | withheld | **Yes** |" in workers
+    assert "authorit" not in workers
+    assert "withheld |" not in authority
+    assert "Withheld" not in table
+    assert "whole_categories" not in json.dumps(result.to_dict())
+    assert "−10.0%" not in result.summary()
+
+
+def test_the_authority_s_copy_is_refused_where_it_could_not_be_whole(tmp_path):
+    loaded = fairstats.load(european(*WORKERS).save(tmp_path / "result.json"))
+
+    with pytest.raises(InputError, match="Run the audit again"):
+        saved(loaded, tmp_path, document="authority_copy")
+    with pytest.raises(InputError, match=r'hide_under= cannot be used with save\(document="authority_copy"\)'):
+        saved(european(*WORKERS, hide_under=5), tmp_path, document="authority_copy")
+    with pytest.raises(InputError, match='belongs to report="eu-pay-gap"'):
+        saved(british(("F", 10, 0, 12), ("M", 20, 5, 12)), tmp_path, document="authority_copy")
+
+
+def test_the_authority_s_copy_has_a_flag(run):
+    table("sex job pay bonus hours n", *WORKERS).to_csv("pay.csv", index=False)
+    flags = "--report eu-pay-gap --by sex --amount pay --count n --worker-category job --authority-copy a.md"
+
+    assert run("audit", "pay.csv", *flags.split()).status == 0
+    assert "| Chefs | −10.0% |" in Path("a.md").read_text("utf-8")
 
 
 def test_small_counts_are_hidden_with_their_shares(tmp_path):
@@ -246,7 +317,7 @@ def test_no_total_gives_away_a_few_who_are_left_out(tmp_path):
 
     assert (gap.employees, gap.compared, gap.quarters, gap.bonus_shares["Male"]) == (None, None, None, 0.667)
     assert filed(result, tmp_path) == filed(british(*rows), tmp_path)
-    assert "one or more employees recorded as neither" in saved(result, tmp_path)
+    assert "one or more employees recorded as neither" in saved(result, tmp_path, document="analysis")
 
 
 def on_leave(*sexes, others=0):
@@ -297,7 +368,7 @@ def test_a_hidden_sex_cannot_be_added_up_from_a_crossed_table(tmp_path):
     result = fairstats.audit(data, **UK | {"by": ["sex", "race"]}, bonus="bonus", intersect=True, hide_under=5)
 
     assert [group.group for each in result.amounts if "sex" in each.by for group in each.groups if group.n] == []
-    assert fairstats.verify(result.save(tmp_path / "filing.html"), data).agrees
+    assert fairstats.verify(result.save(tmp_path / "filing.html"), data, spec=result.save(tmp_path / "a.json"))
 
 
 def test_numbers_that_the_table_states_are_not_called_hidden(tmp_path):
@@ -305,7 +376,7 @@ def test_numbers_that_the_table_states_are_not_called_hidden(tmp_path):
 
     assert [group.n for group in result.amounts[0].groups] == [120, 120]
     assert (result.pay_gap.employees, result.pay_gap.bonus_recipients) == (None, None)
-    assert "compare 120 women with 120 men" in saved(result, tmp_path)
+    assert "compare 120 women with 120 men" in saved(result, tmp_path, document="analysis")
 
 
 def test_the_regression_is_of_those_on_full_pay():
@@ -349,7 +420,7 @@ GOOD = [("F", "A", "10", "0", "2000", "Y"), ("M", "A", "20", "5", "2000", "Y")] 
         (UK | {"hide_under": 5}, None, "fewer than 5 women or men"),
         (UK | {"full_pay": "full"}, ("F", "A", "10", "0", "2000", ""), "has nothing under 'full'"),
         (UK | {"full_pay": "full"}, ("F", "A", "10", "0", "2000", "Maternity"), "'Maternity' under 'full'"),
-        (UK, ("F", "A", "0", "0", "2000", "Y"), "not a full-pay employee"),
+        (UK, ("F", "A", "0", "0", "2000", "Y"), 'blank_rate="no-shifts"'),
         (UK, ("F", "A", "43210", "0", "2000", "Y"), "hourly and annual"),
         (UK | {"bonus": "bonus"}, ("F", "A", "10", "-43210", "2000", "Y"), "negative amount under 'bonus'"),
         (UK | {"bonus": "bonus"}, ("F", "A", "10", "43210 tbc", "2000", "Y"), "not a number"),
@@ -382,17 +453,21 @@ def example(request):
 
 
 def documents(result):
-    return ["summary", "analysis", *["workers_copy"] * (result.pay_gap.law == "eu")]
+    return ["summary", "analysis", *["workers_copy", "authority_copy"] * (result.pay_gap.law == "eu")]
+
+
+def spec_for(document, data):
+    return [] if document == "analysis" else ["--spec", data.with_name("audit.toml")]
 
 
 def test_verify(example, run, tmp_path):
     result, data = example
     for document in documents(result):
         page = result.save(tmp_path / "page.html", document=document)
-        assert run("verify", page, data, "--strict").status == 0
+        assert run("verify", page, data, *spec_for(document, data)).status == 0
         text, shown = page.read_text(encoding="utf-8"), f"<td>{100 * result.pay_gap.mean_gap:.1f}%"
         page.write_text(text.replace(shown, "<td>77.7%"), encoding="utf-8")
-        assert run("verify", page, data).status == 1
+        assert run("verify", page, data, *spec_for(document, data)).status == 1
 
 
 def test_a_saved_result_gives_the_same_documents(example, tmp_path):
@@ -438,10 +513,10 @@ def test_the_pdfs(example, run, tmp_path):
         pdf = result.save(tmp_path / "page.pdf", document=document)
         text = " ".join(pages_of(pdf.read_bytes()))
 
-        assert run("verify", pdf, data, "--strict").status == 0
+        assert run("verify", pdf, data, *spec_for(document, data)).status == 0
         assert ("Sales" in text) == (result.pay_gap.law == "eu" and document != "summary")
         assert not [word for word in ("Title VII", "four-fifths", "EEOC", "compliant", "unlawful") if word in text]
-    assert json.loads(attachments(result._results, "summary")["results.json"])["settings"]["paper"] == "a4"
+    assert json.loads(attachments(subject_of(result._results, "summary"))["results.json"])["settings"]["paper"] == "a4"
 
 
 def test_a_gap_in_money_is_not_given_beside_the_same_gap_as_a_fraction(tmp_path):
@@ -511,7 +586,7 @@ def test_the_british_report_says_whom_each_figure_covers(tmp_path):
 
     assert "all women" not in page
     assert "The hourly figures are of full-pay relevant employees only. The bonus figures are of all relevant" in page
-    assert "The hourly pay gaps compare 120 women with 120 men." in page
+    assert "120" not in page
 
 
 @pytest.mark.parametrize(("others", "count"), [(0, "240"), (3, "an unstated number of")])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from fairstats.report.formats import subject_of
 from fairstats.report.pdf import render_pdf
 from tests.report.filings.documents import FILINGS
 from tests.report.samples import with_settings
@@ -13,6 +14,8 @@ from tests.report.test_verapdf import assert_valid
 def test_each_variant_is_valid(tmp_path, kind, flavour):
     for name, make in FILINGS.items():
         result, document = make()
-        (tmp_path / f"{name}.pdf").write_bytes(render_pdf(with_settings(result._results, pdf=kind), document))
+        (tmp_path / f"{name}.pdf").write_bytes(
+            render_pdf(subject_of(with_settings(result._results, pdf=kind), document))
+        )
 
     assert_valid(sorted(tmp_path.glob("*.pdf")), flavour)
