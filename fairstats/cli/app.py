@@ -17,7 +17,7 @@ import click
 from fairstats._version import VERSION
 from fairstats.cli import audit, demo, exports, init, review, serve, typed_counts, verify
 from fairstats.cli.arguments import with_checked_arguments
-from fairstats.cli.console import note, standard_streams
+from fairstats.cli.console import is_broken_pipe, note, standard_streams
 from fairstats.errors import InputError, ReportWarning
 from fairstats.messages import Message
 from fairstats.messages.voices import flags
@@ -63,6 +63,9 @@ for _command in (
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if arguments is None:
+        if sys.getfilesystemencoding() == "ascii":
+            # No label or file name could hold an accent, and only a new interpreter can change that.
+            os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
         # Imports and typesetting make millions of long-lived objects; sweeping them takes a fifth of a short run.
         gc.set_threshold(_ALLOCATIONS_BETWEEN_SWEEPS)
         atexit.register(gc.freeze)
@@ -97,7 +100,11 @@ def _status(arguments: Sequence[str] | None) -> int:
         # click would exit with 1 if the reader of --help has left.
         return 0
     except Exception as error:
-        if cause := _outside_cause(error, sys.argv[1:] if arguments is None else arguments):
+        typed = sys.argv[1:] if arguments is None else arguments
+        if is_broken_pipe(error) and {"-h", "--help", "--version"}.intersection(typed):
+            # click prints these itself, and does not know the error that Windows gives.
+            return 0
+        if cause := _outside_cause(error, typed):
             note(f"Error: {cause.worded(flags)}")
             return BAD_INPUT
         # Python's own status would be 1, which a pipeline would read as a finding.

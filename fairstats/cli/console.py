@@ -49,9 +49,13 @@ def show(content: str | bytes) -> None:
             sys.stdout.write(content.rstrip("\n") + "\n")
         sys.stdout.flush()
     except OSError as error:
-        # Windows reports a broken pipe as EINVAL.
-        if error.errno not in (errno.EPIPE, errno.EINVAL):
+        if not is_broken_pipe(error):
             raise InputError.of("standard_output_failed", cause=error.strerror) from None
+
+
+def is_broken_pipe(error: Exception) -> bool:
+    """Windows reports one as EINVAL."""
+    return isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.EINVAL)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The same behaviour whatever libraries, drives, shells and streams a machine has."""
 
 import builtins
+import errno
 import json
 import os
 import subprocess
@@ -15,6 +16,7 @@ from tests.variants import slow_except
 
 COMPARE = ("compare", "A=12/40", "B=48/80")
 AUDIT = ("audit", "data.csv", "--decision", "Hired", "--by", "Sex")
+ASCII = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full, and file names of any bytes")
 
 
@@ -102,7 +104,7 @@ def test_a_drive_that_numbers_every_file_0(run, monkeypatch):
 
 @pytest.mark.parametrize(
     "machine",
-    [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}],
+    [{"PYTHONIOENCODING": "cp1252"}, ASCII],
     ids=["code-page", "ascii-locale"],
 )
 def test_redirected_output_keeps_every_character(run, machine):
@@ -117,6 +119,22 @@ def test_redirected_output_keeps_every_character(run, machine):
     summary = printed().stdout
     assert [text for text in ("Łódź", "東京", "−", "?") if text in summary] == ["Łódź", "東京", "−"]
     assert "Płaca" in printed("--by", "Town").stderr
+
+
+@on_linux
+def test_an_ascii_locale_does_not_limit_labels_or_file_names():
+    Path("data.csv").write_text("Sex,Hired,Site\n" + "F,yes,Łódź\nM,no,Łódź\nF,no,Lyon\n", encoding="utf-8")
+    flags = ("--keep", "Site=Łódź", "--split", "Site", "--per-split", "out", "--per-split-format", "csv")
+
+    finished = subprocess.run(
+        [sys.executable, "-m", "fairstats", *AUDIT, *flags],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | ASCII,
+    )
+
+    assert (finished.returncode, Path("out/łódź.csv").exists()) == (0, True)
+    assert "łódź.csv" in finished.stderr
 
 
 @pytest.fixture
@@ -207,6 +225,19 @@ def test_a_reader_that_has_left_does_not_change_the_status(arguments):
     os.close(writer)
 
     assert (finished.returncode, finished.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize("arguments", [("--help",), ("audit", "-h"), ("--version",), COMPARE])
+def test_a_reader_that_has_left_on_windows(run, monkeypatch, arguments):
+    def write(text):
+        if text:
+            raise OSError(errno.EINVAL, "Invalid argument")
+        return real_write(text)
+
+    real_write = sys.stdout.write
+    monkeypatch.setattr(sys.stdout, "write", write)
+
+    assert run(*arguments) == (0, "", "")
 
 
 @on_linux
