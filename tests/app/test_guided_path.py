@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 
+import fairstats
 from fairstats.api.guide import documents
 from fairstats.api.guide.files import FILE_SETTINGS
 from fairstats.app import wording
@@ -371,6 +372,13 @@ def test_only_a_private_download_is_named_after_the_title_or_the_data(document, 
     made = Made("secret-plan", "2027-01-15", ("analysis", "listing"), {"each_listing": ()}, False, None)
 
     assert made.file_name(document, "pdf") == name
+
+
+@pytest.mark.parametrize(("hide_under", "copies"), [(None, ["authority_copy", "workers_copy"]), (5, ["workers_copy"])])
+def test_the_authority_s_copy_is_offered_unless_counts_are_hidden(hide_under, copies):
+    result = fairstats.audit(REPORTS / "eu-pay-gap" / "audit.toml", hide_under=hide_under)
+
+    assert list(documents.formats_of(result)) == ["summary", "analysis", *copies]
 
 
 def test_without_pango_everything_but_the_pdf_is_offered(user, monkeypatch):

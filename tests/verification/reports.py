@@ -119,10 +119,13 @@ def redraw(writer, change, page=0):
 
 
 def with_visible_figure_changed(report, folder):
-    """The first 4 in a table's cell becomes a 7; in a PDF, the first 4 on the first page."""
+    """The first 4 in a table's cell becomes a 7; in a PDF, the first 4 on the first page, or else a 2."""
     if report.suffix == ".pdf":
         # The glyphs of the digits in Source Sans Pro.
-        return with_pdf(report, folder, lambda pdf: redraw(pdf, lambda page: page.replace("<0443>", "<0446>", 1)))
+        def seven(page):
+            return page.replace("<0443>" if "<0443>" in page else "<0441>", "<0446>", 1)
+
+        return with_pdf(report, folder, lambda pdf: redraw(pdf, seven))
 
     def edit(page):
         place = page.index("4", page.index("<td"))

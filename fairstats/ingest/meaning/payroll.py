@@ -58,11 +58,12 @@ def _full_pay(ledger: Ledger, name: str) -> Ints:
 
 
 def _pay(ledger: Ledger, name: str) -> Floats:
-    values = amount_column(ledger, name)
+    no_shifts = ledger.spec.blank_rate == "no-shifts"
+    values = amount_column(ledger, name, dash_is_blank=no_shifts)
+    if no_shifts:
+        values = np.where(values == 0, np.nan, values)
     ledger.refuse_cells(name, values < 0, "pay_negative")
     if ledger.spec.report == "uk-pay-gap":
-        if ledger.spec.blank_rate == "no-shifts":
-            values = np.where(values == 0, np.nan, values)
         ledger.refuse_cells(name, values == 0, "rate_zero")
         if 2 * ledger.rows[values > _HIGHEST_USUAL_RATE].sum() > ledger.rows.sum():
             ledger.note("rate_not_hourly", name=name)

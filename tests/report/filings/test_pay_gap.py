@@ -139,9 +139,9 @@ def test_nobody_is_left_out_in_silence(tmp_path):
         assert words in saved(result, tmp_path, document="analysis")
 
 
-@pytest.mark.parametrize("rate", [None, 0])
+@pytest.mark.parametrize("rate", ["", "0.00", " £-  "])
 def test_staff_with_no_shifts_count_only_for_bonuses_and_are_not_said_to_be_on_leave(tmp_path, rate):
-    rows = [("F", 10, 0, "Y", 12), ("M", 20, 100, "Y", 12), ("F", rate, 50, "Y", 4)]
+    rows = [("F", "10", 0, "Y", 12), ("M", "20", 100, "Y", 12), ("F", rate, 50, "Y", 4)]
     result = british(*rows, columns="sex pay bonus full n", full_pay="full", blank_rate="no-shifts")
     gap, analysis = result.pay_gap, saved(result, tmp_path, document="analysis")
 
