@@ -10,6 +10,7 @@ from fairstats._version import VERSION
 from fairstats.analysis.assembly import analyses_of
 from fairstats.analysis.bias_audit.further import with_further_tables
 from fairstats.analysis.comparing import Tested
+from fairstats.analysis.exclusions import exclusions
 from fairstats.analysis.measure import measure, one_thread
 from fairstats.analysis.overview import overview
 from fairstats.analysis.pay_gap.assess import statutory_measures
@@ -56,6 +57,7 @@ def analyse(
         sources=tally.sources,
         rows=tally.rows,
         account=tally.account,
+        exclusions=exclusions(tally, spec),
         overview=overview(analyses, found.availability, found.amounts, spec),
         caveats=(*tally.caveats, *unequal_tries(tally.tries, spec.repeats, spec.alpha), *found.caveats),
         analyses=tuple(analyses),

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import pandas as pd
 
 from fairstats.ingest.account import Account, Rows, Source
+from fairstats.ingest.exclusions import Fates
 from fairstats.ingest.patterns import Patterns
 from fairstats.records import Caveat
 
@@ -66,3 +67,5 @@ class Tally:
     patterns: Patterns | None = None
     """Only where someone has several of the analysed rows, in one split or in different ones."""
     tries: Tries = field(default_factory=dict)
+    fates: Fates | None = None
+    """Only where rows were left out."""

@@ -15,6 +15,7 @@ from fairstats.publishing.audit import Audit
 from fairstats.publishing.caveats import without_counts
 from fairstats.publishing.cover import is_small, rows_to_hide
 from fairstats.publishing.elsewhere import hidden_in
+from fairstats.publishing.exclusions import published_exclusions
 from fairstats.publishing.fields import published
 from fairstats.publishing.layout import TOTAL, UNKNOWN, Layout, Row
 from fairstats.publishing.tables import published_analyses
@@ -81,6 +82,7 @@ def redacted(
         sources=tuple(published_source(source, any_hidden=any(hidden_rows)) for source in results.sources),
         rows=published_rows(results.rows, under),
         account=published_account(results.account),
+        exclusions=published_exclusions(results.exclusions or (), under),
         caveats=(*without_counts(results.caveats), *_about_rows(results.analyses, analyses, under)),
         analyses=tuple(analyses),
         availability=tuple(availability),

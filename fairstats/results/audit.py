@@ -16,6 +16,7 @@ from fairstats.results.comparisons import Comparison, Subject
 from fairstats.results.conclusions import Conclusion
 from fairstats.results.controls import AdjustedPair, AntiClassification
 from fairstats.results.evidence import AllGroups
+from fairstats.results.exclusions import Exclusion
 from fairstats.results.fairness import Criterion, Prediction
 from fairstats.results.findings import Finding
 from fairstats.results.groups import Group, Pair
@@ -116,6 +117,8 @@ class Results(Record):
     sources: tuple[Source, ...]
     rows: Rows | PublishedRows
     account: Account
+    exclusions: tuple[Exclusion, ...] | None = None
+    """The people left out, for each filter, attribute and group."""
     overview: Public[Overview]
     caveats: tuple[Caveat, ...]
     """Those that concern the data as a whole; each analysis has its own."""

@@ -30,6 +30,11 @@ def _in_own_words():
     return counted(rows, ("applicant_race-1", "job_1"), split="job_1", **words)
 
 
+def _screened():
+    rows = [("Black", "Yes", 20, 100), ("Black", "No", 0, 200), ("White", "Yes", 80, 400), ("White", "No", 0, 40)]
+    return counted(rows, ("race", "qualified"), keep={"qualified": "Yes"})
+
+
 def _repeats():
     rows = [
         (f"{sex} {number}", sex, int(number < hired))
@@ -92,6 +97,7 @@ AUDITS = {
     ),
     "own words": _in_own_words,
     "repeats": _repeats,
+    "screened": _screened,
     "controls": _controls,
     "prediction": _prediction,
     "layoff": _layoff,

@@ -19,6 +19,7 @@ from fairstats.ingest.meaning.amounts import check_one_unit
 from fairstats.ingest.meaning.answers import MOST_VALUES, NO, OPEN, YES, Answers, read_answers
 from fairstats.ingest.meaning.attributes import attributes, names_present
 from fairstats.ingest.meaning.controls import read_control
+from fairstats.ingest.meaning.fates import count_fates
 from fairstats.ingest.meaning.groups import UNKNOWN, Labelled, context_groups
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.matching import note_matching
@@ -38,7 +39,8 @@ _FEWEST_ROWS_FOR_A_PATTERN = 30
 
 def build_tally(ledger: Ledger, sources: tuple[Source, ...], *, finds_sex_and_race: bool) -> tally.Tally:
     spec = ledger.spec
-    read = int(ledger.rows.sum())
+    rows_read = ledger.rows
+    read = int(rows_read.sum())
     dates = apply_scope(ledger)
     in_scope = ledger.rows
     outcomes = read_outcomes(ledger)
@@ -97,6 +99,7 @@ def build_tally(ledger: Ledger, sources: tuple[Source, ...], *, finds_sex_and_ra
         caveats=tuple(ledger.caveats),
         patterns=patterns,
         tries=settled.tries if settled else {},
+        fates=count_fates(ledger, rows_read, outcomes, score_rule, named | traits, settled),
     )
 
 

@@ -10,6 +10,7 @@ from fairstats.display import quoted
 from fairstats.errors import InputError, suggestion
 from fairstats.ingest.account import JoinedTable
 from fairstats.ingest.columns import Column, Ints, Mask
+from fairstats.ingest.exclusions import FilterKind
 from fairstats.ingest.labels import tidy
 from fairstats.ingest.raw import RawTally, summed
 from fairstats.ingest.request import quotable
@@ -22,6 +23,17 @@ from fairstats.spec import Spec
 POSITIONS_PER_SOURCE = 2**40
 
 
+@dataclass(frozen=True, slots=True)
+class Removal:
+    """A filter that took rows out of the audit."""
+
+    reason: str
+    kind: FilterKind
+    column: str
+    cells: Ints
+    """All that it catches, with those that an earlier filter took. Empty for repeats, which lose only some rows."""
+
+
 @dataclass
 class Ledger:
     spec: Spec
@@ -31,6 +43,7 @@ class Ledger:
     """For each cell, its rows that have not been excluded."""
     positions: Ints
     excluded: Counter[str] = field(default_factory=Counter)
+    removals: tuple[Removal, ...] = ()
     joins: tuple[JoinedTable, ...] = ()
     read_as: dict[str, str] = field(default_factory=dict)
     caveats: list[Caveat] = field(default_factory=list)
@@ -43,12 +56,13 @@ class Ledger:
     def live(self) -> Mask:
         return self.rows > 0
 
-    def exclude(self, cells: Mask, reason: str) -> None:
-        self.reduce_to(np.where(cells, 0, self.rows), reason)
+    def exclude(self, cells: Mask, reason: str, kind: FilterKind = "blank", column: str = "") -> None:
+        self.reduce_to(np.where(cells, 0, self.rows), Removal(reason, kind, column, np.flatnonzero(cells)))
 
-    def reduce_to(self, rows: Ints, reason: str) -> None:
+    def reduce_to(self, rows: Ints, removal: Removal) -> None:
         if lost := int(self.rows.sum() - rows.sum()):
-            self.excluded[reason] += lost
+            self.excluded[removal.reason] += lost
+            self.removals += (removal,)
             self.rows = rows
             if not rows.any():
                 reasons = "; ".join(f"{count:,} with {why!r}" for why, count in self.excluded.items())

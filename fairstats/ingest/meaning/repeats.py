@@ -12,7 +12,7 @@ from fairstats.ingest.account import Repeats
 from fairstats.ingest.columns import Floats, Ints, Numeric, matches
 from fairstats.ingest.meaning.formula_errors import error_values
 from fairstats.ingest.meaning.groups import UNKNOWN, Labelled
-from fairstats.ingest.meaning.ledger import Ledger
+from fairstats.ingest.meaning.ledger import Ledger, Removal
 from fairstats.ingest.raw import distinct, summed
 from fairstats.ingest.tally import Tries
 
@@ -90,7 +90,7 @@ def settle_repeats(
     kept = ledger.rows.copy()
     kept[cells] = 0
     kept[cells[order[np.diff(person[order], prepend=-1) != 0]]] = 1
-    ledger.reduce_to(kept, _REASONS[policy])
+    ledger.reduce_to(kept, Removal(_REASONS[policy], "repeats", name, np.empty(0, np.intp)))
     return settled
 
 

@@ -34,11 +34,11 @@ def apply_scope(ledger: Ledger) -> Floats | None:
         dates = date_column(filtered, spec.date_column, with_times=spec.repeats in ("first", "last"))
         note_errors(ledger, spec.date_column)
         if spec.since or spec.until:
-            ledger.exclude(np.isnan(dates), NO_DATE)
+            ledger.exclude(np.isnan(dates), NO_DATE, "period")
         if spec.since:
-            ledger.exclude(dates < spec.since.toordinal(), f"before {spec.since}")
+            ledger.exclude(dates < spec.since.toordinal(), f"before {spec.since}", "period")
         if spec.until:
-            ledger.exclude(dates >= spec.until.toordinal() + 1, f"after {spec.until}")
+            ledger.exclude(dates >= spec.until.toordinal() + 1, f"after {spec.until}", "period")
     _filter(ledger, on_ages=False)
     if spec.birth_date and spec.age_at:
         _add_ages(ledger, spec.birth_date, spec.age_at)
@@ -76,10 +76,10 @@ def _filter(ledger: Ledger, *, on_ages: bool) -> None:
                 note_errors(ledger, name)
                 kept = np.logical_or.reduce(list(found.values()))
                 shown = " or ".join(tidy(value) or "blank" for value in wanted) if len(wanted) <= 3 else "a kept value"
-                ledger.exclude(~kept[codes], f"{name} is not {shown}")
+                ledger.exclude(~kept[codes], f"{name} is not {shown}", "keep", name)
             else:
                 for value, among in found.items():
-                    ledger.exclude(among[codes], f"{name} is {tidy(value) or 'blank'}")
+                    ledger.exclude(among[codes], f"{name} is {tidy(value) or 'blank'}", "drop", name)
 
 
 def _report_absent(ledger: Ledger, setting: str, name: str, value: str, wanted: Sequence[str]) -> None:

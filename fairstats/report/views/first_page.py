@@ -15,6 +15,7 @@ from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.report.views.examined import Examined, Reach
+from fairstats.report.views.exclusions import uneven_in
 from fairstats.report.views.remarks import Remark, remarks_on
 from fairstats.report.views.room import Room, fullest_page
 from fairstats.spec import Spec
@@ -37,7 +38,18 @@ Verdict = Literal[
 ]
 Controlled = Literal["remains", "unknown", "accounted_for"]
 Step = Literal[
-    "hidden", "stage", "cause", "errors", "controls", "like_with_like", "mix", "benchmark", "watch", "reference", "more"
+    "hidden",
+    "filter",
+    "stage",
+    "cause",
+    "errors",
+    "controls",
+    "like_with_like",
+    "mix",
+    "benchmark",
+    "watch",
+    "reference",
+    "more",
 ]
 
 
@@ -61,6 +73,7 @@ class FirstPage:
         self.comparisons = sum(audit.results.shown.comparisons for audit in audits)
         self.examined = [Examined(audit) for audit in audits]
         self.reach = Reach(audits)
+        self.uneven_filters = uneven_in(audits)
         self.warnings = sum(len(audit.digest.warnings) for audit in audits)
         self.further_suggestive = sum(
             each.found.strength == "suggestive" and not each.subject.accounted_for_by for each in conclusions
@@ -239,6 +252,7 @@ class FirstPage:
             "errors": lead and lead.topic == "criterion",
             "cause": lead and is_strong and lead.subject.stage is None and lead.topic != "criterion",
             "watch": lead and not is_strong,
+            "filter": self.uneven_filters,
             "mix": mixes & {"reverses", "disappears", "weakens"},
             "controls": (lead or (self.amounts and self.amounts.nearest)) and spec.control,
             "like_with_like": is_strong
