@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from fairstats.api.review import ReviewResult, review
     from fairstats.api.typed_counts import availability, compare
     from fairstats.api.verify import load, verify
+    from fairstats.questions.error import QuestionError
     from fairstats.verification.outcome import Verification
 
 __all__ = [
     "AuditResult",
     "Detection",
     "InputError",
+    "QuestionError",
     "ReportWarning",
     "ReviewResult",
     "Verification",
@@ -43,6 +45,7 @@ __all__ = [
 _HOMES = {
     "AuditResult": "api.result",
     "Detection": "api.detect",
+    "QuestionError": "questions.error",
     "Verification": "verification.outcome",
     "audit": "api.audit",
     "availability": "api.typed_counts",

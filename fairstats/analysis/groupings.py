@@ -10,6 +10,7 @@ from fairstats.analysis.rules import Rules
 from fairstats.errors import InputError, suggestion
 from fairstats.ingest.labels import label_key
 from fairstats.ingest.limits import MOST_GROUPS
+from fairstats.ingest.meaning.attributes import standard_name
 from fairstats.ingest.tally import AGE, Tally, column
 from fairstats.messages import Message
 from fairstats.spec import Spec
@@ -50,7 +51,12 @@ def find_group(tally: Tally, attribute: str, wanted: str) -> str | None:
     names: list[str] = tally.cells[column("by", attribute)].cat.categories.tolist()
     merged = tally.account.merged.get(attribute, {})
     known = {label_key(spelling): name for name in names for spelling in merged.get(name, ())}
-    return wanted if wanted in names else (known | {label_key(name): name for name in names}).get(label_key(wanted))
+    if found := (known | {label_key(name): name for name in names}).get(label_key(wanted)):
+        return wanted if wanted in names else found
+    # "Women" names the group "Female". A lone letter could stand for anything.
+    meaning = len(wanted) > 1 and standard_name(wanted)
+    alike = [name for name in names if len(name) > 1 and standard_name(name) == meaning]
+    return alike[0] if len(alike) == 1 else None
 
 
 def _attribute(tally: Tally, attribute: str, wanted: str | None, rules: Rules) -> Grouping:

@@ -60,6 +60,7 @@ def analyse(
         exclusions=exclusions(tally, spec),
         overview=overview(analyses, found.availability, found.amounts, spec),
         caveats=(*tally.caveats, *unequal_tries(tally.tries, spec.repeats, spec.alpha), *found.caveats),
+        questions=tally.questions,
         analyses=tuple(analyses),
         across_splits=tuple(across_splits),
         availability=found.availability,

@@ -11,9 +11,10 @@ from typing import Any, Unpack
 from fairstats.api.result import AuditResult
 from fairstats.errors import InputError
 from fairstats.ingest.joining.joiner import Tables
-from fairstats.kinds.reading import tally_of
 from fairstats.kinds.registry import make_spec
 from fairstats.progress import Progress
+from fairstats.questions.error import QuestionError
+from fairstats.questions.reading import questioned_tally
 from fairstats.spec import Spec
 from fairstats.spec.checks import idle_settings
 from fairstats.spec.file import is_spec_file, read_spec_file
@@ -50,7 +51,9 @@ class Job:
             # Importing SciPy takes as long as reading millions of rows, and keeps only one core busy.
             if any(os.path.isfile(path) and path.stat().st_size > _LARGE_FILE for path in self.inputs):  # noqa: PTH113
                 importer.submit(import_module, "fairstats.pipeline")
-            tally = tally_of(self.data, self.spec, reading)
+            tally = questioned_tally(self.data, self.spec, reading)
+        if tally.questions and self.spec.ask:
+            raise QuestionError.asking(tally.questions)
         from fairstats.pipeline import results_of
 
         return AuditResult(results_of(tally, self.spec, analysing, earlier), self.inputs)
@@ -66,6 +69,7 @@ def audit(data: Any, **settings: Unpack[AuditKeywords]) -> AuditResult:
             The `data` of a `join` is a path or a frame too.
 
     Raises:
+        QuestionError: If another reading of the data would change a conclusion.
         InputError: If the data or the settings cannot be used.
 
     Examples:

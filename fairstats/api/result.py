@@ -12,6 +12,7 @@ import pandas as pd
 from fairstats.api.outputs import Outputs
 from fairstats.errors import InputError, suggestion
 from fairstats.ingest.account import Rows
+from fairstats.ingest.question import Question
 from fairstats.kinds.standard import Document
 from fairstats.records import Caveat
 from fairstats.report import save, tables
@@ -104,6 +105,11 @@ class AuditResult(Result[Results]):
     def comparisons(self) -> tuple[Comparison, ...]:
         """Each group against its reference or benchmark, on each measure; and every other pair that is evidence."""
         return self._results.comparisons
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        """Those left open by `ask=False`."""
+        return self._results.questions
 
     @property
     def across_splits(self) -> tuple[Analysis, ...]:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -11,10 +11,12 @@ from fairstats.api.audit import Job, plan
 from fairstats.api.outputs import Outputs
 from fairstats.api.result import AuditResult, Result, write
 from fairstats.errors import InputError
-from fairstats.kinds.reading import tally_of
+from fairstats.kinds.registry import with_settings
 from fairstats.pipeline import review_of
 from fairstats.progress import Progress
 from fairstats.publishing.near_counts import near_count_warnings
+from fairstats.questions.error import QuestionError
+from fairstats.questions.reading import questioned_tally
 from fairstats.results.review import Review
 from fairstats.spec import Spec, parse_settings
 from fairstats.spec.keywords import AuditKeywords
@@ -48,13 +50,29 @@ class ReviewJob:
     inputs: tuple[Path, ...]
     command: dict[str, Any]
 
+    def answered(self, answers: Mapping[str | None, Mapping[str, Any]]) -> "ReviewJob":
+        """With some settings of the named audits replaced."""
+        audits = {
+            name: replace(job, spec=with_settings(job.spec, answers[name])) if name in answers else job
+            for name, job in self.audits.items()
+        }
+        return replace(self, audits=audits)
+
     def run(self, bar: Callable[[str], Progress | None] = lambda _: None) -> ReviewResult:
         """`bar` gives the progress callback for a named step."""
         earlier = open_baseline(self.spec.baseline)
         tallies = {}
         for name, job in self.audits.items():
             with in_audit(name):
-                tallies[name] = tally_of(job.data, job.spec, bar(f"Reading {name}")), job.spec
+                tallies[name] = questioned_tally(job.data, job.spec, bar(f"Reading {name}")), job.spec
+        asked = [
+            question.model_copy(update={"audit": name})
+            for name, (tally, spec) in tallies.items()
+            for question in tally.questions
+            if spec.ask
+        ]
+        if asked:
+            raise QuestionError.asking(asked)
         found = review_of(tallies, self.spec, earlier, bar("Analysing"))
         for warning in near_count_warnings(found.audits, self.spec.hide_under) if self.spec.hide_under else ():
             warnings.warn(warning, stacklevel=3)

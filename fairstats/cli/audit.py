@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from os.path import exists, splitext
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from fairstats.cli.console import note, progress_bars
 from fairstats.cli.delivery import FILE, Delivery, delivery_options
 from fairstats.cli.options import SettingsCommand, typed
+from fairstats.cli.questions import Answers, command_line, with_answers
 from fairstats.errors import InputError
+
+if TYPE_CHECKING:
+    from fairstats.api.result import AuditResult
 
 # Messages offer these flags as cures, and whoever takes one means to add to the spec.
 _EASILY_LOST = ("selected", "rejected", "also_selected", "expected", "join", "keep", "drop", "map", "unknown")
@@ -46,7 +50,8 @@ def run_audit(data: Sequence[str], options: dict[str, Any]) -> int:
 
     settings = {name: value for name, value in options.items() if name in Spec.model_fields}
     _refuse_loose_words(data)
-    job = plan(data[0] if len(data) == 1 else list(data), settings)
+    inputs = data[0] if len(data) == 1 else list(data)
+    job = plan(inputs, settings)
     delivery = Delivery.take_from(job.command | options)
     delivery.outputs.check(job.spec, job.inputs)
     if job.has_other_data:
@@ -54,8 +59,15 @@ def run_audit(data: Sequence[str], options: dict[str, Any]) -> int:
     for name in _EASILY_LOST:
         if job.displaced.get(name):
             note(f"Note: --{name} replaces the spec's whole {name} line. To have both, add to that line instead.")
-    with progress_bars() as bar:
-        result = job.run(reading=bar("Reading"), analysing=bar("Analysing"))
+
+    def run(answers: Answers) -> "AuditResult":
+        with progress_bars() as bar:
+            answered = plan(inputs, settings | answers[None]) if answers else job
+            return answered.run(reading=bar("Reading"), analysing=bar("Analysing"))
+
+    result, answers = with_answers(run, as_json=delivery.as_json)
+    if answers:
+        note(f"\nTo repeat this run:\n{command_line(['audit', *data], options | answers[None])}\n")
     if "output" not in options:
         delivery = replace(delivery, outputs=delivery.outputs.without_unwritable_pdfs())
     return delivery.deliver(result)

@@ -1,14 +1,17 @@
 """`fairstats review`."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from fairstats.cli.console import progress_bars
+from fairstats.cli.console import note, progress_bars
 from fairstats.cli.delivery import FILE, Delivery, delivery_options
 from fairstats.cli.options import SettingsCommand, typed
+from fairstats.cli.questions import Answers, with_answers
+
+if TYPE_CHECKING:
+    from fairstats.api.review import ReviewResult
 
 
 @click.command(cls=SettingsCommand)
@@ -24,14 +27,20 @@ def review(spec: Path, **options: Any) -> int:
       fairstats review review.toml -o review.pdf --baseline last-year.pdf
     """
     from fairstats.api.review import plan_review
+    from fairstats.questions.error import toml_line
     from fairstats.spec import Spec
 
     given = typed(options)
     job = plan_review(spec, {name: value for name, value in given.items() if name in Spec.model_fields})
     delivery = Delivery.take_from(job.command | given)
     delivery.outputs.check(job.spec, job.inputs)
-    with progress_bars() as bar:
-        result = job.run(bar)
-    if "output" not in given:
-        delivery = replace(delivery, outputs=delivery.outputs.without_unwritable_pdfs())
+
+    def run(answers: Answers) -> "ReviewResult":
+        with progress_bars() as bar:
+            return job.answered(answers).run(bar)
+
+    result, answers = with_answers(run, as_json=delivery.as_json)
+    for name, settings in answers.items():
+        note(f"\nTo repeat this run, put these lines in the table of {name!r} in {spec}:")
+        note("\n".join(toml_line(*each) for each in settings.items()))
     return delivery.deliver(result)

@@ -21,7 +21,8 @@ from fairstats.ingest.labels import (
     yes_or_no,
 )
 from fairstats.ingest.meaning.eeo1 import category_of, is_hispanic
-from fairstats.ingest.survey import ColumnSurvey, Survey, mentions, words_of
+from fairstats.ingest.survey import ColumnSurvey, Survey, mentions
+from fairstats.ingest.words import words_of
 
 Columns = Sequence[ColumnSurvey]
 

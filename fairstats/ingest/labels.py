@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
+from fairstats.ingest.words import is_wholly, says
+
 _COUNTRIES = (
     "united states of america|united states|usa|us|u\\.s\\.a?\\.?|united kingdom|uk|great britain|canada|australia|"
     "new zealand|ireland|india|south africa|singapore|malaysia|philippines|china|hong kong|japan|brazil|mexico|"
@@ -36,20 +38,6 @@ BLANKS = ERRORS | {""}
 MISSING = BLANKS | {"na", "n/a", "n.a", "<na>", "nan", "nat", "null", "\\n", "(blank)", "(null)"}
 """What programs write for an empty cell, as keys."""
 
-_UNKNOWN = re.compile(
-    r"[-?.]+|unk|missing|blank|opt(ed)? out|(please )?select( one)?|choose one|no (answer|response|data|information)"
-    r"|un(known|specified|disclosed|declared|reported|identified|answered|available)|unknown(/| or ).*(declined?|not).*"
-    r"|((race|sex|gender|ethnicity|age|information) )?(unknown|not (known|declared|specified|disclosed|available"
-    r"|applicable|provided|stated|reported|given|answered|recorded|collected|indicated|identified))( by applicant.*)?"
-    r"|(i )?(decline[ds]?|refuse[ds]?)( to .+|/.+| self identification)?"
-    r"|(i )?((would |'d )?(prefers?|chooses?|chose|rather)) not( .+)?|i'd (rather|prefer) not .+"
-    r"|(i )?(do not|don't|dont|does not|did not) (wish|want|care) to .+"
-    r"|did not (answer|disclose|say|respond|(self )?identify)|keine angabe"
-)
-_UNDECIDED = re.compile(
-    r"\b(pending|withdr\w+|in (progress|process|review)|under review|on hold|incomplete|open|active|new|tb[cd]|"
-    r"awaiting|wait ?list\w*|undecided|cancell?ed|no show|duplicate)\b"
-)
 _OFFER = re.compile(
     r"offer(ed)?( ?[-/:,(] ?| )(accepted|declined|rejected|refused|extended|made|sent)\)?"
     r"|((candidate|applicant) )?(accepted|declined|rejected|refused) offer"
@@ -124,12 +112,14 @@ def label_key(text: str) -> str:
 
 def is_unknown(key: str) -> bool:
     """Whether a label, given as its key, is a refusal or says in some other way that the group is not known."""
-    return key in MISSING or _UNKNOWN.fullmatch(key) is not None
+    # Some exports put a letter or a number first, so that it sorts last; some give two words for it.
+    parts = re.sub(r"^(z+|x|\d+)([ .:)-]+|(?=not))(?=[a-z])", "", key).split("/")
+    return key in MISSING or is_wholly(key, "unknown") or all(is_wholly(part, "unknown") for part in parts)
 
 
 def is_undecided(key: str) -> bool:
     """Whether a status, given as its key, may mean that nothing was decided or that the person withdrew."""
-    return _UNDECIDED.search(key) is not None
+    return says(key, "undecided")
 
 
 def is_offer(key: str) -> bool:

@@ -22,13 +22,15 @@ from fairstats.ingest.meaning.ledger import POSITIONS_PER_SOURCE, Ledger
 from fairstats.ingest.meaning.mapping import label_map
 from fairstats.ingest.meaning.scope import matching_values
 from fairstats.ingest.raw import RawTally, accumulated, merged
-from fairstats.ingest.request import Request, setting_for
+from fairstats.ingest.request import Request, match_column, setting_for
+from fairstats.ingest.sample import SAMPLED_CELLS, Sample, sampled_records
 from fairstats.ingest.sources.engines import engine_name
 from fairstats.ingest.sources.inputs import read_inputs, source_of
 from fairstats.ingest.sources.reading import Reading
 from fairstats.ingest.tally import Tally
-from fairstats.ingest.totals import TOTALS_ROWS, without_totals
+from fairstats.ingest.totals import MARGIN, TOTALS_ROWS, margin, without_totals
 from fairstats.progress import Progress
+from fairstats.records import Caveat
 from fairstats.spec import Spec
 from fairstats.spec.values import local_path
 
@@ -51,14 +53,51 @@ def read_tally(
 
 def read_ledger(data: object, request: Request, progress: Progress | None) -> tuple[Ledger, tuple[Source, ...]]:
     """The counts of the raw values of the columns that are asked for, after any joins."""
+    return _read_data(data, request, progress)[:2]
+
+
+def read_with_sample(data: object, spec: Spec, progress: Progress | None) -> tuple[Ledger, tuple[Source, ...], Sample]:
+    """The same pass also keeps some whole records."""
+    main = data.main if isinstance(data, Tables) else data
+    share = SAMPLED_CELLS // (len(main) if isinstance(main, list | tuple) and main else 1)
+    ledger, sources, joiner = _read_data(data, replace(Request.of(spec), sampled_cells=share), progress)
+    records = sampled_records(ledger.readings)
+    totals = sum(reading.passed_over[TOTALS_ROWS] for reading in ledger.readings)
+    is_whole = len(records.rows) == ledger.rows.sum() + totals
+    if joiner is None or not len(records.rows):
+        return ledger, sources, Sample(records, is_whole)
+    tables = tuple(sampled_records([lookup.table.reading]) for lookup in joiner.lookups)
+    return ledger, sources, Sample(joiner.with_joined_columns(records), is_whole, tables)
+
+
+def sample_ledger(sample: Sample, read: Ledger, spec: Spec) -> Ledger | None:
+    """The sample as the data of an audit, with a cell for each record. None if it lacks one of its columns."""
+    request = Request.of(spec)
+    names = (*request.wanted, *map(match_column, range(len(spec.join))))
+    if not (len(sample.records.rows) and sample.records.columns.keys() >= set(names)):
+        return None
+    columns = {name: sample.records.columns[name] for name in names}
+    if request.count_columns:
+        others = (each for name, each in sample.records.columns.items() if name not in names)
+        columns[MARGIN] = margin(others, len(sample.records.rows))
+    request = replace(request, wanted=dict.fromkeys(names, "") | request.wanted)
+    records = _without_totals(replace(sample.records, columns=columns), request, read.readings[0])[0]
+    return replace(Ledger.of(records, spec, read.readings), joins=read.joins)
+
+
+def _read_data(
+    data: object, request: Request, progress: Progress | None
+) -> tuple[Ledger, tuple[Source, ...], Joiner | None]:
     if isinstance(data, Tables):
         return _read_joined(data, request, progress)
     if request.spec.join:
         raise TypeError("A spec holds only the names of joined tables; give the data as Tables.")
-    return _read(read_inputs(data, request, progress), request)
+    return *_read(read_inputs(data, request, progress), request), None
 
 
-def _read_joined(data: Tables, request: Request, progress: Progress | None) -> tuple[Ledger, tuple[Source, ...]]:
+def _read_joined(
+    data: Tables, request: Request, progress: Progress | None
+) -> tuple[Ledger, tuple[Source, ...], Joiner]:
     joiner = Joiner(request, data.joined)
 
     def inputs() -> Iterator[tuple[Reading, Iterator[RawTally]]]:
@@ -68,7 +107,7 @@ def _read_joined(data: Tables, request: Request, progress: Progress | None) -> t
 
     ledger, sources = _read(inputs(), joiner.counted)
     if unsure := [lookup for lookup in joiner.lookups if lookup.has_merged_keys]:
-        if not _can_be_read_again(data.main):
+        if not can_be_read_again(data.main):
             raise InputError.of("join_needs_second_reading", table=unsure[0].title)
         # Only now is it known that the main table has both 007 and 7. One join's matches may change the next one's.
         while any(lookup.has_merged_keys for lookup in joiner.lookups):
@@ -77,10 +116,12 @@ def _read_joined(data: Tables, request: Request, progress: Progress | None) -> t
             ledger, sources = _read(inputs(), joiner.counted)
     ledger.joins = joiner.accounts(RawTally(ledger.columns, ledger.rows, ledger.positions))
     ledger.caveats += joiner.caveats()
-    return ledger, sources
+    return ledger, sources, joiner
 
 
-def _can_be_read_again(data: object) -> bool:
+def can_be_read_again(data: object) -> bool:
+    if isinstance(data, Tables):
+        return all(map(can_be_read_again, (data.main, *data.joined)))
     items = data if isinstance(data, list | tuple) else [data]
     paths = [local_path(item) for item in items if isinstance(item, str | os.PathLike)]
     return not isinstance(data, pa.RecordBatchReader) and all(path.is_file() or path.is_dir() for path in paths)
@@ -95,8 +136,7 @@ def _read(inputs: Iterable[tuple[Reading, Iterator[RawTally]]], request: Request
         check = partial(_check_limits, reading=reading, request=request)
         counts = accumulated(map(partial(_by_day, spec=spec), batches), check, latest=latest)
         if counts:
-            kept = _passing_filters(Ledger.of(counts, spec, [reading]), spec.keep if request.count_columns else {}, {})
-            counts, totals, notes = without_totals(counts, request, reading.title, kept, reading.place)
+            counts, totals, notes = _without_totals(counts, request, reading)
             reading.passed_over[TOTALS_ROWS] += totals
             caveats += notes
             parts.append(replace(counts, positions=counts.positions + len(readings) * POSITIONS_PER_SOURCE))
@@ -107,6 +147,12 @@ def _read(inputs: Iterable[tuple[Reading, Iterator[RawTally]]], request: Request
     ledger = Ledger.of(parts[0] if len(parts) == 1 else merged(parts, latest=latest), spec, readings)
     ledger.caveats += caveats
     return ledger, tuple(sources)
+
+
+def _without_totals(counts: RawTally, request: Request, reading: Reading) -> tuple[RawTally, int, list[Caveat]]:
+    spec = request.spec
+    kept = _passing_filters(Ledger.of(counts, spec, [reading]), spec.keep if request.count_columns else {}, {})
+    return without_totals(counts, request, reading.title, kept, reading.place)
 
 
 def _by_day(batch: RawTally, spec: Spec) -> RawTally:

@@ -32,6 +32,8 @@ class Request:
     """The names of the joined tables' columns, for a message."""
     doubts: tuple[Message, ...] = ()
     """Why the names of the columns may have been misread, for a message."""
+    sampled_cells: int = 0
+    """About how many cells to keep of whole rows, unused columns too."""
     names_seen: list[str] = field(default_factory=list, compare=False)
 
     @classmethod

@@ -20,6 +20,7 @@ from fairstats.ingest.meaning.numbers import read_both_ways
 from fairstats.ingest.request import Request
 from fairstats.ingest.sources.files import read_files
 from fairstats.ingest.sources.inputs import source_of
+from fairstats.ingest.words import words_of
 from fairstats.progress import Progress
 from fairstats.spec import Spec
 
@@ -108,13 +109,22 @@ def survey(paths: Sequence[str | os.PathLike[str]], spec: Spec, progress: Progre
     return Survey(sources=tuple(sources), rows=rows, columns=columns)
 
 
-def words_of(name: str) -> str:
-    """
-    >>> words_of("OfferNY"), words_of("EEORace"), words_of("applicant_race-1")
-    ('offer ny', 'eeo race', 'applicant race')
-    """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
-    return " ".join(re.findall(r"[^\W\d_]+", plain_key(spaced)))
+def column_survey(name: str, column: Column) -> ColumnSurvey:
+    """Of a column that is held whole. Its kind goes by its commonest values, which is quick."""
+    rows = np.bincount(column.codes, minlength=column.size) * ~column.matching(r"^\s*$")
+    commonest = np.argsort(-rows, kind="stable")[: min(_COMMONEST + 1, np.count_nonzero(rows))]
+    found = _Counts()
+    for text, count in zip(column.spelt.take(commonest).to_pylist(), rows[commonest].tolist(), strict=True):
+        found.values[tidy(text)] += count
+    return ColumnSurvey(
+        name=name,
+        kind=_kind(name, found),
+        values=dict(found.values.most_common(_COMMONEST)),
+        distinct=int(np.count_nonzero(rows)),
+        is_capped=False,
+        filled=int(rows.sum()),
+        blanks=len(column.codes) - int(rows.sum()),
+    )
 
 
 def mentions(name: str, pattern: str) -> bool:

@@ -8,6 +8,7 @@ import pandas as pd
 from fairstats.ingest.account import Account, Rows, Source
 from fairstats.ingest.exclusions import Fates
 from fairstats.ingest.patterns import Patterns
+from fairstats.ingest.question import Question
 from fairstats.records import Caveat
 
 PEOPLE = "people"
@@ -20,6 +21,7 @@ ACTUAL = "actual"
 AGE = "age"
 JOB_TITLE = "job title"
 
+POSITION = "position"
 BLANK_LABEL = "(blank)"
 
 Tries: TypeAlias = dict[str, dict[str, dict[int, int]]]
@@ -55,6 +57,7 @@ class Tally:
     | `ACTUAL` | `actual` | nullable boolean |
     | `AGE` | layoffs | float64 whole years; may be missing |
     | `JOB_TITLE` | `job_title` | categorical; never missing |
+    | `POSITION` | a tally of single records | int64; where the record is in the input |
 
     Without a decision `YES` is True throughout: the spec describes an amount, or only people who were chosen.
     """
@@ -69,3 +72,5 @@ class Tally:
     tries: Tries = field(default_factory=dict)
     fates: Fates | None = None
     """Only where rows were left out."""
+    questions: tuple[Question, ...] = ()
+    """Those about these data that are still open."""

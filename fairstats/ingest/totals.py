@@ -13,6 +13,7 @@ from fairstats.ingest.columns import TEXT, Column, Floats, Mask, from_objects
 from fairstats.ingest.labels import plain_key, tidy
 from fairstats.ingest.raw import RawTally, distinct
 from fairstats.ingest.request import Request
+from fairstats.ingest.words import any_of
 from fairstats.records import Caveat
 
 TOTALS_ROWS = "totals rows"
@@ -249,6 +250,8 @@ class _Table:
         # Where the keep setting picks one of several tables, the totals of the others say nothing of it.
         spanning = self._any(self._blank[n] | possible[n] for n in self.request.spec.keep if n in self._labels)
         among = self._all([] if (is_total & spanning).any() else [self.kept])
+        of_another_period = self._any(c.matching(any_of("earlier") + ".*total")[c.codes] for c in self._labels.values())
+        among &= ~(is_total & of_another_period)
         is_total = is_total & among
         stated, found = self._sum(is_total)[0], self._sum(among & ~is_total)[0]
         if any(not whole or stated % whole == 0 for whole in (found, self._sum(among & ~is_total & ~dropped)[0])):

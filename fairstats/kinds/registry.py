@@ -36,6 +36,11 @@ def make_spec(settings: Mapping[str, Any]) -> Spec:
     return spec
 
 
+def with_settings(spec: Spec, settings: Mapping[str, Any]) -> Spec:
+    """The spec with these in place of its own."""
+    return make_spec(spec.model_dump(exclude_defaults=True) | dict(settings))
+
+
 def _of_other_kinds(spec: Spec) -> Iterator[InputError]:
     for setting in spec.given():
         owners = [name for name, kind in KINDS.items() if any(setting in each.model_fields for each in kind.sections)]

@@ -21,6 +21,8 @@ class Kind:
     rules: ClassVar[Rules] = Rules()
     finds_sex_and_race: ClassVar[bool] = False
     """Whether the reader puts those columns into the EEO-1 categories without being told."""
+    fixes_direction: ClassVar[bool] = False
+    """Whether the kind, and not `adverse`, says if yes is the bad outcome."""
     defaults: ClassVar[Mapping[str, Any]] = {}
     """Settings that hold unless others are given."""
     template: ClassVar[str] = "standard.html"
@@ -43,6 +45,10 @@ class Kind:
             yield InputError.of("no_attributes")
         if spec.intersect and len(spec.by) < 2 and "intersect" not in self.implied(spec):
             yield InputError.of("intersect_needs_two")
+
+    def files_figures(self, spec: Spec) -> bool:
+        """Whether its counts or gaps go into a document that is published or handed out."""
+        return bool(self.filings)
 
     def completed(self, results: Results, tally: Tally) -> Results:
         """The results, with whatever this kind takes straight from the data."""

@@ -161,4 +161,4 @@ def _mention(marked: str, parameters: Mapping[str, object]) -> Mention:
 def _value(text: str, parameters: Mapping[str, object]) -> Any:
     if re.fullmatch(r"\{\w+\}", text) and isinstance(value := parameters[text[1:-1]], int | float | list | dict):
         return value
-    return json.loads(text) if re.fullmatch(r"true|[\d.]+", text) else worded(text, **parameters)
+    return json.loads(text) if re.fullmatch(r"true|false|[\d.]+", text) else worded(text, **parameters)

@@ -44,8 +44,8 @@ def flags(setting: str, value: Any) -> str:
     >>> print(flags("min_per_group", 5), flags("drop", {"Status": ["On hold", "Left"]}), flags("adverse", True))
     --min-per-group 5 --drop "Status=On hold" --drop Status=Left --adverse
     """
-    if value is None or value is True:
-        return flag(setting)
+    if value is None or isinstance(value, bool):
+        return flag(setting if value is not False else f"no_{setting}")
     return " ".join(f"{flag(setting)} {shell_word(argument)}" for argument in arguments(value))
 
 

@@ -84,6 +84,7 @@ def redacted(
         account=published_account(results.account),
         exclusions=published_exclusions(results.exclusions or (), under),
         caveats=(*without_counts(results.caveats), *_about_rows(results.analyses, analyses, under)),
+        questions=tuple(map(published, results.questions)),
         analyses=tuple(analyses),
         availability=tuple(availability),
         amounts=amounts_shown,

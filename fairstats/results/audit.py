@@ -7,6 +7,7 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from fairstats.ingest.account import Account, Rows, Source
+from fairstats.ingest.question import Question
 from fairstats.records import Caveat, Public, Record
 from fairstats.results.amounts import Amounts
 from fairstats.results.availability import Availability
@@ -122,6 +123,8 @@ class Results(Record):
     overview: Public[Overview]
     caveats: tuple[Caveat, ...]
     """Those that concern the data as a whole; each analysis has its own."""
+    questions: tuple[Question, ...] = ()
+    """Those left open, where the audit was told not to ask."""
     conclusions: tuple[Conclusion, ...] = ()
     """What the audit found, strongest first."""
     comparisons: tuple[Comparison, ...] = ()

@@ -35,6 +35,7 @@ _NEEDS = {
     "five_percent_basis": ("worker_category",),
     "category_floor": ("worker_category",),
     "variable_gap_among": ("bonus",),
+    "any_case_keys": ("join",),
     "tier": ("classes",),
     "exclusion_reason": ("exclude_small",),
     "test_data_reason": ("test_data",),

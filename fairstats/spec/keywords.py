@@ -98,6 +98,11 @@ class AuditKeywords(CompareKeywords, total=False):
     id: Label | None
     repeats: Literal["keep", "once", "first", "last", "refuse"] | None
 
+    ask: bool | None
+    ignore: Labels | None
+    confirm: PerColumn | None
+    any_case_keys: bool | None
+
     strata: Labels | None
     split_benchmark: PerColumn | None
     baseline: str | PathLike[str] | None

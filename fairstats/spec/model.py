@@ -27,6 +27,7 @@ class Spec(
     sections.Reading,
     sections.Statistics,
     sections.Questions,
+    sections.Doubts,
     sections.Scope,
     sections.Groups,
     sections.OtherTables,

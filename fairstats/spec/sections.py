@@ -11,6 +11,7 @@ from fairstats.spec.values import (
     Bands,
     Benchmarks,
     ColumnLabels,
+    Confirmed,
     Day,
     DayOrWords,
     Filters,
@@ -80,6 +81,19 @@ class OtherTables(Section):
     join: Joins = _setting(
         (), "FILE=COL", "Look each row up in this file by this column; FILE=COL=OTHER if it has another name there."
     )
+    any_case_keys: bool = _setting(False, "", "Match the keys of joins whatever their case, so that e17 finds E17.")
+
+
+class Doubts(Section):
+    """Questions about the data"""
+
+    ask: bool = _setting(
+        True,
+        "",
+        "Stop where another reading of the data would change a conclusion. Otherwise page one lists the questions.",
+    )
+    ignore: Names = _setting((), "COL", "This column has no bearing on the audit: ask nothing about it.")
+    confirm: Confirmed = _setting((), "COL[=VALUE]", "This column, or this value in it, is right as it was read.")
 
 
 class Groups(Section):
@@ -285,7 +299,7 @@ class EuropeanPayGap(Section):
 
 
 SECTIONS = (
-    *(Decision, Amount, OtherTables, Groups, Scope, Questions, Statistics, Reading, Document),
+    *(Decision, Amount, OtherTables, Groups, Scope, Doubts, Questions, Statistics, Reading, Document),
     *(LocalLaw144, Layoff, PayGap, BritishPayGap, EuropeanPayGap),
 )
 ALIASES = {"organization": "organisation"}

@@ -23,6 +23,7 @@ from fairstats.ingest.tally import Tally
 from fairstats.ingest.typed_counts import as_typed
 from fairstats.kinds.reading import tally_of
 from fairstats.progress import Progress
+from fairstats.questions.reading import questioned_tally
 from fairstats.spec import Spec
 from fairstats.spec.joins import Join
 from fairstats.verification.inputs import Inputs, assigned, is_path, sha256_of
@@ -95,7 +96,8 @@ def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_u
     spec = spec.model_copy(update={"join": joins_as_given})
     data = Tables(main, tuple(given.joined)) if spec.join else main
     try:
-        tally = tally_of(data, spec, progress=progress)
+        # Releases before 1.2 noted no doubts.
+        tally = (questioned_tally if "ask" in stored.carried["settings"] else tally_of)(data, spec, progress)
     except InputError as error:
         for frame in (item for item in items if not is_path(item)):
             _require_readable(frame, Spec())

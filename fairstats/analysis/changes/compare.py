@@ -23,6 +23,7 @@ _SIMILAR_SIZE = 0.01
 # These choose the period, or say how it was read or is shown. Any other setting can change a figure.
 _BESIDE_THE_POINT = {
     *sections.Reading.model_fields,
+    *sections.Doubts.model_fields,
     *sections.Document.model_fields.keys() - {"report"},
     *sections.LocalLaw144.model_fields.keys() - {"exclude_small"},
     *sections.Layoff.model_fields.keys() - {"age", "age_thresholds"},

@@ -45,7 +45,7 @@ class Joiner:
         self._caveats: list[Caveat] = []
         self._in_main: set[str] | None = None
         self._tables: list[Table] = [
-            read_table(each, join, self._needed_after(place))
+            read_table(each, join, self._needed_after(place), request.sampled_cells // 4)
             for place, (each, join) in enumerate(zip(data, self._joins, strict=True))
         ]
 
@@ -61,6 +61,7 @@ class Joiner:
             {name: setting for name, setting in needed.items() if offered[name]},
             keys=frozenset(needed.keys() - self._audit.wanted.keys()),
             elsewhere=tuple(elsewhere),
+            sampled_cells=self._audit.sampled_cells,
             doubts=tuple(Message.of("join_reading", problem=doubt) for doubt in doubts),
         )
 
@@ -118,6 +119,11 @@ class Joiner:
             Caveat.of("join_zeros_matter", table=lookup.join.data) for lookup in self.lookups if lookup.exact.any()
         ]
         return [*self._caveats, *zeros]
+
+    def with_joined_columns(self, sample: RawTally) -> RawTally:
+        """It counts keys as used, so it must come after `accounts`."""
+        (found,) = self._looked_up([sample])
+        return replace(sample, columns=sample.columns | found.columns)
 
     def _looked_up(self, batches: Sequence[RawTally]) -> Iterator[RawTally]:
         columns = [dict(batch.columns) for batch in batches]

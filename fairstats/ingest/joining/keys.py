@@ -27,14 +27,14 @@ class Keys:
     codes: Ints
 
 
-def keys_of(columns: Sequence[Column], *, without_blanks: bool = False) -> Keys:
+def keys_of(columns: Sequence[Column], *, without_blanks: bool = False, any_case: bool = False) -> Keys:
     """With `without_blanks`, the text is null where any part of the key is blank.
 
     >>> keys = keys_of([Column(np.arange(4), pa.array([" 007", "7.0", "000", "0A"], TEXT))])
     >>> keys.texts.to_pylist(), keys.zeros.tolist()
     (['7', '7', '0', '0A'], [2, 0, 2, 0])
     """
-    parts = [_part(column, without_blanks) for column in columns]
+    parts = [_part(column, without_blanks, any_case) for column in columns]
     if len(parts) == 1:
         return parts[0]
     zeros = np.zeros(len(parts[0].codes), np.int64)
@@ -44,9 +44,9 @@ def keys_of(columns: Sequence[Column], *, without_blanks: bool = False) -> Keys:
     return Keys(texts, zeros, np.arange(len(zeros)))
 
 
-def _part(column: Column, without_blanks: bool) -> Keys:
+def _part(column: Column, without_blanks: bool, any_case: bool) -> Keys:
     # Each step is skipped where a quick look at the bytes shows no need, as a key may have millions of values.
-    texts = column.spelt
+    texts = pc.utf8_lower(column.spelt) if any_case else column.spelt
     content = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
     if (content > 127).any():
         texts = pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFC"))

@@ -38,7 +38,7 @@ class Lookup:
         records = table.records
         self._key_columns = [records.columns[name] for name in self.join.on.values()]
         self._refuse_rounded()
-        keys = keys_of(self._key_columns, without_blanks=True)
+        keys = keys_of(self._key_columns, without_blanks=True, any_case=spec.any_case_keys)
         encoded = keys.texts.dictionary_encode()
         self._stems = encoded.dictionary
         numbers = as_integers(self._stems)
@@ -87,7 +87,7 @@ class Lookup:
 
     def profiles(self, batches: Sequence[Sequence[Column]]) -> list[Ints]:
         """For each batch of key columns, each row's profile. Arrow builds its index anew for each call."""
-        keys = [keys_of(columns) for columns in batches]
+        keys = [keys_of(columns, any_case=self._spec.any_case_keys) for columns in batches]
         if self._numbers is None:
             found = pc.index_in(pa.chunked_array([each.texts for each in keys], TEXT), self._stems)
             stems = np.split(found.fill_null(ABSENT).to_numpy(), np.cumsum([len(each.texts) for each in keys]))

@@ -1,7 +1,7 @@
 """A joined table, read whole, with every column that the audit might take from it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -32,8 +32,9 @@ def request_for(join: Join, columns: Iterable[str] = (), optional: Mapping[str, 
     return Request(spec, dict.fromkeys((*join.on.values(), *columns), "join"), dict(optional or {}))
 
 
-def read_table(data: object, join: Join, optional: Mapping[str, str]) -> Table:
+def read_table(data: object, join: Join, optional: Mapping[str, str], sampled_cells: int = 0) -> Table:
     request = request_for(join, join.columns or (), optional if join.columns is None else None)
+    request = replace(request, sampled_cells=sampled_cells)
     try:
         for reading, batches in read_inputs(data, request):
             if reading.kind == "frame":

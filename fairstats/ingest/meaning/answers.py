@@ -10,10 +10,7 @@ from fairstats.ingest.columns import Ints
 from fairstats.ingest.labels import (
     BLANKS,
     MISSING,
-    is_offer,
     is_plain_yes_no,
-    is_undecided,
-    is_unknown,
     plain_key,
     tidy,
     yes_or_no,
@@ -141,25 +138,6 @@ def _by_choice(ledger: Ledger, name: str, present: set[str], wanted: set[str]) -
     yes = with_synonyms(wanted, present)
     blank = MISSING if is_plain_yes_no(present) else BLANKS
     meanings = {key: YES if key in yes else OPEN if key in blank else NO for key in present}
-    noes = {key for key, meaning in meanings.items() if meaning == NO}
-    spelt = {plain_key(text): tidy(text) for text in sorted(mapped_values(ledger, name), reverse=True)}
-    if doubtful := sorted(spelt[key] for key in noes if is_undecided(key) or _is_unanswered(key)):
-        ledger.note("undecided_counted_as_no", name=name, doubtful=doubtful)
-    if noes and YES not in meanings.values():
+    if NO in meanings.values() and YES not in meanings.values():
         ledger.note("nobody_yes", name=name)
-    is_reversed = ledger.spec.adverse or any(yes_or_no(key) is False for key in wanted)
-    if not is_reversed and (offers := sorted(spelt[key] for key in noes if is_offer(key))):
-        ledger.note("offer_counted_as_no", name=name, offers=offers)
-    like_yes = (key for key in noes if (yes_or_no(key) and not key.isdigit() and not is_reversed) or _is_slip(key, yes))
-    if missed := sorted(spelt[key] for key in like_yes):
-        ledger.note("yes_counted_as_no", name=name, missed=missed)
     return meanings
-
-
-def _is_unanswered(key: str) -> bool:
-    # Of a decision, "declined" and "refused" are plain noes.
-    return is_unknown(key) and not key.startswith(("decline", "refuse"))
-
-
-def _is_slip(key: str, yes: set[str]) -> bool:
-    return not key.startswith(("no", "un", "in", "dis", "de")) and nearest(key, yes) is not None

@@ -1,14 +1,11 @@
 """The protected attributes: their groups, the categories that the law fixes, and what looks amiss in the labels."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
-from fairstats.display import quoted
 from fairstats.errors import InputError
 from fairstats.ingest.columns import Ints
 from fairstats.ingest.labels import label_key, natural_order, plain_key, sex_of
@@ -53,7 +50,7 @@ def attributes(ledger: Ledger, *, finds_sex_and_race: bool) -> dict[str, Labelle
         ledger.read_as["eeo1"] = name
     for name, labelled in found.items():
         if not labelled.is_banded:
-            _note_doubtful_labels(ledger, name, labelled)
+            _note_codes(ledger, name, labelled)
     return found
 
 
@@ -111,41 +108,12 @@ def _note_ethnicity(ledger: Ledger, races: Labelled, answers: Ints) -> None:
         ledger.note("ethnicity_conflict", rows=rows)
 
 
-def _note_doubtful_labels(ledger: Ledger, name: str, labelled: Labelled) -> None:
+def _note_codes(ledger: Ledger, name: str, labelled: Labelled) -> None:
     names = names_present(ledger, labelled)
-    if len(names) > _MOST_CODES and all(re.fullmatch(r"-?[\d.,]+", label) for label in names):
-        ledger.note("numbers_as_groups", count=len(names), name=name)
-    elif names and all(re.fullmatch(r"-?\d+", label) for label in names):
+    if 0 < len(names) <= _MOST_CODES and all(re.fullmatch(r"-?\d+", label) for label in names):
         ledger.note("coded_groups", name=name)
-    unknown = ledger.counted_values(name, labelled.of_values == UNKNOWN)
-    are_codes = any(len(label) <= 2 and label.isalpha() and not sex_of(label_key(label)) for label in names)
-    if are_codes and any(label.upper() == "NA" for label in unknown) and "NA" not in ledger.spec.unknown:
-        ledger.note("na_as_unknown", name=name)
-    forms = {label: (_letters(label), category_of(label) or sex_of(label_key(label))) for label in names}
-    pairs = [pair for pair in combinations(names, 2) if _are_alike(*(forms[label] for label in pair))]
-    if pairs:
-        listing = "; ".join(" and ".join(quoted([label]) for label in pair) for pair in pairs[:5])
-        ledger.note("similar_labels", name=name, pairs=listing)
 
 
-def _letters(label: str) -> list[str]:
-    bare = "".join(c for c in unicodedata.normalize("NFKD", label_key(label)) if not unicodedata.combining(c))
-    return re.findall(r"[^\W_]+|[<>+]|^-|-$", bare)
-
-
-def _are_alike(one: tuple[list[str], str | None], other: tuple[list[str], str | None]) -> bool:
-    (words, meaning), (other_words, other_meaning) = one, other
-    if meaning and other_meaning:
-        return meaning == other_meaning
-    if "".join(words) == "".join(other_words):
-        return any(word.isalpha() for word in words)
-    differing = [pair for pair in zip(words, other_words, strict=False) if pair[0] != pair[1]]
-    if len(words) != len(other_words) or len(differing) != 1:
-        return False
-    short, long = sorted(differing[0], key=len)
-    if len(long) < 4 or len(long) - len(short) > 1 or any(map(str.isdigit, short + long)):
-        return False
-    # One letter left out or changed, or two swapped.
-    start = next((place for place, letter in enumerate(short) if letter != long[place]), len(short))
-    slips = (long[start + 1 :], short[start : start + 1] + long[start + 1 :])
-    return short[start:] in slips or short[start:] == long[start : start + 2][::-1] + long[start + 2 :]
+def standard_name(label: str) -> str | None:
+    """The EEO-1 category or the sex that a label stands for."""
+    return category_of(label) or sex_of(label_key(label))

@@ -37,7 +37,10 @@ _NOTABLE_SHARE_UNDECIDED = 0.1
 _FEWEST_ROWS_FOR_A_PATTERN = 30
 
 
-def build_tally(ledger: Ledger, sources: tuple[Source, ...], *, finds_sex_and_race: bool) -> tally.Tally:
+def build_tally(
+    ledger: Ledger, sources: tuple[Source, ...], *, finds_sex_and_race: bool, with_positions: bool = False
+) -> tally.Tally:
+    """`with_positions` keeps the ledger's cells apart, for a ledger that has one for each record."""
     spec = ledger.spec
     rows_read = ledger.rows
     read = int(rows_read.sum())
@@ -77,6 +80,8 @@ def build_tally(ledger: Ledger, sources: tuple[Source, ...], *, finds_sex_and_ra
     if not outcomes.classes:
         columns[tally.YES] = _booleans(steps[-1] if steps else np.full(len(cells), YES))
 
+    if with_positions:
+        columns[tally.POSITION] = ledger.positions[cells]
     table, cell_of = _collapsed(columns, people)
     patterns = _patterns(settled.person[cells], cell_of, people) if settled else None
     labelled = groups | {name: splits[name] for name in spec.split} | labelled

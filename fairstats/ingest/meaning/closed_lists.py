@@ -7,7 +7,7 @@ import numpy as np
 
 from fairstats.errors import InputError
 from fairstats.ingest.columns import Mask
-from fairstats.ingest.labels import BLANKS, MISSING, is_offer, is_plain_yes_no, is_undecided, plain_key, yes_or_no
+from fairstats.ingest.labels import BLANKS, MISSING, is_plain_yes_no, plain_key, yes_or_no
 from fairstats.ingest.meaning.answers import NO, OPEN, YES, Answers, read_answers, with_synonyms
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import mapped_values, nearest
@@ -85,8 +85,6 @@ def _by_lists(ledger: Ledger, name: str, is_one_of_several: bool) -> Answers:
         meanings |= dict.fromkeys(listed, meaning)
     of_values = np.array([meanings.get(key, _UNLISTED) for key in keys], np.int8)
     _refuse(ledger, name, of_values == _UNLISTED, "unlisted_value", (*spec.selected, *spec.rejected))
-    if doubtful := [value for value in spec.rejected if plain_key(value) in present and is_undecided(plain_key(value))]:
-        ledger.note("undecided_counted_as_no", name=name, doubtful=doubtful)
     of_values[of_values == _UNLISTED] = OPEN
     return Answers(of_values, of_values[ledger.columns[name].codes])
 
@@ -104,14 +102,7 @@ def _note_open_columns(noes: Ledger, decisions: Sequence[str]) -> None:
         if plain_key(name) in map(plain_key, others):
             continue
         values = list(noes.counted_values(name, noes.columns[name].matching(r"\S", numbers=True)))
-        placed = set(map(plain_key, (*spec.drop.get(name, ()), *spec.also_selected.get(name, ()))))
+
         if not 0 < len(values) <= _MOST_CODES:
             continue
         noes.note("reasons_counted_as_no", name=name, values=values)
-        if doubtful := [value for value in values if _is_doubtful(plain_key(value), placed)]:
-            noes.note("doubtful_reason", name=name, values=doubtful)
-
-
-def _is_doubtful(key: str, placed: set[str]) -> bool:
-    is_variant = nearest(key, placed) is not None or any(len(other) > 3 and other in key for other in placed)
-    return is_undecided(key) or is_offer(key) or is_variant

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -51,6 +51,11 @@ class Ledger:
     @classmethod
     def of(cls, raw: RawTally, spec: Spec, readings: Sequence[Reading]) -> "Ledger":
         return cls(spec, readings, dict(raw.columns), raw.rows, raw.positions)
+
+    def under(self, spec: Spec) -> "Ledger":
+        """A copy to interpret, which leaves this one as it was read."""
+        own = {"columns": dict(self.columns), "excluded": Counter(self.excluded), "read_as": dict(self.read_as)}
+        return replace(self, spec=spec, caveats=list(self.caveats), **own)  # type: ignore[arg-type]
 
     @property
     def live(self) -> Mask:

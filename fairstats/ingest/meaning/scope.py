@@ -78,8 +78,19 @@ def _filter(ledger: Ledger, *, on_ages: bool) -> None:
                 shown = " or ".join(tidy(value) or "blank" for value in wanted) if len(wanted) <= 3 else "a kept value"
                 ledger.exclude(~kept[codes], f"{name} is not {shown}", "keep", name)
             else:
+                # A reason that is named as yes holds whatever the decision column says, even "leave out".
+                is_yes = _also_selected(ledger, name) if name == ledger.spec.decision else np.zeros(len(codes), bool)
                 for value, among in found.items():
-                    ledger.exclude(among[codes], f"{name} is {tidy(value) or 'blank'}", "drop", name)
+                    ledger.exclude(among[codes] & ~is_yes, f"{name} is {tidy(value) or 'blank'}", "drop", name)
+
+
+def _also_selected(ledger: Ledger, but: str) -> Mask:
+    found = np.zeros(len(ledger.rows), bool)
+    for name, wanted in ledger.spec.also_selected.items():
+        if name != but and name in ledger.columns:
+            for among in matching_values(ledger, name, wanted).values():
+                found |= among[ledger.columns[name].codes]
+    return found
 
 
 def _report_absent(ledger: Ledger, setting: str, name: str, value: str, wanted: Sequence[str]) -> None:

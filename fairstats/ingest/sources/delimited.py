@@ -21,6 +21,7 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "p
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _ID_NAME = re.compile(r"(?i:(?<![a-z])(id|no|nr|num|number|ref|key|row|index)\.?|#)$|[a-z]I[Dd]$")
 _SAMPLE_ROWS = 50
+_MOST_PIECES_SAMPLED = 16
 _PARSERS = 2
 
 
@@ -31,13 +32,20 @@ def read_delimited(pieces: Pieces, reading: Reading) -> Iterator[RawTally]:
     try:
         head, is_last = next(pieces)
         table, body, next_line = _read_header(head, reading)
+        expected = 1 if is_last else (reading.size or 0) // len(head) + 1
         with ThreadPoolExecutor(_PARSERS) as parsers:
-            for parsed, ends_file in _parsed_ahead(chain([(body, is_last)], pieces), table, parsers):
+            for number, (parsed, ends_file) in enumerate(
+                _parsed_ahead(chain([(body, is_last)], pieces), table, parsers)
+            ):
                 # A record left open by the last piece shows that this one was parsed from the wrong place.
                 whole, held = table.parse(held + parsed.text) if held else parsed, b""
                 block, lines, held = table.whole_records(whole, next_line, is_last=ends_file)
                 next_line += lines
-                yield records_of(block, table.header, table.quoting.width, reading)
+                records = records_of(block, table.header, table.quoting.width, reading)
+                # Exports are often sorted, so the sample is spread over the file.
+                if number % (expected // _MOST_PIECES_SAMPLED + 1) == 0:
+                    table.sample(whole.text, block, records, share=1 / min(expected, _MOST_PIECES_SAMPLED))
+                yield records
     except TextError as error:
         line = next_line + held.count(b"\n") + error.lines
         raise error.at(reading.place(line)) from None

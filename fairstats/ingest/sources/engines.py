@@ -54,6 +54,12 @@ def selected(data: Any, reading: Reading) -> tuple[Any, dict[str, int], list[int
         frame = nw.from_native(data.project(", ".join(f"#{place + 1} AS c{place}" for place in range(len(names)))))
     schema = frame.collect_schema()
     places = reading.request.locate(names, reading.subject)
+    if rows := reading.rows_to_sample(len(names)):
+        plain = [place for place, kind in enumerate(schema.dtypes()) if not kind.is_nested() and kind != nw.Object]
+        head = collected(frame.select(**{f"c{place}": nw.nth(place) for place in plain}).head(rows))
+        shown = [name if place in plain else "" for place, name in enumerate(names)]
+        usable = {name: place for name, place in places.items() if place in plain}
+        reading.keep_sample(shown, usable, lambda at: from_arrow(head[f"c{at}"]), np.arange(len(head)) + 1)
     texts = (place for place, kind in enumerate(schema.dtypes()) if kind in (nw.String, nw.Categorical, nw.Enum))
     unused = reading.unused(places, texts)
 

@@ -241,14 +241,16 @@ def _read_folder(folder: Path, reading: Reading) -> Iterator[RawTally]:
     reading.read_as["input_format"] = "parquet"
     parts, hashes, rows = parts_of(folder), {}, 0
     reading.size = sum(path.stat().st_size for path in parts)
+    request = replace(reading.request, sampled_cells=reading.request.sampled_cells // len(parts))
     for path in parts:
         name, rows_before = path.relative_to(folder), rows
-        part = Reading(reading.request, f"{reading.name}/{_shown(name.as_posix())}", "file")
+        part = Reading(request, f"{reading.name}/{_shown(name.as_posix())}", "file")
         with _opened(path, part) as file:
             for batch in read_parquet(file, part, partition_of(name)):
                 rows += len(batch.rows)
                 yield replace(batch, positions=batch.positions + rows_before)
         hashes[name] = part.sha256 or ""
+        reading.sample += part.sample
         reading.share_read = len(hashes) / len(parts)
     reading.sha256 = folder_sha256(hashes)
 

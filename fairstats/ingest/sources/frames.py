@@ -1,6 +1,7 @@
 """Data that is already in memory: pandas frames, mappings of columns and Arrow tables."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,14 +25,16 @@ def read_pandas(frame: pd.DataFrame, reading: Reading) -> Iterator[RawTally]:
     places = reading.request.locate(names, reading.subject)
     unused = reading.unused(places, range(len(names)))
     width = frame.shape[1]
+
+    def column_at(part: pd.DataFrame, place: int) -> Column:
+        is_level = place >= width
+        return from_pandas(part.index.get_level_values(levels[place - width]) if is_level else part.iloc[:, place])
+
+    if step := reading.step_to_sample(len(frame), len(names)):
+        reading.keep_sample(names, places, partial(column_at, frame.iloc[::step]), np.arange(0, len(frame), step) + 1)
     for start in range(0, len(frame), _PANDAS_BATCH_ROWS):
         part = frame.iloc[start : start + _PANDAS_BATCH_ROWS]
-
-        def column_at(place: int, part: pd.DataFrame = part) -> Column:
-            is_level = place >= width
-            return from_pandas(part.index.get_level_values(levels[place - width]) if is_level else part.iloc[:, place])
-
-        yield reading.batch(column_at, places, unused, np.arange(start + 1, start + 1 + len(part)))
+        yield reading.batch(partial(column_at, part), places, unused, np.arange(start + 1, start + 1 + len(part)))
 
 
 def from_pandas(values: "pd.Series[Any] | pd.Index[Any]") -> Column:
@@ -117,3 +120,12 @@ def arrow_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema, reading:
 
         yield reading.batch(column_at, places, unused, np.arange(start, start + batch.num_rows))
         start += batch.num_rows
+
+
+def sample_arrow(table: pa.Table | pa.RecordBatch, reading: Reading) -> None:
+    """`table` has every column, and the input's first rows or all of them."""
+    names = table.schema.names
+    if step := reading.step_to_sample(len(table), len(names)):
+        rows = np.arange(0, len(table), step)
+        places = reading.request.locate(names, reading.subject)
+        reading.keep_sample(names, places, lambda at: from_arrow(_without_views(table.column(at)).take(rows)), rows + 1)

@@ -1,7 +1,8 @@
 """Whatever was handed over as the data, to the reader that suits it."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 
 import pandas as pd
 import pyarrow as pa
@@ -12,7 +13,7 @@ from fairstats.ingest.raw import RawTally
 from fairstats.ingest.request import Request
 from fairstats.ingest.sources.engines import engine_name, read_engine
 from fairstats.ingest.sources.files import read_files, refuse_unused_settings
-from fairstats.ingest.sources.frames import arrow_batches, frame_of, read_pandas
+from fairstats.ingest.sources.frames import arrow_batches, frame_of, read_pandas, sample_arrow
 from fairstats.ingest.sources.reading import BATCH_ROWS, Reading
 from fairstats.progress import Progress
 
@@ -40,7 +41,13 @@ def _read_frame(data: object, request: Request) -> tuple[Reading, Iterator[RawTa
         return reading, read_pandas(frame_of(data), reading)
     if isinstance(data, pa.Table | pa.RecordBatch | pa.RecordBatchReader):
         reading = Reading(request, "Arrow table", "frame")
-        batches = data if isinstance(data, pa.RecordBatchReader) else pa.table(data).to_batches(BATCH_ROWS)
+        if isinstance(data, pa.RecordBatchReader):
+            first = list(islice(data, 1))
+            batches: Iterable[pa.RecordBatch] = chain(first, data)
+            sample_arrow(pa.Table.from_batches(first, data.schema), reading)
+        else:
+            batches = pa.table(data).to_batches(BATCH_ROWS)
+            sample_arrow(data, reading)
         return reading, arrow_batches(batches, data.schema, reading)
     if name := engine_name(data):
         reading = Reading(request, name, "frame")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fairstats.errors import InputError
-from fairstats.ingest.columns import from_objects
+from fairstats.ingest.columns import Column, from_objects
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.raw import RawTally
 from fairstats.ingest.request import Request
@@ -57,16 +57,19 @@ def _batch(records: dict[int, dict[str, Any]], keys: list[str], reading: Reading
 
     def cell(record: dict[str, Any], place: int) -> object:
         present = [key for key in spellings[place] if key in record]
-        if len(present) > 1 and request.wanted:
+        if len(present) > 1 and request.wanted and place < len(names):
             one = Request(request.spec, {names[place]: asked[names[place]]})
             present = [present[one.locate(present, reading.subject)[names[place]]]]
         return record[present[0]] if present else None
 
     spellings += [[key] for key in keys if not any(key in known for known in spellings)]
     places = {name: place for place, name in enumerate(names)}
-    return reading.batch(
-        lambda place: from_objects(cell(record, place) for record in records.values()),
-        places,
-        reading.unused(places, range(len(spellings))),
-        np.array(list(records), np.int64),
-    )
+
+    def column_at(place: int) -> Column:
+        return from_objects(cell(record, place) for record in records.values())
+
+    positions = np.array(list(records), np.int64)
+    if reading.rows_to_sample(len(spellings)):
+        others = [spelt[0] for spelt in spellings[len(names) :]]
+        reading.keep_sample([*names, *others], places, column_at, positions)
+    return reading.batch(column_at, places, reading.unused(places, range(len(spellings))), positions)

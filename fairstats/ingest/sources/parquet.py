@@ -1,6 +1,7 @@
 """Parquet, a batch of the wanted columns at a time."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from typing import IO
 
 import numpy as np
@@ -8,8 +9,10 @@ import pyarrow as pa
 
 from fairstats.errors import InputError
 from fairstats.ingest.raw import RawTally
-from fairstats.ingest.sources.frames import arrow_batches, columns_to_read
+from fairstats.ingest.sources.frames import arrow_batches, columns_to_read, sample_arrow
 from fairstats.ingest.sources.reading import BATCH_ROWS, Reading
+
+_MOST_GROUPS_SAMPLED = 4
 
 
 def read_parquet(file: IO[bytes], reading: Reading, partition: Mapping[str, str]) -> Iterator[RawTally]:
@@ -35,8 +38,8 @@ def read_parquet(file: IO[bytes], reading: Reading, partition: Mapping[str, str]
         )
         done, stated = 0, parquet.metadata.num_rows
 
-        def checked() -> Iterator[pa.RecordBatch]:
-            for batch in parquet.iter_batches(BATCH_ROWS, columns=names, use_threads=False):
+        def checked(size: int, columns: list[str] | None, groups: range | None = None) -> Iterator[pa.RecordBatch]:
+            for batch in parquet.iter_batches(size, groups, columns, use_threads=False):
                 batch.validate(full=True)
                 for name, value in added.items():
                     batch = batch.append_column(
@@ -44,7 +47,14 @@ def read_parquet(file: IO[bytes], reading: Reading, partition: Mapping[str, str]
                     )
                 yield batch
 
-        for batch in arrow_batches(checked(), schema, reading):
+        if room := reading.rows_to_sample(len(schema)):
+            # Exports are often sorted, so a large file's sample is spread over its row groups.
+            every = parquet.num_row_groups
+            starts = range(0, every, every // _MOST_GROUPS_SAMPLED + 1) if stated > room else range(min(every, 1))
+            heads = (islice(checked(room // len(starts) + 1, None, range(start, every)), 1) for start in starts)
+            if batches := list(chain.from_iterable(heads)):
+                sample_arrow(pa.Table.from_batches(batches).slice(0, room), reading)
+        for batch in arrow_batches(checked(BATCH_ROWS, names), schema, reading):
             done += len(batch.rows)
             reading.share_read = done / max(done, stated, 1)
             yield batch

@@ -1,9 +1,12 @@
 """What all readers share: the notes they keep about an input, and the way they hand over a batch."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
+
+import numpy as np
 
 from fairstats.errors import InputError
 from fairstats.ingest.columns import Column, Ints, UnusableValuesError
@@ -12,6 +15,7 @@ from fairstats.ingest.request import Request
 from fairstats.ingest.totals import MARGIN, margin
 
 BATCH_ROWS = 2**18
+_FEWEST_COLUMNS = 10  # A narrow table gets no longer a sample.
 
 
 @dataclass
@@ -29,6 +33,8 @@ class Reading:
     size: int | None = None
     share_read: float = 0.0
     """For the progress bar."""
+    sample: list[RawTally] = field(default_factory=list)
+    """Some whole records, if they were asked for."""
 
     @property
     def title(self) -> str:
@@ -50,6 +56,36 @@ class Reading:
         """The other columns that must be read: in a table of counts, any of them may mark a row as a total."""
         used = {place for name, place in places.items() if name not in self.request.keys}
         return [place for place in among if place not in used] if self.request.count_columns else []
+
+    def most_sampled(self, width: int) -> int:
+        """Records, of so many columns."""
+        return self.request.sampled_cells // max(width, _FEWEST_COLUMNS)
+
+    def rows_to_sample(self, width: int) -> int:
+        """How many more the sample has room for."""
+        return max(0, self.most_sampled(width) - sum(len(each.rows) for each in self.sample))
+
+    def step_to_sample(self, rows: int, width: int) -> int:
+        """Every so many of these records fill the sample. It is odd, since rows often alternate. 0 takes none."""
+        room = self.rows_to_sample(width)
+        return room and -(-rows // room) | 1
+
+    def keep_sample(
+        self, names: Sequence[str], places: Mapping[str, int], column_at: Callable[[int], Column], positions: Ints
+    ) -> None:
+        """A column that the audit uses goes by the spec's name for it."""
+        others = {
+            name.strip(): place for place, name in enumerate(names) if place not in places.values() and name.strip()
+        }
+        columns = {}
+        for name, place in (others | dict(places)).items():
+            with suppress(UnusableValuesError):
+                columns[name] = column_at(place)
+        self.sample.append(RawTally.of_records(columns, positions))
+
+    def keep_only_records(self, positions: Ints) -> None:
+        """Take what proved to be no record, such as a footer, out of the sample's latest part."""
+        self.sample[-1] = self.sample[-1].take(np.isin(self.sample[-1].positions, positions))
 
     def batch(
         self, column_at: Callable[[int], Column], places: Mapping[str, int], unused: Iterable[int], positions: Ints

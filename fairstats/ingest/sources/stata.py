@@ -57,7 +57,7 @@ def read_stata(file: Any, reading: Reading) -> Iterator[RawTally]:
         size = max(1, _BATCH_CELLS // max(1, len(names)))
         for start in range(0, layout.rows, size):
             with _refusing_damage(reading):
-                part = reader.read(size, columns=wanted)
+                part = reader.read(size, columns=None if reading.rows_to_sample(len(names)) else wanted)
                 labels = reader.value_labels()
 
             def column_at(place: int, part: pd.DataFrame = part, labels: Any = labels) -> Column:
@@ -67,7 +67,10 @@ def read_stata(file: Any, reading: Reading) -> Iterator[RawTally]:
                 return _labelled(from_pandas(values), labels.get(layout.label_sets[place]))
 
             reading.share_read = (start + len(part)) / layout.rows
-            yield reading.batch(column_at, places, unused, np.arange(len(part)) + start + 1)
+            positions = np.arange(len(part)) + start + 1
+            if reading.rows_to_sample(len(names)):
+                reading.keep_sample(names, places, column_at, positions)
+            yield reading.batch(column_at, places, unused, positions)
 
 
 def _dates(elapsed: Floats, unit: str) -> Column:

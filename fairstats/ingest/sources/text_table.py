@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ import pyarrow.csv as arrow_csv
 
 from fairstats.errors import InputError
 from fairstats.ingest.columns import Column, Ints, Mask, from_arrow
+from fairstats.ingest.raw import RawTally
 from fairstats.ingest.sources.header import Header
 from fairstats.ingest.sources.non_records import Block
 from fairstats.ingest.sources.quotes import Quoting
@@ -80,13 +81,29 @@ class TextTable:
     def _padding(self) -> range:
         return range(len(self.header.names), self.quoting.width)
 
-    def parse(self, text: bytes) -> Parsed:
-        """Safe to run on another thread."""
+    def sample(self, text: bytes, block: Block, records: RawTally, *, share: float) -> None:
+        """Keep the first records of a piece, up to a share of the sample."""
+        names = self.header.names[: self.quoting.width]
+        rows = min(self.reading.rows_to_sample(len(names)), int(share * self.reading.most_sampled(len(names))))
+        if not (rows and len(records.rows)):
+            return
+        size = int(len(text) * rows / len(block.numbers)) + 1
+        parsed = self.parse(text[:size], range(len(names)))
+        positions = np.delete(np.resize(block.numbers, parsed.records), parsed.ragged)
+        # The last record may have been cut short.
+        whole = min(len(positions) - (size < len(text)), len(block.numbers))
+        self.reading.keep_sample(
+            names, self.header.places, lambda at: parsed.column(at).take(np.arange(whole)), positions[:whole]
+        )
+        self.reading.keep_only_records(records.positions)
+
+    def parse(self, text: bytes, places: Iterable[int] | None = None) -> Parsed:
+        """Safe to run on another thread. Unless told, it reads the columns that the audit needs."""
         separator = self.quoting.separator
         has_quotes = b'"' in text
         if has_quotes and self.quoting.is_spaced:
             text = re.sub(re.escape(separator) + b' +"', lambda _: separator + b'"', text)
-        read = list(map(str, sorted({*self.header.places.values(), *self._unused, *self._padding})))
+        read = list(map(str, places or sorted({*self.header.places.values(), *self._unused, *self._padding})))
         types = dict.fromkeys(read, pa.dictionary(pa.int32(), pa.string()))
         ragged: list[int] = []
         if not text:

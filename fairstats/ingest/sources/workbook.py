@@ -63,6 +63,11 @@ def read_workbook(content: bytes, reading: Reading) -> Iterator[RawTally]:
     block = Block(batch, numbers, lambda number: _texts(rows[number - 1]), mentioning_totals)
     records = records_of(block, header, len(header.names), reading)
     _refuse_rounded_ids(records, reading)
+    if step := reading.step_to_sample(len(body), len(header.names)):
+        reading.keep_sample(
+            header.names, header.places, lambda at: from_objects(row[at] for row in body[::step]), numbers[::step]
+        )
+        reading.keep_only_records(records.positions)
     yield records
 
 

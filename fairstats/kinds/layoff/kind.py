@@ -17,6 +17,7 @@ class Layoff(Kind):
     sections = (sections.Layoff,)
     template = "layoff.html"
     is_for_counsel = True
+    fixes_direction = True
     filings = (ListingFiling(),)
 
     def implied(self, spec: Spec) -> dict[str, Any]:
@@ -33,6 +34,9 @@ class Layoff(Kind):
             yield InputError.of("layoff_with_classes")
         if spec.hide_under and spec.job_title:
             yield InputError.of("filing_with_hiding", document="listing", setting="job_title")
+
+    def files_figures(self, spec: Spec) -> bool:
+        return bool(spec.job_title)
 
     def completed(self, results: Results, tally: Tally) -> Results:
         spec = results.settings

@@ -19,7 +19,7 @@ class LocalLaw144(Kind):
         has_further_tables=True,
         reference_is_eeo1_sex=True,
     )
-    finds_sex_and_race = True
+    finds_sex_and_race = fixes_direction = True
     main_document = "summary"
     filings = (SummaryFiling(),)
 

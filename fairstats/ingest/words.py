@@ -1,0 +1,41 @@
+"""The lists of `words.toml`, and the ways to look for them."""
+
+import re
+import tomllib
+from functools import cache
+from importlib import resources
+
+
+@cache
+def _lists() -> dict[str, list[str]]:
+    return tomllib.loads((resources.files("fairstats.ingest") / "words.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def any_of(*names: str) -> str:
+    """A pattern for any entry of these lists."""
+    entries = "|".join(entry for name in names for entry in _lists()[name])
+    return "(?:" + re.sub(r"\{([a-z_]+)\}", lambda other: any_of(other[1]), entries) + ")"
+
+
+def words_of(name: str) -> str:
+    """
+    >>> words_of("OfferNY"), words_of("EEORace"), words_of("applicant_race-1")
+    ('offer ny', 'eeo race', 'applicant race')
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    return " ".join(re.findall(r"[^\W\d_]+", spaced.casefold()))
+
+
+def says(text: str, *lists: str) -> bool:
+    """Whether a name or a value holds a word of one of these lists.
+
+    >>> says("TermDate", "lost_job"), says("Determination", "lost_job")
+    (True, False)
+    """
+    return re.search(rf"\b{any_of(*lists)}\b", words_of(text)) is not None
+
+
+def is_wholly(text: str, *lists: str) -> bool:
+    """Whether it is, as it stands, an entry of one of these lists."""
+    return re.fullmatch(any_of(*lists), text) is not None

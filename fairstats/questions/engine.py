@@ -1,0 +1,118 @@
+"""Evaluates every doubt that the rules raise. Those that matter become questions, and the rest are noted."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from fairstats.errors import InputError
+from fairstats.ingest.account import Source
+from fairstats.ingest.labels import plain_key
+from fairstats.ingest.meaning.build import build_tally
+from fairstats.ingest.meaning.ledger import Ledger
+from fairstats.ingest.question import Answer, Question
+from fairstats.ingest.sample import Sample
+from fairstats.ingest.tally import Tally
+from fairstats.kinds.registry import kind_of, with_settings
+from fairstats.messages import reason
+from fairstats.questions.doubt import Doubt
+from fairstats.questions.export import Export
+from fairstats.questions.outcomes import Outcome
+from fairstats.questions.rules import RULES
+from fairstats.records import Caveat
+from fairstats.spec import Spec
+
+_Tried = dict[str, Outcome | None]
+"""By the name of each reading that the audit can take. None where it could not be evaluated."""
+
+
+def questioned(data: Any, spec: Spec, read: Ledger, sources: tuple[Source, ...], sample: Sample) -> Tally:
+    """The tally, with its open questions, and with what was assumed among its caveats."""
+    tally = build_tally(read.under(spec), sources, finds_sex_and_race=kind_of(spec).finds_sex_and_race)
+    export = Export(data=data, spec=spec, read=read, tally=tally, sample=sample)
+    ignored = set(map(plain_key, spec.ignore))
+    doubts = [doubt for rule in RULES for doubt in rule(export) if plain_key(doubt.column) not in ignored]
+    caveats = [_confirmed(doubt) for doubt in doubts if doubt.is_confirmed(spec)]
+    tried = [(doubt, _tried(export, doubt)) for doubt in doubts if not doubt.is_confirmed(spec)]
+    tried = [(doubt, outcomes) for doubt, outcomes in tried if outcomes or not doubt.readings]
+    as_read = Outcome(tally, spec)
+    matter = [_matters(doubt, outcomes, as_read) for doubt, outcomes in tried]
+    if len(tried) > 1 and not all(matter):
+        matter = _with_those_that_matter_together(export, tried, matter)
+    questions = []
+    for (doubt, outcomes), matters in zip(tried, matter, strict=True):
+        if matters:
+            questions.append(_question(doubt, outcomes, as_read))
+        bears = matters or any(each and each.differs_at_all_from(as_read) for each in outcomes.values())
+        caveats.append(doubt.caveat(warn=bears))
+    return replace(tally, caveats=(*tally.caveats, *dict.fromkeys(caveats)), questions=tuple(questions))
+
+
+def _confirmed(doubt: Doubt) -> Caveat:
+    caveat = doubt.caveat(warn=False)
+    return caveat.model_copy(update={"text": f"{caveat.text} {reason('confirmed')}", "level": "note"})
+
+
+def _tried(export: Export, doubt: Doubt) -> _Tried:
+    specs = {each.name: _spec_with(export.spec, each.settings(export.spec)) for each in doubt.readings}
+    return {name: _outcome(export, spec) for name, spec in specs.items() if spec}
+
+
+def _spec_with(spec: Spec, settings: Mapping[str, Any]) -> Spec | None:
+    """None where this kind of audit cannot take them."""
+    try:
+        return with_settings(spec, settings)
+    except InputError:
+        return None
+
+
+def _outcome(export: Export, spec: Spec) -> Outcome | None:
+    try:
+        outcome = (tally := export.tally_under(spec)) and Outcome(tally, spec)
+        return outcome if outcome and outcome.comparisons is not None else None
+    except InputError:
+        return None
+
+
+def _matters(doubt: Doubt, outcomes: _Tried, as_read: Outcome) -> bool:
+    """Where the other reading cannot be evaluated, it may matter."""
+    if doubt.always_matters or not any(outcomes.values()):
+        return True
+    return any(each and each.differs_from(as_read) for each in outcomes.values())
+
+
+def _with_those_that_matter_together(
+    export: Export, tried: list[tuple[Doubt, _Tried]], matter: list[bool]
+) -> list[bool]:
+    """A doubt may matter only once the others are settled, and all the questions must come at once."""
+    likeliest = [next((each for each in doubt.readings if outcomes.get(each.name)), None) for doubt, outcomes in tried]
+
+    def outcome_without(skipped: int | None) -> Outcome | None:
+        spec: Spec | None = export.spec
+        for at, reading in enumerate(likeliest):
+            if spec and reading and at != skipped:
+                spec = _spec_with(spec, reading.settings(spec))
+        return _outcome(export, spec) if spec else None
+
+    if not (settled := outcome_without(None)):
+        return matter
+    return [
+        alone or bool((rest := outcome_without(at)) and rest.differs_from(settled)) for at, alone in enumerate(matter)
+    ]
+
+
+def _question(doubt: Doubt, outcomes: _Tried, as_read: Outcome) -> Question:
+    offered = [(each, outcomes[each.name]) for each in doubt.readings if each.name in outcomes]
+    return Question(
+        code=doubt.code,
+        column=doubt.column,
+        text=doubt.worded("ask"),
+        values=dict(doubt.values) or None,
+        answers=tuple(
+            Answer(
+                text=doubt.worded("answers", reading.name),
+                settings=reading.settings(as_read.spec),
+                concludes=outcome and outcome.summary,
+            )
+            for reading, outcome in (*offered, (doubt.confirmation, as_read))
+        ),
+    )

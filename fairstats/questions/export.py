@@ -1,0 +1,74 @@
+"""What the rules look at: the data as the audit read them, and a sample of the columns that it did not use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fairstats.errors import InputError
+from fairstats.ingest.columns import Ints
+from fairstats.ingest.labels import plain_key
+from fairstats.ingest.meaning.build import build_tally
+from fairstats.ingest.meaning.ledger import Ledger
+from fairstats.ingest.read import can_be_read_again, sample_ledger
+from fairstats.ingest.request import Request
+from fairstats.ingest.sample import Sample
+from fairstats.ingest.survey import ColumnSurvey, column_survey
+from fairstats.ingest.tally import POSITION, Tally
+from fairstats.kinds.reading import tally_of
+from fairstats.kinds.registry import kind_of
+from fairstats.spec import Spec
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    data: Any
+    spec: Spec
+    read: Ledger
+    """The counts of the raw values, before any was interpreted."""
+    tally: Tally
+    sample: Sample
+
+    @cached_property
+    def unused(self) -> list[ColumnSurvey]:
+        """As the sample shows them, but for those that `ignore` names."""
+        skipped = set(map(plain_key, (*self.read.columns, *self.spec.ignore)))
+        columns = self.sample.records.columns.items()
+        return [column_survey(name, column) for name, column in columns if plain_key(name) not in skipped]
+
+    def rows_with(self, name: str) -> dict[str, int]:
+        """Each value of a column that the audit uses, with the rows read that hold it."""
+        return self.read.counted_values(name, np.ones(self.read.columns[name].size, bool))
+
+    @cached_property
+    def records(self) -> Tally | None:
+        """The sample as the audit reads it, with each record's `POSITION`. None if it cannot be read alone."""
+        spec = self.spec.model_copy(update={"repeats": "keep", "id": None})
+        try:
+            ledger = sample_ledger(self.sample, self.read, spec)
+            return self._tally(ledger, with_positions=True) if ledger else None
+        except InputError:
+            return None
+
+    def codes_in(self, name: str) -> Ints:
+        """For each cell of `records`, its value in any column of the sample."""
+        assert self.records is not None
+        sample = self.sample.records
+        order = np.argsort(sample.positions, kind="stable")
+        at = order[np.searchsorted(sample.positions, self.records.cells[POSITION].to_numpy(), sorter=order)]
+        return sample.columns[name].codes[at]
+
+    def tally_under(self, spec: Spec) -> Tally | None:
+        """All the rows under other settings. None where they would have to be read again, and cannot be."""
+        own = self.spec
+        same_joins = spec.any_case_keys == own.any_case_keys
+        if same_joins and self.sample.is_whole and (ledger := sample_ledger(self.sample, self.read, spec)):
+            return self._tally(ledger)
+        if same_joins and spec.repeats == own.repeats and Request.of(spec).wanted.keys() <= self.read.columns.keys():
+            return self._tally(self.read.under(spec))
+        return tally_of(self.data, spec) if can_be_read_again(self.data) else None
+
+    def _tally(self, ledger: Ledger, *, with_positions: bool = False) -> Tally:
+        finds = kind_of(ledger.spec).finds_sex_and_race
+        return build_tally(ledger, self.tally.sources, finds_sex_and_race=finds, with_positions=with_positions)

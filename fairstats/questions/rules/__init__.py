@@ -1,0 +1,36 @@
+"""Each rule looks at an export and yields its doubts. To add one, write it here and word it in `caveats.toml`."""
+
+from collections.abc import Callable, Iterable
+
+from fairstats.questions.doubt import Doubt
+from fairstats.questions.export import Export
+from fairstats.questions.rules import competition, direction, groups, lost_rows, rows, values
+
+RULES: tuple[Callable[[Export], Iterable[Doubt]], ...] = (
+    direction.of_decision,
+    direction.of_amount,
+    direction.of_actual_outcome,
+    values.unplaced,
+    values.in_a_column_of_reasons,
+    values.blanks,
+    values.stand_ins_for_a_date,
+    values.unused_score,
+    rows.repeated_people,
+    rows.counts_of_people,
+    rows.totals_of_counts,
+    rows.totals_of_amounts,
+    rows.totals_that_differ,
+    groups.alike,
+    groups.no_group,
+    groups.codes_among_ages,
+    groups.na_among_codes,
+    groups.letters_for_sexes,
+    groups.unbanded,
+    groups.unused_ethnicity,
+    groups.absent_benchmark,
+    competition.unused_pool,
+    competition.follows_the_decision,
+    lost_rows.undated,
+    lost_rows.list_of_another_period,
+    lost_rows.keys_in_another_case,
+)

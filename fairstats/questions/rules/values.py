@@ -1,0 +1,139 @@
+"""Values of the decision that no list places."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from fairstats.ingest.labels import is_offer, plain_key, tidy, yes_or_no
+from fairstats.ingest.meaning.mapping import label_map, nearest
+from fairstats.ingest.meaning.outcomes import NO_DECISION
+from fairstats.ingest.proposals import Meaning, meaning_of
+from fairstats.ingest.tally import BLANK_LABEL, YES
+from fairstats.ingest.words import any_of, says
+from fairstats.kinds.registry import kind_of
+from fairstats.questions.doubt import Doubt, OtherReading
+from fairstats.questions.export import Export
+from fairstats.questions.rules.direction import direction_as_read
+from fairstats.spec import Spec
+
+_MOST_UNCLEAR = 6
+_NEARLY_ALL = 0.9
+_MOST_REASONS = 60
+
+
+def unplaced(export: Export) -> Iterator[Doubt]:
+    """Whatever is not named as yes counts as no, unless `rejected` or `expected` closes the list."""
+    spec = export.spec
+    if spec.rejected or not spec.selected or any(yes_or_no(value) is False for value in spec.selected):
+        return
+    for name in spec.stages or filter(None, [spec.decision]):
+        renaming, placed = label_map(name, spec), set(map(plain_key, (*spec.expected.get(name, ()), BLANK_LABEL)))
+        noes = export.tally.account.values[name].no
+        meant = {value: renaming.target(renaming.key(value)) for value in noes}
+        left = {value: rows for value, rows in noes.items() if meant[value] is None and plain_key(value) not in placed}
+        by_meaning: defaultdict[Meaning, list[str]] = defaultdict(list)
+        for value in left:
+            by_meaning[_meaning(export, value)].append(value)
+        # The only value left is the no, unless its own words say otherwise.
+        unclear = by_meaning.pop("unclear", []) if len(noes) > 1 else []
+        for meaning, values in by_meaning.items():
+            yield from _doubt(meaning, name, {value: left[value] for value in values}, "selected")
+        # Levels such as Low and Medium are all noes. Beside a plain no, though, another value is something else.
+        if "no" in by_meaning or all(value.isdigit() for value in unclear):
+            for value in sorted(unclear, key=lambda each: -left[each])[:_MOST_UNCLEAR]:
+                yield Doubt.of("value_unplaced", name, _dropped(name, [value]), values={value: left[value]})
+
+
+def in_a_column_of_reasons(export: Export) -> Iterator[Doubt]:
+    """The decision says Rejected, and another column says that the person withdrew or turned an offer down."""
+    spec = export.spec
+    if (
+        not (spec.decision or spec.stage)
+        or spec.furthest_stage
+        or spec.total
+        or spec.not_selected_column
+        or spec.classes
+    ):
+        return
+    closed = set(
+        map(plain_key, (*spec.stages, spec.decision or "", *spec.expected, *spec.keep, *spec.by, *spec.split_names))
+    )
+    for name, column in export.sample.records.columns.items():
+        if plain_key(name) in closed or column.size > _MOST_REASONS or not says(name, "reason", "kind_of_exit"):
+            continue
+        meanings = {at: meaning for at, value in enumerate(column.values) if (meaning := _reason(value, spec))}
+        if not meanings or not export.records:
+            continue
+        codes, cells = export.codes_in(name), export.records.cells
+        is_yes = cells[YES].to_numpy(bool, na_value=False)
+        found: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for at, meaning in meanings.items():
+            own = is_yes[codes == at]
+            if len(own) and (own == (meaning == "own_choice")).mean() >= _NEARLY_ALL:
+                found[meaning][tidy(column.values[at])] = len(own)
+        for meaning, values in found.items():
+            yield from _doubt(meaning, name, values, "also_selected")
+
+
+def blanks(export: Export) -> Iterator[Doubt]:
+    spec = export.spec
+    name = spec.furthest_stage or spec.decision or next(iter(spec.stage), None)
+    rows = export.tally.rows.excluded.get(NO_DECISION)
+    if name and rows and spec.blank is None and not spec.classes:
+        yield Doubt.of("blank_may_be_no", name, OtherReading("no", put={"blank": "no"}), values={BLANK_LABEL: rows})
+
+
+def stand_ins_for_a_date(export: Export) -> Iterator[Doubt]:
+    """Where having a date is the decision, some systems write 0000-00-00 or 9999-12-31 for none."""
+    spec = export.spec
+    if not (name := spec.decision) or (renaming := label_map(name, spec)).everyone_else is None:
+        return
+    column = export.read.columns[name]
+    rows = export.read.counted_values(name, column.matching(rf"^\s*{any_of('stand_in_date')}\s*$"))
+    if values := {value: count for value, count in rows.items() if renaming.key(value) not in renaming.targets}:
+        reading = OtherReading("no", add={"map": {name: dict.fromkeys(values, next(iter(spec.rejected), "No"))}})
+        yield Doubt.of("stand_in_date", name, reading, values=values)
+
+
+def unused_score(export: Export) -> Iterator[Doubt]:
+    if kind_of(export.spec).rules.has_further_tables and not export.spec.score:
+        for column in export.unused:
+            if column.kind == "number" and says(column.name, "score"):
+                reading = OtherReading("use", put={"score": column.name})
+                yield Doubt.of("score_unused", column.name, reading, always_matters=True)
+
+
+def _meaning(export: Export, value: str) -> Meaning:
+    spec, found = export.spec, direction_as_read(export)
+    meaning = meaning_of(value, yes_is=found[1] if found else "bad" if spec.adverse else "good")
+    key, yeses = plain_key(value), set(map(plain_key, spec.selected))
+    is_variant = any(len(each) > 3 and key.startswith(each) for each in yeses) or nearest(key, yeses) is not None
+    return (
+        "yes"
+        if meaning == "unclear" and is_variant and not key.startswith(("no", "un", "in", "dis", "de"))
+        else meaning
+    )
+
+
+def _reason(value: str, spec: Spec) -> str | None:
+    if says(value, "withdrawal"):
+        return "undecided"
+    if spec.adverse:
+        return "own_choice" if says(value, "own_choice") and not says(value, "negation") else None
+    return "offer" if is_offer(plain_key(value)) else None
+
+
+def _doubt(meaning: str, name: str, values: dict[str, int], setting: str) -> Iterator[Doubt]:
+    """`setting` is the one that would make these a yes."""
+    as_yes = OtherReading("yes", add={setting: list(values) if setting == "selected" else {name: list(values)}})
+    if meaning == "undecided":
+        yield Doubt.of("undecided_counted_as_no", name, _dropped(name, values), values=values)
+    elif meaning == "own_choice":
+        yield Doubt.of("own_choice_counted_as_yes", name, _dropped(name, values), values=values)
+    elif meaning == "offer":
+        yield Doubt.of("offer_counted_as_no", name, as_yes, _dropped(name, values), values=values)
+    elif meaning == "yes":
+        yield Doubt.of("yes_counted_as_no", name, as_yes, values=values)
+
+
+def _dropped(name: str, values: Iterable[str]) -> OtherReading:
+    return OtherReading("drop", add={"drop": {name: list(values)}})
