@@ -12,7 +12,7 @@ from fairstats.ingest.meaning.ledger import POSITIONS_PER_SOURCE
 from fairstats.ingest.raw import RawTally
 from fairstats.ingest.sources.reading import Reading
 
-SAMPLED_CELLS = 500_000
+SAMPLED_CELLS = 800_000
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,6 +42,11 @@ class Filing(ABC):
     @abstractmethod
     def lacks(self, results: Results) -> Iterator[Lack]: ...
 
+    def all_lacks(self, results: Results) -> Iterator[Lack]:
+        if results.questions:
+            yield Lack("Answers to questions about how the data were read", Message.of("supply_answers"))
+        yield from self.lacks(results)
+
     def table(self, record: Any) -> list[dict[str, Any]]:
         """The rows of its CSV."""
         return []
@@ -68,7 +73,7 @@ class Filing(ABC):
         """Before it is written: refuse one that cannot be made, and warn of a draft."""
         gaps = [
             Message.of("gap", what=each.what[0].lower() + each.what[1:], remedy=each.remedy)
-            for each in self.lacks(results)
+            for each in self.all_lacks(results)
         ]
         if gaps:
             warnings.warn(ReportWarning.of("draft", document=self.document, gaps=gaps), stacklevel=2)
@@ -79,7 +84,7 @@ class Filing(ABC):
             "document": self.document,
             "versions": {name: version for name, version in results.versions.items() if name in _PROGRAMS},
             "split": tuple((results.only_split or {}).values()),
-            "missing": [Missing(what=each.what) for each in self.lacks(results)],
+            "missing": [Missing(what=each.what) for each in self.all_lacks(results)],
             "left_out": tuple(_left_out(results)),
         }
 

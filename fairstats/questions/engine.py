@@ -34,7 +34,9 @@ def questioned(data: Any, spec: Spec, read: Ledger, sources: tuple[Source, ...],
     caveats = [_confirmed(doubt) for doubt in doubts if doubt.is_confirmed(spec)]
     tried = [(doubt, _tried(export, doubt)) for doubt in doubts if not doubt.is_confirmed(spec)]
     tried = [(doubt, outcomes) for doubt, outcomes in tried if outcomes or not doubt.readings]
-    as_read = Outcome(tally, spec)
+    if not tried:
+        return replace(tally, caveats=(*tally.caveats, *caveats))
+    as_read = export.outcomes[spec.model_dump_json()] = Outcome.of(tally, spec)
     matter = [_matters(doubt, outcomes, as_read) for doubt, outcomes in tried]
     if len(tried) > 1 and not all(matter):
         matter = _with_those_that_matter_together(export, tried, matter)
@@ -66,11 +68,13 @@ def _spec_with(spec: Spec, settings: Mapping[str, Any]) -> Spec | None:
 
 
 def _outcome(export: Export, spec: Spec) -> Outcome | None:
-    try:
-        outcome = (tally := export.tally_under(spec)) and Outcome(tally, spec)
-        return outcome if outcome and outcome.comparisons is not None else None
-    except InputError:
-        return None
+    if (key := spec.model_dump_json()) not in export.outcomes:
+        try:
+            tally = export.tally_under(spec)
+            export.outcomes[key] = Outcome.of(tally, spec) if tally else None
+        except InputError:
+            export.outcomes[key] = None
+    return export.outcomes[key]
 
 
 def _matters(doubt: Doubt, outcomes: _Tried, as_read: Outcome) -> bool:

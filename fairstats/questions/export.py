@@ -1,6 +1,6 @@
 """What the rules look at: the data as the audit read them, and a sample of the columns that it did not use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from fairstats.ingest.survey import ColumnSurvey, column_survey
 from fairstats.ingest.tally import POSITION, Tally
 from fairstats.kinds.reading import tally_of
 from fairstats.kinds.registry import kind_of
+from fairstats.questions.outcomes import Outcome
 from fairstats.spec import Spec
 
 
@@ -29,6 +30,8 @@ class Export:
     """The counts of the raw values, before any was interpreted."""
     tally: Tally
     sample: Sample
+    outcomes: dict[str, Outcome | None] = field(default_factory=dict)
+    """Those evaluated so far, by their settings."""
 
     @cached_property
     def unused(self) -> list[ColumnSurvey]:

@@ -24,10 +24,11 @@ _MOST_NAMED = 3
 class Outcome:
     tally: Tally
     spec: Spec
+    comparisons: list[Comparison]
 
-    @cached_property
-    def comparisons(self) -> list[Comparison]:
-        return evaluate(self.tally, self.spec)
+    @classmethod
+    def of(cls, tally: Tally, spec: Spec) -> "Outcome":
+        return cls(tally, spec, evaluate(tally, spec))
 
     @cached_property
     def conclusions(self) -> list[Conclusion]:

@@ -55,7 +55,7 @@ def _from_spec(path: Path, public: Stored) -> Stored:
     spec = make_spec({name: value for name, value in settings.items() if name not in PATH_SETTINGS})
     return Stored(
         name=path.name,
-        carried={"document": public.document, "settings": {name: name in settings for name in _OWN_FILES}},
+        carried={"document": public.document, "settings": {name: name in settings for name in (*_OWN_FILES, "ask")}},
         spec=spec,
         sources=tuple(_named(each.name) for each in saved.data or [Path("the data")]),
         joins=tuple(JoinedTable(source=_named(join.data), on=join.on) for join in spec.join),

@@ -22,7 +22,7 @@ from fairstats.questions.export import Export
 
 _ASSOCIATION_LEVEL = 0.002
 """Only a column that goes with the groups can make or mask a gap. This is strict, as many are looked at."""
-_MOST_GROUPS = 8
+_MOST_GROUPS, _MOST_POOLS = 8, 2
 _NEAR_SIGNIFICANT, _FAR_PAST_IT, _LEAST_MOVE = 1.9, 4.0, 0.4
 """In standard deviations. They are looser than the rule for asking, which is then applied to all the rows."""
 _NEARLY_ALL = 0.97
@@ -46,10 +46,14 @@ def unused_pool(export: Export) -> Iterator[Doubt]:
     splits = _combined(cells, [column("split", name) for name in spec.split_names])
     strata = _combined(cells, [name for name in cells.columns if name.startswith(("split:", "strata:"))])
     scale = math.sqrt(export.tally.account.people / records.account.people)
+    moves = {}
     for name in candidates:
         codes = export.codes_in(name)
         finer = distinct([(strata, int(strata.max()) + 1), (codes, int(codes.max()) + 1)])[0]
-        if any(_moves_a_gap(pool, splits, strata, finer, scale) for pool in wholes):
+        moves[name] = max(_largest_move(pool, splits, strata, finer, scale) for pool in wholes)
+    # Department, division and job family tell much the same story, so only the clearest are raised.
+    for name in sorted(moves, key=moves.__getitem__, reverse=True)[:_MOST_POOLS]:
+        if moves[name] >= _LEAST_MOVE:
             yield Doubt.of("pool_unused", name, OtherReading("strata", add={"strata": [name]}))
 
 
@@ -84,13 +88,14 @@ def _combined(cells: pd.DataFrame, names: Sequence[str]) -> Ints:
     return distinct([(np.zeros(len(cells), np.intp), 1), *coded])[0]
 
 
-def _moves_a_gap(pool: Pool, splits: Ints, strata: Ints, finer: Ints, scale: float) -> bool:
-    """For one of the larger groups against the largest, in any split or in all of them.
+def _largest_move(pool: Pool, splits: Ints, strata: Ints, finer: Ints, scale: float) -> float:
+    """Of a z that may decide a conclusion: for one of the larger groups against the largest, in any split or all.
 
     `scale` is how many times larger a z of all the rows would be than the sample's.
     """
     sizes = np.bincount(pool.codes + 1, pool.people)[1:]
     largest, *others = np.argsort(-sizes, kind="stable")[: min(_MOST_GROUPS, np.count_nonzero(sizes))].tolist() or [0]
+    largest_move = 0.0
     for group in others:
         at = np.flatnonzero(np.isin(pool.codes, (group, largest)))
         rows, people, is_ours, yes = pool.rows[at], pool.people[at], pool.codes[at] == group, pool.yes[at]
@@ -99,9 +104,8 @@ def _moves_a_gap(pool: Pool, splits: Ints, strata: Ints, finer: Ints, scale: flo
         before, after = (_deviations(is_ours, yes, people, each[rows], splits[rows]) for each in (strata, finer))
         is_settled = (before * after > 0) & (np.minimum(abs(before), abs(after)) > _FAR_PAST_IT)
         is_notable = np.maximum(abs(before), abs(after)) * scale > _NEAR_SIGNIFICANT
-        if (is_notable & ~is_settled & (abs(before - after) * scale >= _LEAST_MOVE)).any():
-            return True
-    return False
+        largest_move = (abs(before - after) * scale)[is_notable & ~is_settled].max(initial=largest_move)
+    return largest_move
 
 
 def _association_p(is_ours: Mask, people: Ints, strata: Ints, finer: Ints) -> float:

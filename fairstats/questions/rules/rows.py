@@ -31,12 +31,13 @@ def repeated_people(export: Export) -> Iterator[Doubt]:
     if spec.id or Request.of(spec).count_columns:
         return
     ids = [each for each in export.unused if names_a_person(each)]
-    # Many people share a name, so names count only where there is no id.
+    # People share names, so only whole names count, and only where there is no id.
     names = [
         each
         for each in export.unused
         if re.fullmatch(f"({any_of('person')} )?{any_of('own_name')}", words_of(each.name))
     ]
+    names = [each for each in names if all(" " in value for value in each.values)]
     unnamed = [each for each in export.unused if _looks_like_ids(each)]
     for column in sorted(ids or names or unnamed, key=lambda each: each.distinct):
         if column.distinct < column.filled and _is_one_person(export, column.name, fewest=1 if ids else _FEWEST_PAIRS):

@@ -33,7 +33,9 @@ def unplaced(export: Export) -> Iterator[Doubt]:
         by_meaning: defaultdict[Meaning, list[str]] = defaultdict(list)
         for value in left:
             by_meaning[_meaning(export, value)].append(value)
-        # The only value left is the no, unless its own words say otherwise.
+        # Something must be the no: the only value left, or all of those that sound like a yes.
+        if len(by_meaning.get("yes", ())) == len(noes):
+            continue
         unclear = by_meaning.pop("unclear", []) if len(noes) > 1 else []
         for meaning, values in by_meaning.items():
             yield from _doubt(meaning, name, {value: left[value] for value in values}, "selected")
