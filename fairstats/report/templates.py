@@ -100,6 +100,6 @@ def _context_of(audit: AuditView) -> dict[str, Any]:
         "digest": audit.digest,
         "views": views_of(audit),
         "filing": filing and filing.record(results),
-        "lacks": list(filing.lacks(results)) if filing else [],
+        "lacks": list(filing.all_lacks(results)) if filing else [],
         "pay_gap_view": results.pay_gap and PayGapView(results.pay_gap, audit.settings),
     }

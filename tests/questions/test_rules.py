@@ -1,0 +1,186 @@
+"""Each doubt is raised where it matters, and its first answer gives the counts that the data were built from."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fairstats
+from tests.questions.exports import against, asked, counts, dismissals, rows, two_vacancies
+
+EVEN = {"Woman": (30, 100), "Man": (30, 100)}
+BY_STATUS = {"decision": "Result", "selected": "Placed", "by": "Gender"}
+
+
+def even_but_for(value, yes="Placed"):
+    """Both sexes get 30 yeses and 70 noes, and 120 more women have this value."""
+    kinds = [(sex, result, size) for sex in ("Woman", "Man") for result, size in ((yes, 30), ("Unsuccessful", 70))]
+    return rows(["Gender", "Result"], *kinds, ("Woman", value, 120))
+
+
+def answered(data, code, **settings):
+    (question,) = asked(data, **settings)
+    assert question.code == code
+    return fairstats.audit(data, resamples=0, **settings | question.answers[0].settings)
+
+
+@pytest.mark.parametrize("name", ["Dismissed", "was_fired", "Loan denied", "isFlagged", "Not retained"])
+def test_a_bad_outcome_read_as_good(name):
+    data = dismissals().rename(columns={"Dismissed": name})
+
+    assert against(answered(data, "yes_seems_bad", decision=name, by="Gender")) == {"Woman"}
+
+
+def test_a_good_outcome_read_as_bad():
+    data = dismissals().rename(columns={"Dismissed": "Promoted"})
+
+    assert against(answered(data, "yes_seems_good", decision="Promoted", adverse=True, by="Gender")) == {"Man"}
+
+
+def test_a_price_read_as_pay():
+    noise = np.random.default_rng(0).normal(0, 0.2, 200)
+    data = pd.DataFrame({"Race": ["Black", "White"] * 100, "Interest rate": np.tile([7.0, 6.5], 100) + noise})
+
+    with pytest.raises(fairstats.QuestionError) as error:
+        fairstats.audit(data, amount="Interest rate", by="Race", domain="lending")
+
+    assert error.value.questions[0].answers[0].settings == {"adverse": True}
+
+
+@pytest.mark.parametrize(
+    ("value", "code"),
+    [
+        ("Application withdrawn", "undecided_counted_as_no"),
+        ("No show", "undecided_counted_as_no"),
+        ("On hold", "undecided_counted_as_no"),
+        ("Moved abroad", "value_unplaced"),
+    ],
+)
+def test_a_value_that_is_no_decision(value, code):
+    assert counts(answered(even_but_for(value), code, **BY_STATUS)) == EVEN
+
+
+@pytest.mark.parametrize(
+    ("value", "code"), [("Declined offer", "offer_counted_as_no"), ("Placed (agency)", "yes_counted_as_no")]
+)
+def test_a_yes_by_another_name(value, code):
+    assert counts(answered(even_but_for(value), code, **BY_STATUS)) == {"Woman": (150, 220), "Man": (30, 100)}
+
+
+def test_withdrawals_that_only_the_reason_shows():
+    data = even_but_for("Withdrew")
+    data["Disposition reason"] = data["Result"].map({"Withdrew": "Took another job", "Unsuccessful": "Failed test"})
+
+    result = answered(data.replace({"Withdrew": "Unsuccessful"}), "undecided_counted_as_no", **BY_STATUS)
+
+    assert counts(result) == EVEN
+
+
+def test_blanks_that_are_the_noes():
+    kinds = [("Woman", "Yes", 20), ("Woman", "No", 10), ("Woman", None, 170), ("Man", "Yes", 60), ("Man", "No", 30)]
+    data = rows(["Gender", "Admitted"], *kinds, ("Man", None, 110))
+
+    result = answered(data, "blank_may_be_no", decision="Admitted", by="Gender")
+
+    assert counts(result) == {"Woman": (20, 200), "Man": (60, 200)}
+
+
+def test_a_stand_in_for_no_date():
+    kinds = [("Woman", "2026-03-01", 40), ("Woman", None, 60), ("Man", "2026-04-01", 10), ("Man", "9999-12-31", 90)]
+    settings = {"decision": "End date", "map": {"End date": {"*": "Yes"}}, "blank": "no", "adverse": True}
+
+    result = answered(rows(["Gender", "End date"], *kinds), "stand_in_date", by="Gender", **settings)
+
+    assert counts(result) == {"Woman": (40, 100), "Man": (10, 100)}
+
+
+def test_each_person_several_times():
+    people = rows(["Gender", "Offered"], ("Woman", "Y", 12), ("Woman", "N", 48), ("Man", "Y", 20), ("Man", "N", 40))
+    people["Candidate no."] = [f"C{number:04}" for number in range(len(people))]
+
+    result = answered(pd.concat([people] * 6), "id_repeats", decision="Offered", by="Gender")
+
+    assert counts(result) == {"Woman": (12, 60), "Man": (20, 60)}
+    assert not against(result)
+
+
+def test_a_table_of_counts():
+    table = [("Woman", "Y", 60), ("Woman", "N", 540), ("Man", "Y", 240), ("Man", "N", 360)]
+    data = pd.DataFrame(table, columns=["Gender", "Offered", "Headcount"])
+
+    result = answered(data, "rows_may_be_counts", decision="Offered", by="Gender")
+
+    assert counts(result) == {"Woman": (60, 600), "Man": (240, 600)}
+
+
+def test_totals_under_another_word():
+    table = [("North", "Woman", 10, 50), ("North", "Man", 15, 50), ("South", "Woman", 12, 60), ("South", "Man", 18, 60)]
+    table += [("Nationwide", "Woman", 22, 110), ("Nationwide", "Man", 33, 110)]
+    data = pd.DataFrame(table, columns=["Region", "Gender", "Offers", "Candidates"])
+
+    result = answered(data, "rows_may_be_totals", decision="Offers", total="Candidates", by="Gender")
+
+    assert counts(result) == {"Woman": (22, 110), "Man": (33, 110)}
+
+
+def test_one_group_under_two_labels():
+    kinds = [(label, *each) for label in ("Hispanic", "Latino") for each in (("Y", 8), ("N", 42))]
+    data = rows(["Ethnicity", "Offered"], *kinds, ("White", "Y", 60), ("White", "N", 140))
+
+    result = answered(data, "similar_labels", decision="Offered", by="Ethnicity")
+
+    assert sorted(counts(result).values()) == [(16, 100), (60, 200)]
+
+
+def test_ages_that_are_not_in_bands():
+    ages = np.tile(np.arange(20, 60), 10)
+    data = pd.DataFrame({"Age": ages, "Offered": np.arange(400) // 40 < np.where(ages < 40, 4, 2)})
+
+    result = answered(data, "numbers_as_groups", decision="Offered", by="Age")
+
+    assert sorted(counts(result).values()) == [(40, 200), (80, 200)]
+
+
+def test_a_gap_that_goes_within_each_vacancy():
+    assert not against(answered(two_vacancies(), "pool_unused", decision="Offered", by="Gender"))
+
+
+def test_strata_that_follow_from_the_decision():
+    data = dismissals().rename(columns={"Dismissed": "Offered"})
+    data["Note"] = np.where(data["Offered"] == "Y", "Best fit", np.where(data.index % 2, "Skills", "Experience"))
+
+    assert against(answered(data, "follows_the_decision", decision="Offered", by="Gender", strata="Note")) == {"Man"}
+
+
+def test_noes_without_a_date():
+    kinds = [("Woman", "Y", "2026-02-01", 20), ("Woman", "N", "2026-02-01", 20), ("Woman", "N", None, 160)]
+    kinds += [("Man", "Y", "2026-02-01", 60), ("Man", "N", "2026-02-01", 60), ("Man", "N", None, 80)]
+    settings = {"decision": "Offered", "by": "Gender", "date_column": "Closed on", "since": "2026-01-01"}
+
+    result = answered(rows(["Gender", "Offered", "Closed on"], *kinds), "undated_left_out", **settings)
+
+    assert counts(result) == {"Woman": (20, 200), "Man": (60, 200)}
+
+
+def test_keys_that_differ_only_in_case():
+    roster = pd.DataFrame({"Login": [f"u{number}" for number in range(200)], "Gender": ["Woman", "Man"] * 100})
+    promoted = pd.DataFrame({"Login": [f"u{number}" if number % 2 else f"U{number}" for number in range(60)]})
+    join = [{"data": promoted, "on": "Login", "found": "Promoted"}]
+
+    assert counts(answered(roster, "keys_in_another_case", join=join, decision="Promoted", by="Gender")) == EVEN
+
+
+def test_a_doubt_that_changes_nothing_is_only_noted():
+    kinds = [(sex, *each) for sex in ("Woman", "Man") for each in (("Placed", 30), ("Rejected", 70), ("Withdrew", 9))]
+
+    result = fairstats.audit(rows(["Gender", "Result"], *kinds), resamples=0, **BY_STATUS)
+
+    assert not result.questions
+    assert "undecided_counted_as_no" in {each.code for each in result.caveats}
+
+
+def test_a_column_that_does_not_go_with_the_groups_is_never_raised():
+    data = dismissals().assign(Vacancy=[f"V-{number % 7}" for number in range(400)])
+
+    result = fairstats.audit(data, decision="Dismissed", adverse=True, by="Gender", resamples=0)
+
+    assert "pool_unused" not in {each.code for each in result.caveats}
