@@ -28,9 +28,7 @@ def against(result):
 
 def dismissals():
     """Women are dismissed three times as often."""
-    return rows(
-        ["Gender", "Dismissed"], ("Woman", "Y", 60), ("Woman", "N", 140), ("Man", "Y", 20), ("Man", "N", 180)
-    )
+    return rows(["Gender", "Dismissed"], ("Woman", "Y", 60), ("Woman", "N", 140), ("Man", "Y", 20), ("Man", "N", 180))
 
 
 def two_vacancies():
