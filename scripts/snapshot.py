@@ -8,18 +8,22 @@ import json
 import math
 import re
 import sys
+import tempfile
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import fairstats
+from tests.analysis.amounts.staff import audit_pay, staff
 from tests.report.samples import DATE, SAMPLES, awkward_audit
 
 ROOT = Path(__file__).parents[1]
 _EMBEDDED = re.compile(r"<script.*?</script>", re.DOTALL)
+_BLOCK = re.compile(r"\s*(</?(?:p|li|ul|h\d|t[rdh]|caption|figcaption|figure|div|section|svg|d[ldt])\b[^>]*>)\s*")
 _OPTIONS: tuple[dict[str, Any], ...] = (
     {"adverse": True},
     {"strata": "unit"},
@@ -32,6 +36,16 @@ _OPTIONS: tuple[dict[str, Any], ...] = (
     {"boschloo": True},
     {"benchmark": {"race": {"Asian": 0.2}}},
     {"id": "id"},
+    {"detail": "full"},
+)
+_AMOUNT_OPTIONS: tuple[dict[str, Any], ...] = (
+    {"split": "Site"},
+    {"control": ["Job", "Years"]},
+    {"hide_under": 10},
+    {"adverse": True, "domain": "lending"},
+    {"scale": "linear"},
+    {"errors": "classical"},
+    {"detail": "full"},
 )
 
 
@@ -61,10 +75,27 @@ def random_audit(seed: int) -> fairstats.AuditResult:
     return fairstats.audit(table, **settings)
 
 
+def amount_audit(seed: int) -> fairstats.AuditResult:
+    random = np.random.default_rng(seed)
+    size = random.choice([25, 90, 400])
+    data = staff(size, seed, random.choice([0, -0.1, 0.1]))
+    data.loc[:3, "Race"] = random.choice(["Other", "Declined"])
+    settings: dict[str, Any] = {"by": ["Sex", "Race"]}
+    for option in _AMOUNT_OPTIONS:
+        settings |= option if random.random() < 0.45 else {}
+    if seed % 4 or "hide_under" in settings:
+        return audit_pay(data, **settings)
+    with tempfile.TemporaryDirectory() as folder:
+        earlier = audit_pay(staff(size, seed + 1), **settings).save(Path(folder) / "earlier.json")
+        return audit_pay(data, baseline=earlier, **settings)
+
+
 def audits() -> Iterator[tuple[str, Any]]:
     yield from ((name, lambda make=make: fairstats.AuditResult(make())) for name, make in SAMPLES.items())
     yield from ((f"awkward-{n}", lambda n=n: fairstats.AuditResult(awkward_audit(n))) for n in range(40))
     yield from ((f"random-{n}", lambda n=n: random_audit(n)) for n in range(60))
+    yield from ((f"amount-{n}", lambda n=n: amount_audit(n)) for n in range(24))
+    yield "review", lambda: fairstats.review(ROOT / "reports/review/review.toml")
     for spec in (*ROOT.glob("reports/*/audit.toml"), *ROOT.glob("tests/promises/*/spec.toml")):
         yield spec.parent.name, lambda spec=spec: fairstats.audit(spec, date=DATE)
 
@@ -73,16 +104,23 @@ def save(folder: Path) -> None:
     warnings.simplefilter("ignore", fairstats.ReportWarning)
     folder.mkdir(parents=True, exist_ok=True)
     for name, run in audits():
-        for document in ("json", None, "analysis", "listing"):
-            try:
-                if document == "json":
-                    result = run()
-                    result.save(folder / f"{name}.json")
-                elif document is None or result.to_dict()["settings"]["report"] != "standard":
-                    result.save(folder / f"{name}-{document or 'report'}.html", document=document)
-            except fairstats.InputError:
-                if document == "json":
-                    break
+        try:
+            result = run()
+        except fairstats.InputError:
+            continue
+        result.save(folder / f"{name}.json")
+        (folder / f"{name}-short.html").write_text(result._repr_html_())
+        is_standard = result.to_dict()["settings"]["report"] == "standard"
+        for document in (None,) if is_standard else (None, "analysis", "listing"):
+            with suppress(fairstats.InputError):
+                result.save(
+                    folder / f"{name}-{document or 'report'}.html", **{"document": document} if document else {}
+                )
+
+
+def blocks(page: str) -> list[str]:
+    """A line for each paragraph or cell, whatever the template's own line breaks."""
+    return _BLOCK.sub(r"\n\1", " ".join(_EMBEDDED.sub("", page).split())).splitlines()
 
 
 def differences(before: Any, now: Any, path: str = "") -> Iterator[str]:
@@ -106,7 +144,7 @@ def compare(earlier: Path, folder: Path) -> int:
         if name.endswith(".json"):
             found = list(differences(json.loads(before), json.loads(now)))
         else:
-            found = list(difflib.unified_diff(*(_EMBEDDED.sub("", each).splitlines() for each in (before, now)), n=0))
+            found = list(difflib.unified_diff(blocks(before), blocks(now), n=0))
         if found:
             changed += 1
             print(name, *(line[:300] for line in found[:6]), sep="\n    ")
