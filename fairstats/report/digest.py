@@ -18,7 +18,7 @@ from fairstats.report.sections import (
 from fairstats.results.amounts import AmountGroup, Amounts
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.availability import Availability
-from fairstats.results.comparisons import Comparison, ComparisonIndex
+from fairstats.results.comparisons import Comparison, ComparisonIndex, Subject
 from fairstats.results.findings import FLAGGED
 from fairstats.results.groups import Group
 from fairstats.results.strata import Stratum
@@ -61,11 +61,24 @@ class Digest:
         self.masked_stages = worst_first(each for section in self.sections for each in section.masked_stages)
 
     def comparison(
-        self, table: Analysis | Amounts, group: str, measure: str = "rate", *, against: str | None = None
+        self,
+        table: Analysis | Amounts,
+        group: str,
+        measure: str = "rate",
+        *,
+        against: str | None = None,
+        criterion: str | None = None,
     ) -> Comparison | None:
         """The record behind a group's row: it against the table's reference, unless told."""
         ignores_strata = bool(self._results.settings.strata) and isinstance(table, Analysis) and not table.strata
-        return self._index.between(table, group, against or table.reference, measure, ignores_strata=ignores_strata)
+        return self._index.between(
+            table, group, against or table.reference, measure, criterion=criterion, ignores_strata=ignores_strata
+        )
+
+    def comparison_with_benchmark(self, share: Availability) -> Comparison | None:
+        return self._index.between(
+            Subject(by=(share.by,), split=share.split, stage=None, group=share.group), share.group, None, "share"
+        )
 
     def is_significant(self, table: Analysis | Amounts, group: str, measure: str = "rate") -> bool:
         """That comparison, taken alone and in either direction."""

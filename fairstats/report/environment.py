@@ -17,6 +17,7 @@ from fairstats.errors import InputError
 from fairstats.messages import Message
 from fairstats.report.filters import FILTERS
 from fairstats.report.spelling import Spelling, respelling
+from fairstats.report.table_model import Cell
 from fairstats.report.text import printable
 
 _BUILT_IN = Path(str(resources.files("fairstats.templates")))
@@ -90,6 +91,7 @@ def make_environment(folder: Path | None, spelling: Spelling) -> jinja2.Environm
         extensions=[respelling(spelling, _built_in_wording)],
     )
     environment.filters |= FILTERS
+    environment.tests["rich_cell"] = lambda cell: isinstance(cell, Cell)
     return environment
 
 

@@ -1,23 +1,21 @@
-"""The shapes of which a chart is made. A template gives each paint its colour, and writes the SVG."""
+"""The shapes to which a chart is reduced. A template gives each paint its colour, and writes the SVG."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-Paint = Literal["ink", "muted", "rule", "shade", "accent", "paper", "none"]
+Paint = Literal["ink", "muted", "rule", "shade", "tint", "accent", "paper", "none"]
 Anchor = Literal["start", "middle", "end"]
+TextStyle = Literal["plain", "muted", "bold"]
 LINE_HEIGHT = 13
-DASHED = "4 3"
 
 
 @dataclass(frozen=True, slots=True)
 class Shape:
     tag: Literal["path", "rect", "circle"]
-    geometry: dict[str, float | str]
+    attributes: dict[str, float | str | None]
     fill: Paint = "none"
     stroke: Paint = "none"
-    width: float = 1
-    dashes: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,36 +24,46 @@ class Text:
     x: float
     y: float
     anchor: Anchor
-    style: Literal["plain", "muted", "bold"]
-    tag: Literal["text"] = "text"
+    style: TextStyle
+
+
+@dataclass(frozen=True, slots=True)
+class Overlay:
+    """A label that is laid over the chart as ordinary text. Its place is in percent."""
+
+    text: str
+    left: float
+    top: float
+    anchor: Anchor
 
 
 @dataclass(frozen=True, slots=True)
 class Drawing:
+    width: float
     height: float
-    shapes: list[Shape | Text]
+    shapes: list[Shape]
+    texts: list[Text]
+    overlays: list[Overlay]
 
 
-def line(path: str, stroke: Paint, width: float = 1, dashes: str = "") -> Shape:
-    return Shape("path", {"d": path}, stroke=stroke, width=width, dashes=dashes)
+def line(path: str, stroke: Paint, width: float = 1, dashes: str = "", fill: Paint = "none") -> Shape:
+    return Shape("path", {"d": path, "stroke-width": width, "stroke-dasharray": dashes or None}, fill, stroke)
 
 
 def box(x: float, y: float, width: float, height: float, fill: Paint, stroke: Paint = "none") -> Shape:
-    geometry = {"x": x, "y": y, "width": width, "height": height}
-    return Shape("rect", {name: round(value, 1) for name, value in geometry.items()}, fill, stroke, 0.7)
+    sizes = {"x": x, "y": y, "width": width, "height": height, "stroke-width": 0.7}
+    return Shape("rect", {name: round(value, 1) for name, value in sizes.items()}, fill, stroke)
 
 
-def dot(x: float, y: float, radius: float, *, is_solid: bool = True) -> Shape:
-    return Shape("circle", {"cx": x, "cy": y, "r": radius}, "accent" if is_solid else "paper", "accent", 1.4)
+def dot(x: float, y: float, radius: float, fill: Paint) -> Shape:
+    return Shape("circle", {"cx": x, "cy": y, "r": radius, "stroke-width": 1.4}, fill, "accent")
 
 
 def label(
-    lines: Sequence[str],
-    x: float,
-    y: float,
-    anchor: Anchor = "start",
-    style: Literal["plain", "muted", "bold"] = "plain",
+    lines: Sequence[str], x: float, y: float, anchor: Anchor = "start", style: TextStyle = "plain"
 ) -> Iterator[Text]:
     """Lines of text, centred on y."""
     for place, text in enumerate(lines):
-        yield Text(text, round(x, 1), round(y + 4 + LINE_HEIGHT * (place - (len(lines) - 1) / 2), 1), anchor, style)
+        if text:
+            down = y + 4 + LINE_HEIGHT * (place - (len(lines) - 1) / 2)
+            yield Text(text, round(x, 1), round(down, 1), anchor, style)

@@ -8,7 +8,6 @@ from jinja2.environment import TemplateModule
 from fairstats.kinds.registry import kind_of
 from fairstats.kinds.standard import Kind
 from fairstats.report.audience import for_operator, for_reader
-from fairstats.report.charts import LAYOUTS
 from fairstats.report.column_widths import column_widths
 from fairstats.report.digest import reasons
 from fairstats.report.environment import fill, make_environment, user_folder
@@ -38,11 +37,11 @@ def render(subject: Subject, *, medium: Medium, template: str = "", **extra: Any
     # As globals, these reach imported macros too.
     shared = {
         "medium": medium,
+        "overlays_labels": medium == "pdf",
         "logo": None,
         "embedded_results": None,
         "is_for_counsel": False,
         "next_number": next_number,
-        "layout": LAYOUTS,
         "column_widths": column_widths,
         **extra,
     }

@@ -151,7 +151,7 @@ def test_an_interval_that_contradicts_the_test_is_explained_beside_it():
 @pytest.mark.parametrize(("selected", "is_open"), [(9, True), (1, False)])
 def test_the_combined_mark_is_solid_only_where_it_is_significant(selected, is_open):
     results = by_job([row for job in "xy" for row in (("A", job, 10, 20), ("B", job, selected, 20))])
-    (fill,) = re.findall(r'l-6 6z" fill="([^"]+)"', render_html(results))
+    (fill,) = re.findall(r'l-6 6z"[^>]* fill="([^"]+)"', render_html(results))
     assert (fill == "#fff") == is_open
 
 

@@ -1,14 +1,15 @@
 """An audit of an amount as a whole: its tables, and what page one and the methods say of them."""
 
 import re
-from collections.abc import Sequence
 from functools import cached_property
 
-from fairstats.report.views.amount_table import NOTABLE_GROUP, Gap, TableView
+from fairstats.report.digest import Digest
+from fairstats.report.phrases import Content, Wording, sentence
+from fairstats.report.views.amount_gap import AmountGap
+from fairstats.report.views.amount_table import NOTABLE_GROUP, AmountTableView
 from fairstats.report.words import Words
 from fairstats.results.amounts import AmountGroup
 from fairstats.results.audit import Results
-from fairstats.results.comparisons import ComparisonIndex
 from fairstats.results.conclusions import Conclusion
 
 _RATE = re.compile(r"rate|apr|spread|percent|pct|%", re.IGNORECASE)
@@ -17,10 +18,11 @@ _NOTABLE_RATE_GAP = 0.01
 """A hundredth of a mortgage rate is several basis points."""
 _NOTABLE_SHARE_UNCOMPARED = 0.1
 _HOURLY = re.compile(r"hourly|(per|/)[ _]?(hour|hr)", re.IGNORECASE)
+say = Wording("amounts")
 
 
 class AmountsView:
-    def __init__(self, results: Results, words: Words) -> None:
+    def __init__(self, results: Results, words: Words, digest: Digest) -> None:
         spec = results.settings
         self.name = words.column(spec.amount or "")
         self.is_rate = (spec.adverse or spec.domain != "employment") and bool(_RATE.search(spec.amount or ""))
@@ -28,18 +30,17 @@ class AmountsView:
         self.is_hourly = spec.report == "uk-pay-gap" or bool(_HOURLY.search(spec.amount or ""))
         """A sum of hourly rates is easily taken for the whole cost."""
         tables = (*results.amounts, *results.amounts_across_splits)
-        comparisons = ComparisonIndex(results.comparisons)
-        self.tables = [TableView(table, words, results, comparisons, is_rate=self.is_rate) for table in tables]
+        self.tables = [AmountTableView(table, words, results, digest, is_rate=self.is_rate) for table in tables]
         self._spec, self._own = spec, [each for each in self.tables if not each.is_combined]
         self._places = {(each.table.by, *each.table.split.items()): each for each in self.tables}
         self.comparisons = sum(row.p is not None for each in self.tables for row in each.table.others)
         self.floor = self.tables[0].table.floor
 
-    def table_of(self, by: tuple[str, ...], split: dict[str, str]) -> TableView | None:
+    def table_of(self, by: tuple[str, ...], split: dict[str, str]) -> AmountTableView | None:
         """None for the splits combined under hiding."""
         return self._places.get((by, *split.items()))
 
-    def gap_of(self, conclusion: Conclusion) -> Gap | None:
+    def gap_of(self, conclusion: Conclusion) -> AmountGap | None:
         table = self.table_of(conclusion.by, conclusion.split)
         return table.gap(conclusion.group, conclusion.against) if table else None
 
@@ -47,27 +48,27 @@ class AmountsView:
         return (gap or 0.0) * (1 if self._spec.adverse else -1)
 
     @cached_property
-    def nearest(self) -> Gap | None:
+    def nearest(self) -> AmountGap | None:
         """The comparison that came nearest to significance."""
         gaps = [gap for table in self.tables for gap in table.gaps if gap.row.p is not None or gap.adjusted is not None]
         return min(gaps, key=lambda each: each.row.log10_p or 0.0, default=None)
 
     @cached_property
-    def raw_only(self) -> Gap | None:
+    def raw_only(self) -> AmountGap | None:
         """The widest gap in means against a sizeable group that has no conclusion, where there are controls."""
         least = _NOTABLE_RATE_GAP if self.is_rate else _NOTABLE_GAP
         found = [
             side
             for table in self._own
             for gap in table.gaps
-            for side in (gap, Gap(table, gap.row, gap.theirs, gap.ours))
+            for side in (gap, AmountGap(table, gap.row, gap.theirs, gap.ours))
             if table.controls and not table.strength(side.ours.group) and min(gap.ours.n, gap.theirs.n) >= NOTABLE_GROUP
             if self._worse(side.mean_gap) >= least and (side is gap or len(table.gaps) == 1)
         ]
         return max(found, key=lambda gap: self._worse(gap.mean_gap), default=None)
 
     @cached_property
-    def untested(self) -> list[tuple[TableView, AmountGroup]]:
+    def _untested(self) -> list[tuple[AmountTableView, AmountGroup]]:
         """The groups that nothing tests, in their own split or with the splits combined."""
         covered = {
             (each.table.by, name)
@@ -79,7 +80,7 @@ class AmountsView:
         return [(each, row) for each in self._own for row in each.untested if (each.table.by, row.group) not in covered]
 
     @cached_property
-    def uncompared(self) -> tuple[str, float] | None:
+    def _unmatched(self) -> tuple[str, float] | None:
         """The group, outside the reference, of which the largest share had nobody to be compared with; if notable."""
         totals: dict[str, list[int]] = {}
         has_combined = len(self._own) < len(self.tables)
@@ -106,6 +107,33 @@ class AmountsView:
         }
         return {name for name, is_used in found.items() if is_used}
 
-    @staticmethod
-    def why_no_figure(tables: Sequence[TableView]) -> list[str]:
-        return list(dict.fromkeys(why for each in tables for field in ("mean", "p") for why in each.why_no(field)))
+    def nearest_told(self, gap: AmountGap) -> Content:
+        is_chance = (found := gap.comparison) and found.verdict == "not_significant"
+        return [
+            say("came_nearest", when=self.comparisons > 1),
+            sentence(gap.statement),
+            say("could_be_chance", gap, when=is_chance),
+            gap.uncertainty,
+            gap.means,
+        ]
+
+    def raw_gap_told(self, gap: AmountGap) -> Content:
+        is_in_units = bool(self.is_rate and not gap.view.show.is_log and gap.difference)
+        is_tested = (found := gap.comparison) and found.verdict != "untested" and gap.adjusted is not None
+        after = say("raw_gap_goes", gap, is_in_units) if is_tested else say("raw_gap_untested")
+        return [say("raw_gap", gap, is_in_units), after]
+
+    @property
+    def not_compared(self) -> Content:
+        """For page one."""
+        found, unmatched = self._untested, self._unmatched
+        return [
+            say("one_not_compared", *found[0])
+            if len(found) == 1
+            else say("several_not_compared", len(found), when=found),
+            unmatched and say("nobody_alike", *unmatched),
+        ]
+
+    @property
+    def control_warning(self) -> Content:
+        return say("control_warning", when="controls" in self.uses)

@@ -1,64 +1,89 @@
-"""Every comparison of an audit as one table."""
+"""Every comparison of an audit as one table, with a band for each analysis."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import accumulate
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import Literal, NamedTuple
 
 from fairstats.report.digest import reasons
+from fairstats.report.phrases import Content, Wording
+from fairstats.report.table_model import Cell, Column, Row, Table, heading
+from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
-from fairstats.report.views.groups import Outcome, outcome
+from fairstats.report.views.groups import amount_columns, amount_rows, outcome, rate_cells, uncompared_rows
 from fairstats.results.audit import Analysis
 from fairstats.results.comparisons import Strength
-from fairstats.results.groups import Group
 
 # About forty pages.
 _MOST_ROWS_ON_PAPER = 2_000
-_Scope = Literal["plain", "within_strata", "without_strata", "across_splits"]
+_RATE_COLUMNS = ("group", "units", "selected", "rate", "impact_ratio", "interval", "deciding_p", "finding")
+_STARS = {"strong": "**", "suggestive": "*"}
+say = Wording("groups")
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
-    label: str
-    group: Group
-    reading: Outcome
-    strength: Strength | None
-    """Of a strong or suggestive conclusion against this group here, whatever it rests on."""
+class _Band(NamedTuple):
+    title: Content
+    rows: list[Row]
+    why_missing: list[str]
+    has_hidden: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Band:
-    title: str
-    scope: _Scope
-    analysis: Analysis
-    lines: list[Line]
+def stars(strength: Strength | None) -> str:
+    return _STARS.get(strength or "", "")
 
 
-class Appendix:
+def appendix(audit: AuditView) -> Table:
     """Where each analysis has a table of its own, only the splits combined are left for this one."""
+    columns: Sequence[str | Column]
+    if audit.amounts:
+        columns, style, missing = amount_columns(audit), "figures compact", "no_figure"
+        bands = list(_amount_bands(audit, audit.amounts))
+        key = [heading("p_is_alone"), Wording("amount_tables")("negative_is_lower")]
+    else:
+        columns, style, missing = _RATE_COLUMNS, "findings compact", "no_ratio"
+        bands = list(_rate_bands(audit))
+        key = [say("stars"), say("combined", when=audit.results.across_splits or audit.settings.strata)]
+    ends = accumulate(len(band.rows) + 1 for band in bands)
+    shown = bands[: audit.on_paper(sum(end <= _MOST_ROWS_ON_PAPER for end in ends))]
+    key += [
+        heading("hidden_rows", when=any(band.has_hidden for band in shown)),
+        say("omitted", len(bands) - len(shown), when=len(shown) < len(bands)),
+    ]
+    return Table(
+        say("appendix"),
+        columns,
+        [row for band in shown for row in (Row(band.title, kind="band"), *band.rows)],
+        [key, *(say(missing, why) for why in dict.fromkeys(chain(*(band.why_missing for band in shown))))],
+        style=style,
+    )
 
-    def __init__(self, audit: AuditView) -> None:
-        self._audit, results = audit, audit.results
-        bands = [self._band(each, "across_splits") for each in results.across_splits]
-        for section in [] if audit.has_every_table else audit.digest.sections:
-            bands.append(self._band(section.analysis, "within_strata" if section.pooled else "plain"))
-            bands += [self._band(section.pooled, "without_strata")] if section.pooled else []
-        tables = audit.amounts.tables if audit.amounts and not audit.has_every_table else []
-        self.bands = bands[: self._fitting(len(band.lines) + 1 for band in bands)]
-        self.amounts = tables[: self._fitting(len(each.table.groups) + 2 for each in tables)]
-        self.omitted = len(bands) - len(self.bands) + len(tables) - len(self.amounts)
-        groups = [line.group for band in self.bands for line in band.lines if line.reading == "not_assessable"]
-        self.why_no_ratio = list(reasons(groups, "impact_ratio"))
-        self.has_hidden = any(band.analysis.hidden for band in self.bands)
 
-    def _fitting(self, lengths: Iterable[int]) -> int | None:
-        return sum(end <= _MOST_ROWS_ON_PAPER for end in accumulate(lengths)) if self._audit.is_on_paper else None
+def _amount_bands(audit: AuditView, amounts: AmountsView) -> Iterator[_Band]:
+    for view in [] if audit.has_every_table else amounts.tables:
+        why = [*view.why_no("mean"), *view.why_no("p")]
+        yield _Band(view.title, amount_rows(audit, view), why, bool(view.table.hidden))
 
-    def _band(self, analysis: Analysis, scope: _Scope) -> Band:
-        words = self._audit.words
-        lines = []
-        for group in analysis.groups:
-            strength = self._audit.strength_of(analysis, group.group)
-            marked = None if scope == "without_strata" or strength == "weak" else strength
-            lines.append(Line(words.group(group.group, analysis.by), group, outcome(analysis, group), marked))
-        return Band(words.subject(analysis), scope, analysis, lines)
+
+def _rate_bands(audit: AuditView) -> Iterator[_Band]:
+    yield from (_rate_band(audit, each, "across_splits") for each in audit.results.across_splits)
+    for section in [] if audit.has_every_table else audit.digest.sections:
+        yield _rate_band(audit, section.analysis, "within_strata" if section.pooled else "plain")
+        if section.pooled:
+            yield _rate_band(audit, section.pooled, "without_strata")
+
+
+def _rate_band(
+    audit: AuditView, analysis: Analysis, scope: Literal["plain", "within_strata", "without_strata", "across_splits"]
+) -> _Band:
+    rows, without_ratio = [], []
+    for group in analysis.groups:
+        found = outcome(analysis, group)
+        mark = "" if scope == "without_strata" else stars(audit.strength_of(analysis, group.group))
+        cells = rate_cells(audit, group) | {
+            "finding": Cell(heading(f"findings.{found}"), is_bold=bool(mark), mark=mark)
+        }
+        if found == "reference":
+            del cells["impact_ratio"]
+        rows.append(Row(audit.words.group(group.group, analysis.by), cells))
+        without_ratio += [group] * (found == "not_assessable")
+    why = list(reasons(without_ratio, "impact_ratio"))
+    return _Band(say("band", analysis, scope), [*rows, *uncompared_rows(audit, analysis)], why, bool(analysis.hidden))

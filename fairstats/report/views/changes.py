@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import get_args
 
 from fairstats.report.grouping import grouped
+from fairstats.report.phrases import Content, Wording
+from fairstats.report.table_model import Cell, Row, Table
 from fairstats.report.views.audit import AuditView
 from fairstats.results.changes import Baseline, Change
 from fairstats.spec import Spec
 
 _STATUSES = get_args(Change.model_fields["status"].annotation)
 _STATES = ("new", "wider", "persists", "narrower", "weaker", "narrowed", "no_longer_significant")
+say = Wording("changes")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,16 +41,38 @@ class ChangeView:
         return "weaker" if found.strength_before == "strong" != found.strength_after else "persists"
 
     @property
-    def news(self) -> tuple[object, ...]:
+    def key(self) -> tuple[object, ...]:
+        """Changes that share this say the same of one group, in different places."""
         return self.audit, self.found.by, self.found.group, self.state
 
     @property
     def is_strong(self) -> bool:
         return "strong" in (self.found.strength_before, self.found.strength_after)
 
+    @property
+    def row(self) -> Row:
+        found, show, amounts = self.found, self.audit.show, self.audit.amounts
+        # A gap that persists is significant in both results, though in one it may rest on very few people.
+        unnamed = "weak" if found.status == "persists" else None
+        before, after = found.strength_before or unnamed, found.strength_after or unnamed
+        strengths = say("still", after) if before == after else say("was_and_now", before, after)
+        cells: dict[str, Content | Cell] = {
+            "ratio_before": show.ratio(found.ratio_before),
+            "ratio_now": show.ratio(found.ratio_after),
+            "ratio_of_ratios": show.ratio(found.ratio_of_ratios),
+            "interval": show.ratio_interval(found.interval),
+            "p_change": show.p_value(found.p),
+            "status": Cell(say(f"statuses.{found.status}"), strengths),
+        }
+        table = amounts and (amounts.table_of(found.by, found.split) or amounts.tables[0])
+        gaps = say("gaps", found, table.show) if table and found.basis == "amount" else None
+        place = Wording("changes", self.audit.name)("place", found, gaps)
+        return Row(self.audit.words.group(found.group, found.by), cells, place)
+
 
 class ChangesView:
-    def __init__(self, compared: Sequence[AuditView], audits: Sequence[AuditView]) -> None:
+    def __init__(self, compared: Sequence[AuditView], audits: Sequence[AuditView], *, has_caption: bool) -> None:
+        self._has_caption = has_caption
         baselines = [(audit, audit.results.baseline) for audit in compared if audit.results.baseline]
         self.baseline = baselines[0][1]
         self.name = _name(self.baseline, baselines[0][0].settings)
@@ -59,8 +84,31 @@ class ChangesView:
         self.unmatched = [audit.name for audit in audits if audit not in compared]
         found = [ChangeView(change, audit) for audit in compared for change in audit.results.changes or ()]
         self.all = sorted(found, key=lambda each: (not each.is_strong, _STATUSES.index(each.found.status)))
-        self.has_tests = any(each.found.p is not None or each.found.ratio_of_ratios is not None for each in found)
-        self.why_no_test = list(dict.fromkeys(why for each in found if (why := each.found.reasons.get("p"))))
+
+    @property
+    def introduction(self) -> Content:
+        return [
+            say("earlier", self.baseline),
+            say("nothing", when=not self.all),
+            say("unmatched", self.unmatched, when=self.unmatched),
+        ]
+
+    @property
+    def table(self) -> Table:
+        found = [each.found for each in self.all]
+        has_tests = any(each.p is not None or each.ratio_of_ratios is not None for each in found)
+        why_no_test = dict.fromkeys(why for each in found if (why := each.reasons.get("p")))
+        return Table(
+            say("caption", when=self._has_caption),
+            ["group", "ratio_before", "ratio_now", *["ratio_of_ratios", "interval", "p_change"] * has_tests, "status"],
+            [each.row for each in self.all],
+            [
+                say("with_tests" if has_tests else "without_tests"),
+                *(say("no_test" if has_tests else "no_tests", why) for why in why_no_test),
+            ],
+            style="findings",
+            label=say("label"),
+        )
 
     @property
     def leading(self) -> dict[str, list[str]]:
@@ -70,8 +118,8 @@ class ChangesView:
         """
         compared = [each for each in self.all if each.found.status != "not_comparable"]
         told = [each for each in compared if each.is_strong] or compared
-        placed = {each.news for each in told if each.found.split}
-        told = [each for each in told if each.found.split or each.news not in placed]
+        placed = {each.key for each in told if each.found.split}
+        told = [each for each in told if each.found.split or each.key not in placed]
         states = {state: [each.who for each in told if each.state == state] for state in _STATES}
         return {state: list(dict.fromkeys(whom)) for state, whom in states.items() if whom}
 

@@ -1,134 +1,17 @@
-"""A conclusion as a report tells it: who it is about, which sentence it gets, and what stands beside it."""
+"""A conclusion as a report tells it: its strongest evidence, and what stands beside that."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
-from fairstats import display
-from fairstats.messages import reason
-from fairstats.report.sections import excludes
-from fairstats.report.views.amount_table import Gap
-from fairstats.report.words import Words
+from fairstats.report.numbers import NumberFormat
+from fairstats.report.phrases import Content, Wording
+from fairstats.report.views.amount_gap import AmountGap
+from fairstats.report.views.evidence import EvidenceView
 from fairstats.results.audit import Analysis
-from fairstats.results.comparisons import RATE_BASES, Evidence
-from fairstats.results.conclusions import Conclusion
+from fairstats.results.comparisons import RATE_BASES
 from fairstats.results.evidence import UnknownBounds
-from fairstats.results.fairness import ERROR_RATES, RATE_OF
+from fairstats.results.fairness import ERROR_RATES
 from fairstats.results.groups import RateFigures
-from fairstats.spec import Spec
-
-_VERY_UNLIKELY = 0.001
-
-Certainty = Literal["very_strong", "strong", "suggestive", "doubted", "too_few", "not_significant", "exact"]
-
-
-@dataclass(frozen=True, eq=False)
-class EvidenceView:
-    """One test that goes against a group."""
-
-    found: Evidence
-    subject: Conclusion
-    words: Words
-    settings: Spec
-
-    @property
-    def audit(self) -> str | None:
-        return self.subject.audit
-
-    @property
-    def who(self) -> str:
-        return self.words.members(self.subject.group, self.subject.by)
-
-    @property
-    def who_and_where(self) -> str:
-        return f"{self.who} {self.words.where(self.subject.split)}".strip()
-
-    @property
-    def others(self) -> str:
-        return self.words.members(self.found.against or "", self.subject.by)
-
-    @property
-    def attributes(self) -> list[str]:
-        return [self.words.column(name) for name in self.subject.by]
-
-    @property
-    def yes(self) -> str:
-        return self.words.yes_in(self.subject)
-
-    @property
-    def topic(self) -> str:
-        """Evidence on one topic is worded alike."""
-        basis = self.found.basis
-        return "rates" if basis in RATE_BASES or basis == "within_stratum" else basis
-
-    @property
-    def is_combined(self) -> bool:
-        """Whether the counts are totals, while the ratio and the test compare within strata or splits."""
-        return self.found.basis in ("strata", "across_splits")
-
-    @property
-    def is_withheld(self) -> bool:
-        return self.found.p is None
-
-    @property
-    def size(self) -> tuple[Literal["share", "multiple", "lower", "higher"], str]:
-        """The group's rate against the other's: 28% of it, 3.9 times it, or with no such figure."""
-        ratio, line = self.found.impact_ratio, self.settings.threshold
-        if not ratio or self.certainty == "too_few":
-            return "higher" if self.settings.adverse else "lower", ""
-        if self.settings.adverse:
-            return "multiple", display.number(1 / ratio, (ratio > 0.1) + (ratio >= 0.5), lines=(1, 1 / line))
-        return "share", display.number(ratio * 100, lines=(0, 80, round(line * 100, 10), 100)) + "%"
-
-    @property
-    def meets_threshold(self) -> bool:
-        return self.found.finding not in ("indicated", "ratio_only")
-
-    @property
-    def shortfall(self) -> str | None:
-        """None where it is less than one whole decision."""
-        found = self.found.shortfall
-        return display.number(found) if found is not None and found >= 1 else None
-
-    @property
-    def is_higher(self) -> bool | None:
-        """Whether the group's value is the higher of the two."""
-        ours, theirs = self.found.value, self.found.against_value
-        return None if ours is None or theirs is None else ours > theirs
-
-    @property
-    def is_of_a_share(self) -> bool:
-        return self.found.criterion in RATE_OF
-
-    @property
-    def is_of_an_error_rate(self) -> bool:
-        return self.found.criterion in ERROR_RATES
-
-    @property
-    def certainty(self) -> Certainty:
-        found = self.found
-        if found.strength == "strong":
-            return "very_strong" if found.p_report is not None and found.p_report < _VERY_UNLIKELY else "strong"
-        if found.strength == "suggestive":
-            is_hidden = found.reasons.get("p_report") == reason("figures_hidden")
-            return "doubted" if found.p_report is None and not is_hidden else "suggestive"
-        return "exact" if found.verdict == "untested" else "too_few" if found.is_significant else "not_significant"
-
-    @property
-    def is_only_test(self) -> bool:
-        """Whether there was no other test to allow for."""
-        return self.found.p_report is not None and math.isclose(self.found.p_report, self.found.p or 0, rel_tol=1e-6)
-
-    @property
-    def interval_disagrees(self) -> bool:
-        """With the test, on whether equal rates are ruled out."""
-        if not self.found.ratio_interval or self.found.p is None or self.settings.adjust:
-            return False
-        return excludes(self.found.ratio_interval, 1) != self.found.is_significant
-
-    def _family(self) -> tuple[str, str | None]:
-        return "rates" if self.found.basis in RATE_BASES else self.found.basis, self.found.criterion
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +20,7 @@ class ConclusionView(EvidenceView):
 
     analysis: Analysis | None
     """None for a benchmark or an amount."""
-    gap: Gap | None = None
+    gap: AmountGap | None = None
     """The figures of an amount, unless they are hidden."""
 
     @cached_property
@@ -152,8 +35,8 @@ class ConclusionView(EvidenceView):
         """The best evidence of each other kind. Of a tool's criteria, only its error rates: a table has the rest."""
         best: dict[object, EvidenceView] = {}
         for each in self._support:
-            if each._family() != self._family() and each.found.criterion in (None, *ERROR_RATES):
-                best.setdefault(each._family(), each)
+            if each.family() != self.family() and each.found.criterion in (None, *ERROR_RATES):
+                best.setdefault(each.family(), each)
         return list(best.values())
 
     @property
@@ -181,7 +64,7 @@ class ConclusionView(EvidenceView):
     @property
     def also_against(self) -> list[str]:
         """The further groups against which the same kind of gap is significant."""
-        alike = (each for each in self._support if each._family() == self._family())
+        alike = (each for each in self._support if each.family() == self.family())
         return list(dict.fromkeys(each.others for each in alike if each.found.against != self.found.against))
 
     @property
@@ -195,7 +78,7 @@ class ConclusionView(EvidenceView):
         return self.analysis.interval_level if self.analysis and is_of_table else 1 - self.settings.alpha
 
     @cached_property
-    def comparison(self) -> RateFigures | None:
+    def rate_figures(self) -> RateFigures | None:
         """The row or the pair behind a comparison of rates."""
         if self.analysis is None or self.topic != "rates":
             return None
@@ -217,7 +100,7 @@ class ConclusionView(EvidenceView):
     @property
     def ratios_disagree(self) -> bool:
         """For a bad outcome: whether comparing the good one instead would fall on the other side of the threshold."""
-        other = self.comparison and self.comparison.favourable_meets_threshold
+        other = self.rate_figures and self.rate_figures.favourable_meets_threshold
         return other is not None and other != self.meets_threshold
 
     @property
@@ -235,3 +118,117 @@ class ConclusionView(EvidenceView):
         if few is None or not few.changes_to_insignificance or few.to_insignificance_in_group is None:
             return None
         return few.to_insignificance_in_group, few.changes_to_insignificance - few.to_insignificance_in_group
+
+    def _of_amounts(self, content: Content) -> Content:
+        return Wording("terms", self.audit)("passage", content)
+
+    @property
+    def _statement(self) -> Content:
+        if self.topic != "amount":
+            return super()._statement
+        return self.gap.statement if self.gap else Wording("amounts")("fared_worse", self)
+
+    def figures(self, short: bool = False) -> Content:
+        if self.topic != "amount":
+            return super().figures(short)
+        return (
+            self._of_amounts(self.gap.figures(self.found.z, short=short))
+            if self.gap
+            else self.say("withheld", when=not short)
+        )
+
+    @property
+    def heading(self) -> Content:
+        return self.say("heading")
+
+    @property
+    def against_benchmark(self) -> Content:
+        if self.topic not in ("rates", "availability") or self.found.impact_ratio is None:
+            return None
+        if self.ratios_disagree:
+            return self.say("only_ratio_meets" if self.meets_threshold else "only_favourable_ratio_meets")
+        return self.say("ratio_meets" if self.meets_threshold else "ratio_is_below")
+
+    @property
+    def after_controls(self) -> Content:
+        effect = self.found.after_controls
+        return self.say(f"controls_{effect}", when=self.adjusted if effect == "remains" else effect)
+
+    @property
+    def interval(self) -> Content:
+        if self.certainty == "too_few":
+            return None
+        if self.found.ratio_interval:
+            return [self.say("ratio_interval"), self.say("interval_disagrees", when=self.interval_disagrees)]
+        if self.gap:
+            return self._of_amounts(self.gap.uncertainty)
+        return self.say(
+            "gap_interval", when=self.found.gap_interval and (self.topic == "controls" or self.is_of_a_share)
+        )
+
+    @property
+    def one_split(self) -> Content:
+        return self.say("one_split", when=self.subject.accounted_for_by)
+
+    @property
+    def as_in_tables(self) -> Content:
+        """Why a table's figure is not the conclusion's."""
+        return (
+            self._of_amounts(self.gap.as_in_tables)
+            if self.gap
+            else self.say("row_ratio", when=self.row_ratio is not None)
+        )
+
+    @property
+    def in_brief(self) -> Content:
+        """For a conclusion whose heading has given its strength."""
+        how_sure = self.how_sure() if self.found.p_report is None else self.say("both_p_values")
+        tied = self.say("tied", when=self.is_tied)
+        return [self.claim, self.figures(short=True), self.after_controls, how_sure, self.one_split, tied]
+
+    @property
+    def at_length(self) -> list[Content]:
+        """Three paragraphs: the gap, how sure it is, and the other evidence."""
+        found, bounds = self.found, self.unknowns
+        robustness = [
+            self.say("repeats", when=found.distinct_people and found.distinct_people != found.n),
+            [self.say("unknowns"), self.say("cannot_cross" if bounds.tipping_point is None else "could_cross")]
+            if bounds
+            else None,
+        ]
+        fragility = self.say("fragility", when=self.changes)
+        others = [[each.claim, each.figures()] for each in self.support if each.topic != "controls"]
+        return [
+            [
+                self.claim,
+                self.figures(),
+                self.against_benchmark,
+                self.after_controls,
+                self.say("tied", when=self.is_tied),
+            ],
+            [
+                self.how_sure(),
+                self.one_split,
+                self.interval,
+                fragility,
+                robustness if found.strength == "strong" else None,
+            ],
+            [self.say("also_against", when=self.also_against), self.as_in_tables, *others],
+        ]
+
+    @property
+    def basis(self) -> Content:
+        """What it rests on, in a table."""
+        found = self.found
+        if found.basis == "amount":
+            qualifier = self.gap and self.gap.basis
+        elif found.basis in ("reference", "pair", "across_splits", "availability"):
+            qualifier = self.say(
+                f"basis_{found.after_controls}", when=found.after_controls in ("remains", "accounted_for")
+            )
+        else:
+            qualifier = self.say(f"basis_{found.basis}")
+        return self.say("against_share" if found.against is None else "against_group", qualifier)
+
+    def size_in_table(self, show: NumberFormat) -> str:
+        return self.gap.view.show.gap(self.found.gap) if self.gap else show.ratio(self.found.impact_ratio)

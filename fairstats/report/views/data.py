@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fairstats.report.digest import Caution
+from fairstats.report.phrases import Content, Wording
 from fairstats.report.views.audit import AuditView
+from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Results
 
 # The report shows these elsewhere, or they are paths, which differ between machines.
@@ -19,6 +21,14 @@ def rows_left_out(results: Results) -> int | None:
     """None where the number is hidden."""
     rows = results.rows
     return None if rows.read is None or rows.analysed is None else rows.read - rows.analysed
+
+
+def hides_findings(tables: Iterable[Analysis | Amounts]) -> bool:
+    return any(table.hidden and table.hidden.findings for table in tables)
+
+
+def hidden_not_counted(tables: Iterable[Analysis | Amounts]) -> Content:
+    return Wording("hiding")("not_counted", when=hides_findings(tables))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,12 +84,8 @@ class HidingView:
         self._audit, hiding, analyses = audit, audit.results.hiding, audit.results.analyses
         self.tables = [analysis for analysis in analyses if analysis.hidden]
         self.shares = list(dict.fromkeys(each.group for each in hiding.availability)) if hiding else []
-        self.any_finding = bool(self.shares) or self.hides_findings(self.tables)
+        self.any_finding = bool(self.shares) or hides_findings(self.tables)
         self.largest = hiding.under - 1 if hiding else 0
         """The largest count that is hidden as small."""
         differing = (each.name for analysis in analyses for each in analysis.criteria if each.verdict == "differs")
         self.differing_criteria = [name.replace("_", " ") for name in dict.fromkeys(differing)]
-
-    @staticmethod
-    def hides_findings(analyses: Iterable[Analysis]) -> bool:
-        return any(analysis.hidden and analysis.hidden.findings for analysis in analyses)

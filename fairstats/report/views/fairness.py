@@ -1,186 +1,219 @@
 """Do the errors fall alike on every group? What a section shows of its fairness criteria."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import Literal
 
-from fairstats import display
+from fairstats.report.chart_model import Chart
 from fairstats.report.grouping import grouped
-from fairstats.report.sections import excludes
+from fairstats.report.numbers import DASH
+from fairstats.report.phrases import Content, Wording
+from fairstats.report.table_model import Cell, Column, Row, Table, heading, missing_figures
 from fairstats.report.views.audit import AuditView
+from fairstats.report.views.criteria import CALIBRATION, CriterionView, criteria_headline
+from fairstats.report.views.fairness_charts import calibration_chart, error_chart
 from fairstats.results.audit import Analysis
-from fairstats.results.fairness import Accuracy, Criterion, CriterionName, Gap, Rate
+from fairstats.results.fairness import Accuracy, Gap, Rate
 
-_CALIBRATION: CriterionName = "calibration_within_groups"
-_IN_TWO_PARTS = (_CALIBRATION, "error_rate_balance")
 _RATES = ("false_positive_rate", "false_negative_rate", "positive_predictive_value", "negative_predictive_value")
-_MOST_DRAWN, _MOST_PANELS = 20, 9
-
-Check = Literal["untested", "differs", "not_shown", "some_sign"]
-
-
-@dataclass(frozen=True)
-class CriterionView:
-    audit: AuditView
-    criterion: Criterion
-
-    @property
-    def _values(self) -> list[float]:
-        return [value for value in self.criterion.values.values() if value is not None]
-
-    @property
-    def span(self) -> tuple[str | None, str | None]:
-        """The lowest and highest value of any group. Blank for a criterion that has no one value."""
-        if self.criterion.name in _IN_TWO_PARTS:
-            return "", ""
-        return self._value(min(self._values, default=None)), self._value(max(self._values, default=None))
-
-    def of(self, group: str) -> str | None:
-        return self._value(self.criterion.values[group])
-
-    def _value(self, figure: float | None) -> str | None:
-        if figure is None:
-            return None
-        if self.criterion.scale == "ratio":
-            return display.number(figure, 2, lines=(0, 1))
-        return display.score(figure) if self.criterion.name.startswith("balance") else display.percent(figure)
-
-    def gap(self, figure: float | None) -> str | None:
-        """Never rounded across the tolerance."""
-        lines = self.criterion.tolerance or ()
-        if figure is None:
-            return None
-        if self.criterion.scale == "ratio":
-            return display.number(figure, 2, lines=(0, 1, *lines))
-        if self.criterion.name.startswith("balance"):
-            return display.score(figure)
-        return display.number(figure * 100, 1, lines=(0, *(line * 100 for line in lines)))
-
-    def reading(self, gap: Gap) -> Literal["undefined", "within", "gap", "open"]:
-        if not gap.interval:
-            return "undefined"
-        return "within" if gap.within_tolerance else "gap" if self._shows_a_gap(gap) else "open"
-
-    def _shows_a_gap(self, gap: Gap) -> bool:
-        return excludes(gap.interval, int(self.criterion.scale == "ratio"))
-
-    @property
-    def clearest(self) -> Gap | None:
-        """Where the criterion differs: the largest group whose interval shows a gap."""
-        gaps = filter(self._shows_a_gap, self.criterion.comparisons if self.criterion.verdict == "differs" else ())
-        return max(gaps, key=lambda gap: self.criterion.people[gap.group], default=None)
-
-    @property
-    def by(self) -> tuple[str, ...]:
-        return next(each.by for each in self.audit.results.analyses if self.criterion in each.criteria)
-
-    def p(self, part: str) -> float | None:
-        return (self.criterion.p_parts or {}).get(part)
-
-    def check(self, part: str) -> Check:
-        """One half of calibration. It shows only `some_sign` if it is significant alone, but not with the other."""
-        if self.p(part) is None:
-            return "untested"
-        if part not in (self.criterion.significant_parts or ()):
-            return "not_shown"
-        return "differs" if self.criterion.verdict == "differs" else "some_sign"
-
-
-class Tally:
-    """How many criteria have each verdict."""
-
-    def __init__(self, audit: AuditView, analysis: Analysis) -> None:
-        verdicts = [criterion.verdict for criterion in analysis.criteria]
-        self.is_only_miscalibrated = any(
-            each.name == _CALIBRATION and each.verdict == "differs" and bool(each.p_parts)
-            for each in analysis.criteria
-            if CriterionView(audit, each).check("across_groups") != "differs"
-        )
-        """A score that is equally wrong for everyone fails calibration without any difference between groups."""
-        self.assessed = len(verdicts) - verdicts.count("not_assessable")
-        self.differing = verdicts.count("differs") - self.is_only_miscalibrated
-        self.within_tolerance = verdicts.count("within_tolerance")
-        self.inconclusive = verdicts.count("inconclusive")
+_COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+_MOST_DRAWN, _MOST_PANELS, _MOST_DETAILED_ON_PAPER = 20, 9, 3
+say = Wording("fairness")
 
 
 class FairnessView:
     def __init__(self, audit: AuditView, analysis: Analysis) -> None:
         assert analysis.prediction
-        self._audit, self._analysis, self._prediction = audit, analysis, analysis.prediction
-        groups, against, calibration = self._prediction.groups, self._prediction.against, self._prediction.calibration
-        self.criteria = {criterion.name: criterion for criterion in analysis.criteria}
+        self._audit, self._analysis, self.prediction = audit, analysis, analysis.prediction
+        groups, against, calibration = self.prediction.groups, self.prediction.against, self.prediction.calibration
+        self._criteria = {each.name: CriterionView(audit, analysis, each) for each in analysis.criteria}
         self._largest = sorted((name for name in groups if groups[name].n), key=lambda name: -groups[name].n)
-        self.draws_all = len(self._largest) <= _MOST_DRAWN
         self._bins = calibration.bins if calibration else ()
-        self.scored = list(dict.fromkeys(each.group for each in self._bins))
-        largest = [name for name in self._largest if name in self.scored][:_MOST_PANELS]
-        self.panels = [name for name in self.scored if name in largest]
+        self._scored = list(dict.fromkeys(each.group for each in self._bins))
+        largest = [name for name in self._largest if name in self._scored][:_MOST_PANELS]
+        self._panels = [name for name in self._scored if name in largest]
         self.others = [name for name in self._largest if name != against] if against in self._largest else []
         """The groups that are compared with `prediction.against`, largest first."""
-        self.detailed = self.others[: audit.on_paper(3)]
+        self.detailed = self.others[: audit.on_paper(_MOST_DETAILED_ON_PAPER)]
+
+    def _label(self, name: str) -> str:
+        return self._audit.words.group(name, self._analysis.by)
+
+    def _rows(self, cells: Callable[[Accuracy], dict[str, str]]) -> list[Row]:
+        rows = [Row(self._label(name), cells(each)) for name, each in self.prediction.groups.items()]
+        return [*rows, Row(say("everyone"), cells(self.prediction.everyone), kind="total")]
 
     @property
-    def missing_rates(self) -> dict[str, list[str]]:
-        """Groups, by the reason that one of their rates is undefined."""
-        return grouped(
+    def introduction(self) -> Content:
+        return [
+            say("introduction"),
+            self._criteria["equal_false_positive_rates"].error_gap("false_positives"),
+            self._criteria["equal_false_negative_rates"].error_gap("false_negatives"),
+        ]
+
+    @property
+    def headline(self) -> Content:
+        return criteria_headline(self._audit, self._analysis)
+
+    @property
+    def rates(self) -> Table:
+        show = self._audit.show
+
+        def with_interval(rate: Rate | None) -> str:
+            if rate is None:
+                return DASH
+            return f"{show.percent(rate.value)} ({show.interval(rate.interval, show.percent).replace('%', '')})"
+
+        def cells(each: Accuracy) -> dict[str, str]:
+            return {"outcome_known": show.number(each.n)} | {
+                name: with_interval(getattr(each, name)) for name in _RATES
+            }
+
+        why = grouped(
             (reason, name)
-            for name, each in self._prediction.groups.items()
+            for name, each in self.prediction.groups.items()
             for reason in dict.fromkeys(each.reasons[rate] for rate in _RATES if rate in each.reasons)
+        )
+        notes = [[say("includes_unknown", when=self._analysis.unknown), say("outcome_as_truth")], *missing_figures(why)]
+        return Table(say("rates"), ["group", "outcome_known", *_RATES], self._rows(cells), notes, style="figures small")
+
+    @property
+    def chart(self) -> Chart | None:
+        everyone, kept = self.prediction.everyone, self._largest[:_MOST_DRAWN]
+        drawn = [(self._label(name), each) for name, each in self.prediction.groups.items() if name in kept]
+        if not (drawn and (everyone.false_positive_rate or everyone.false_negative_rate)):
+            return None
+        return error_chart(drawn, everyone, is_whole=kept == self._largest)
+
+    @property
+    def confusion(self) -> Table:
+        show, prediction = self._audit.show, self.prediction
+
+        def cells(each: Accuracy) -> dict[str, str]:
+            return {name: show.number(getattr(each, name)) for name in _COUNTS} | {
+                "outcome_known": show.number(each.n),
+                "base_rate": show.percent(each.base_rate and each.base_rate.value),
+                "outcome_unknown": show.number(each.unknown_actual),
+            }
+
+        test = "base_rates_differ" if prediction.base_rates_differ else "base_rates_not_shown_to_differ"
+        return Table(
+            say("confusion"),
+            [
+                "group",
+                "outcome_known",
+                *_COUNTS,
+                "base_rate",
+                bool(prediction.everyone.unknown_actual) and "outcome_unknown",
+            ],
+            self._rows(cells),
+            [[say("confusion_terms"), say(test, prediction, when=prediction.p_base_rates is not None)]],
         )
 
     @property
-    def drawn(self) -> list[tuple[str, Accuracy]]:
-        everyone, groups = self._prediction.everyone, self._prediction.groups.items()
-        kept = self._largest[:_MOST_DRAWN] if everyone.false_positive_rate or everyone.false_negative_rate else []
-        return [(self._audit.words.group(name, self._analysis.by), each) for name, each in groups if name in kept]
-
-    @property
-    def unassessed(self) -> dict[str, list[str]]:
-        """Criteria, by the reason."""
-        lacking = (each for each in self._analysis.criteria if each.verdict == "not_assessable")
-        return grouped((each.reasons["verdict"], each.name) for each in lacking)
-
-    @property
-    def slight(self) -> list[str]:
-        """Criteria that differ significantly, but with every gap inside the tolerance."""
-        return [
+    def criteria(self) -> Table:
+        criteria = self._analysis.criteria
+        rows = [
+            Row(
+                say("name", each.name),
+                {
+                    **self._criteria[each.name].span,
+                    "p": self._audit.show.p_value(each.p, each.is_upper_bound),
+                    "verdict": Cell(say(f"verdicts.{each.verdict}"), is_bold=each.verdict == "differs"),
+                },
+                say("question", each.name),
+            )
+            for each in criteria
+        ]
+        unassessed = grouped(
+            (each.reasons["verdict"], each.name) for each in criteria if each.verdict == "not_assessable"
+        )
+        slight = [
             each.name
-            for each in self._analysis.criteria
-            if each.verdict == "differs" and each.name != _CALIBRATION
+            for each in criteria
+            if each.verdict == "differs" and each.name != CALIBRATION
             if each.comparisons and all(gap.within_tolerance for gap in each.comparisons)
         ]
+        return Table(
+            say("twelve"),
+            ["criterion_asks", "lowest", "highest", "p", "verdict"],
+            rows,
+            [
+                say("verdicts_mean"),
+                *(say("unassessed", names, reason) for reason, names in unassessed.items()),
+                say("slight", slight, when=slight),
+            ],
+            style="findings",
+            most_unbroken=len(rows),
+        )
 
     @property
-    def tie(self) -> Literal["base_rates", "spread_of_risk"] | None:
-        codes = [conflict.code for conflict in self._prediction.conflicts]
-        return None if not codes else "spread_of_risk" if codes == ["spread_of_risk"] else "base_rates"
+    def calibration(self) -> Content:
+        return self._criteria[CALIBRATION].calibration if self.prediction.calibration else None
 
     @property
-    def base_rates(self) -> list[tuple[str, float]]:
-        """Lowest first."""
-        rates = ((name, each.base_rate.value) for name, each in self._prediction.groups.items() if each.base_rate)
-        return sorted(rates, key=lambda pair: pair[1])
+    def ties(self) -> Content:
+        """In brief: why the criteria cannot all hold."""
+        conflicts = self.prediction.conflicts
+        if [each.code for each in conflicts] in ([], ["spread_of_risk"]):
+            return [each.text for each in conflicts]
+        rates = {name: each.base_rate.value for name, each in self.prediction.groups.items() if each.base_rate}
+        ordered = sorted(rates.items(), key=lambda item: item[1])
+        return say("base_rates_tie", self._analysis.by, *ordered[0], *ordered[-1])
 
     @property
-    def score_tables(self) -> Iterator[tuple[list[str], dict[tuple[float, float], list[Rate | None]]]]:
+    def calibration_chart(self) -> Chart | None:
+        record = self.prediction.calibration
+        return (
+            calibration_chart(record, self._panels, is_whole=self._panels == self._scored)
+            if record and self._panels
+            else None
+        )
+
+    @property
+    def score_tables(self) -> Iterator[Table]:
         """A few groups to each table, and a row for each range of scores."""
-        width = 6 if len(self.panels) <= 6 else 5
-        by_low = sorted(self._bins, key=lambda each: each.low)
-        ranges = {ends: {b.group: b.actual for b in bins} for ends, bins in groupby(by_low, lambda b: (b.low, b.high))}
-        for start in range(0, len(self.panels), width):
-            names = self.panels[start : start + width]
-            yield names, {ends: [bins.get(name) for name in names] for ends, bins in ranges.items()}
+        show, width, rows = self._audit.show, 6 if len(self._panels) <= 6 else 5, []
+        for (low, high), bins in groupby(sorted(self._bins, key=lambda b: b.low), lambda b: (b.low, b.high)):
+            counts = {b.group: heading("out_of", b.actual.count, b.actual.n) for b in bins}
+            label = show.plain(low) if low == high else show.interval((low, high), show.score)
+            rows.append(Row(label, {name: counts.get(name, say("nobody")) for name in self._panels}))
+        for start in range(0, len(self._panels), width):
+            columns = [Column(name, self._label(name)) for name in self._panels[start : start + width]]
+            yield Table(say("by_score"), ["score", *columns], rows)
 
-    def gaps(self, name: str) -> list[tuple[CriterionView, Gap]]:
-        return [
-            (CriterionView(self._audit, criterion), gap)
-            for criterion in self._analysis.criteria
-            if criterion.name != "error_rate_balance" and criterion.verdict != "not_assessable"
-            for gap in criterion.comparisons
-            if gap.group == name or (gap.part == "against_score" and gap.group == self._prediction.against)
+    @property
+    def gaps_introduction(self) -> Content:
+        shown, total = len(self.detailed), len(self.others)
+        return [say("gaps_introduction", self._analysis), say("largest_others", shown, total, when=shown < total)]
+
+    def gaps(self, name: str) -> Table:
+        against = self.prediction.against or ""
+        gaps = [
+            (view, gap)
+            for view in self._criteria.values()
+            if view.criterion.name != "error_rate_balance" and view.criterion.verdict != "not_assessable"
+            for gap in view.criterion.comparisons
+            if gap.group == name or (gap.part == "against_score" and gap.group == against)
         ]
+        why = dict.fromkeys(gap.reasons["interval"] for _, gap in gaps if gap.group == name and not gap.interval)
+        sides = Column("ours", self._label(name)), Column("theirs", self._label(against))
+        return Table(
+            say("gaps", self._analysis.by, name, against),
+            ["criterion", *sides, "gap", "level_interval", "reading"],
+            [_gap_row(view, gap, against) for view, gap in gaps],
+            list(why),
+            style="findings",
+            most_unbroken=len(gaps),
+        )
 
-    def missing_intervals(self, name: str) -> list[str]:
-        lacking = (gap for _, gap in self.gaps(name) if gap.group == name and not gap.interval)
-        return list(dict.fromkeys(gap.reasons["interval"] for gap in lacking))
+
+def _gap_row(view: CriterionView, gap: Gap, against: str) -> Row:
+    ends = " to ".join(map(view.gap, gap.interval)) if gap.interval else DASH
+    cells = {"gap": view.gap(gap.gap), "level_interval": ends, "reading": view.reading(gap)}
+    if gap.part:
+        return Row(say(gap.part, gap), cells)
+    values = view.criterion.values
+    return Row(
+        say("name", view.criterion.name),
+        cells | {"ours": view.value(values[gap.group]), "theirs": view.value(values[against])},
+    )

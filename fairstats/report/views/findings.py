@@ -1,114 +1,91 @@
-"""Which sentence tells a comparison's finding, and what is said of all the findings together."""
+"""Which sentences tell one row's finding (wording/findings.html)."""
 
-from typing import Literal, NamedTuple
-
-from fairstats import display
-from fairstats.report.sections import SectionRow, excludes
+from fairstats.report.phrases import Content, Wording
+from fairstats.report.sections import Disagreement, excludes
 from fairstats.report.views.audit import AuditView
 from fairstats.results.audit import Analysis
-from fairstats.results.availability import Availability
-from fairstats.results.findings import ALARMS, FLAGGED
+from fairstats.results.findings import ALARMS
 from fairstats.results.groups import Group
 
 
 class FindingView:
+    """One group against the reference of its table."""
+
     def __init__(self, audit: AuditView, analysis: Analysis, group: Group) -> None:
-        self._spec, self._analysis, self._group = audit.settings, analysis, group
-        found = audit.digest.comparison(analysis, group.group)
-        is_significant = found is not None and found.table_verdict in ("behind", "ahead")
-        self.verdict = "ahead" if group.finding not in FLAGGED and is_significant else group.finding
-        self.is_adjusted = audit.adjusts(analysis)
-        is_behind_alone = found is not None and found.verdict == "behind"
-        self.is_lost_to_adjustment = audit.settings.adjust and group.finding not in ALARMS and is_behind_alone
-        interval = group.ratio_interval
-        self.interval_contradicts_test = interval is not None and excludes(interval, 1) != is_significant
+        self._audit, self.analysis, self.group = audit, analysis, group
+        self._found = audit.digest.comparison(analysis, group.group)
+        self._verdict = self._found.table_verdict if self._found else "untested"
+
+    def _say(self, name: str, *, when: object = True) -> Content:
+        return Wording("findings", self._audit.name)(name, self.analysis, self.group, when=when)
 
     @property
-    def adjustment(self) -> Literal["survives", "does_not_survive"] | None:
+    def _rates(self) -> Content:
+        return self._say("rates" if self._audit.words.unit == self._audit.words.person else "rates_of_rows")
+
+    @property
+    def comparison(self) -> Content:
+        """The counts, and the finding."""
+        analysis, found = self.analysis, self._found
+        if self.group.finding == "not_assessable":
+            best = "best_where_compared" if self.group.selected else "best_possible"
+            return [self._rates, self._say(best if analysis.adverse else "better_without_ratio")]
+        assert found is not None
+        return [
+            self._say("measured_against") if analysis.kind == "combined" else self._rates,
+            self._say("ahead" if self._verdict == "ahead" else str(found.finding)),
+            self._say("lost_to_adjustment", when=found.verdict == "behind" != self._verdict),
+        ]
+
+    @property
+    def adjustment(self) -> Content:
         """For a gap that is significant taken alone, in a table that has others."""
-        if self._group.finding not in ALARMS or self._analysis.family_size <= 1 or self._spec.adjust:
-            return None
-        return "survives" if self._group.survives_adjustment else "does_not_survive"
+        applies = self._verdict == "behind" and self.analysis.family_size > 1 and not self._audit.settings.adjust
+        return self._say("survives" if self.group.survives_adjustment else "does_not_survive", when=applies)
 
     @property
-    def two_ratios(self) -> Literal["both_meet", "both_below", "disagree"] | None:
-        meets = self._group.favourable_meets_threshold
-        if meets is None:
-            return None
-        return "disagree" if meets != self._group.meets_threshold else "both_meet" if meets else "both_below"
+    def two_ratios(self) -> Content:
+        meets = self.group.favourable_meets_threshold
+        name = "ratios_disagree" if meets != self.group.meets_threshold else "both_meet" if meets else "both_below"
+        return self._say(name, when=meets is not None)
+
+    @property
+    def meaning_of_p(self) -> Content:
+        """What a p-value and an interval mean, told with this comparison's own."""
+        interval, is_significant = self.group.ratio_interval, self._verdict in ("behind", "ahead")
+        return [
+            self._say("adjusted_p_means" if self._audit.adjusts(self.analysis) else "p_means"),
+            self._say("interval", when=interval),
+            self._say("interval_disagrees", when=interval and excludes(interval, 1) != is_significant),
+            self._say("not_absent", when=self.group.finding in ("ratio_only", "inconclusive") and not is_significant),
+        ]
+
+    @property
+    def masked_stage(self) -> Content:
+        return self._say(f"masked_{self.group.finding}")
 
 
-def reference(audit: AuditView, analysis: Analysis) -> Literal["younger", "named", "small", "best", "category", "rate"]:
+def reference_note(audit: AuditView, analysis: Analysis) -> Content:
     """How the reference group was chosen."""
+    if analysis.reference is None:
+        return None
     if analysis.reference_fixed:
-        return "named" if analysis.age_threshold is None else "younger"
-    if any(caveat.code == "small_reference" for caveat in analysis.caveats):
-        return "small"
-    return "best" if analysis.kind == "combined" else "category" if audit.settings.report == "ll144" else "rate"
+        how = "named" if analysis.age_threshold is None else "younger"
+    elif any(caveat.code == "small_reference" for caveat in analysis.caveats):
+        how = "small"
+    else:
+        how = "best" if analysis.kind == "combined" else "category" if audit.has_eeo1_reference else "rate"
+    say = Wording("findings")
+    return [
+        say(f"reference_{how}", audit.words.members(analysis.reference, analysis.by)),
+        say("named_beforehand", when=how == "named" and analysis.family_size > 1),
+        say("ratios_of_a_bad_outcome", when=analysis.adverse),
+    ]
 
 
-class OverviewView:
-    """The findings of a whole audit, table by table."""
-
-    def __init__(self, audit: AuditView) -> None:
-        self._results = audit.results
-        self._digest = digest = audit.digest
-        self.rows = digest.ranked[: audit.on_paper(60)]
-        self.is_cut_short = len(self.rows) < len(digest.ranked)
-        self._significant = [each for each in digest.comparisons if each.group.finding in ALARMS]
-        gaps = [] if audit.settings.adjust else self._significant
-        self.adjustable = [each for each in gaps if each.section.analysis.family_size > 1]
-        """A table of two groups has nothing to adjust for, so its gap is never said to have survived adjustment."""
-        self.surviving = sum(bool(each.group.survives_adjustment) for each in self.adjustable)
-        self.predictions = [section for section in digest.ranked if section.overall.prediction]
-
-    @property
-    def share(self) -> Availability | None:
-        """The worst share against a benchmark, unless a comparison of groups is worse."""
-        worst = self._digest.comparisons[:1]
-        is_worst = not worst or worst[0].concern != self._digest.concern
-        return next((each for each in self._digest.availability[:1] if is_worst and each.p_exact is not None), None)
-
-    @property
-    def others_significant(self) -> Literal["two_groups", "shares"] | None:
-        """What else the count of significant gaps holds."""
-        if len(self.adjustable) < len(self._significant):
-            return "two_groups"
-        return "shares" if self._results.availability else None
-
-    @property
-    def against_chance(self) -> Literal["more", "within"] | None:
-        shown = self._results.shown
-        if not (shown.alarms and shown.comparisons > 1 and shown.analyses != 1):
-            return None
-        return "within" if shown.alarms <= shown.alarms_by_chance else "more"
-
-    @property
-    def by_chance(self) -> str:
-        """Never rounded onto or across the number found."""
-        shown = self._results.shown
-        return display.number(shown.alarms_by_chance, 1 if shown.alarms_by_chance >= 1 else 2, lines=(0, shown.alarms))
-
-    @property
-    def two_ratios(self) -> list[SectionRow]:
-        """Those that disagree; failing that, the worst comparison of a bad outcome."""
-        worst = [each for each in self._digest.comparisons[:1] if each.group.favourable_meets_threshold is not None]
-        return self._digest.divided or worst
-
-
-class ShareTest(NamedTuple):
-    p: float | None
-    z: float | None
-
-
-def share_test(audit: AuditView, share: Availability) -> ShareTest:
-    """The test that the finding follows."""
-    return ShareTest(share.clustered.p, share.clustered.z) if share.clustered else ShareTest(share.p_exact, share.z)
-
-
-class SharesView:
-    def __init__(self, audit: AuditView) -> None:
-        self.rows = audit.digest.availability[: audit.on_paper(60)]
-        self.is_cut_short = len(self.rows) < len(audit.digest.availability)
-        self.caveats = list(dict.fromkeys(caveat for each in self.rows for caveat in each.caveats))[:10]
-        self.is_drawn = len(self.rows) <= 20 and any(each.ratio_interval for each in self.rows)
+def disagreement_told(audit: AuditView, each: Disagreement) -> Content:
+    name: str = each.kind
+    if name == "other_reference" and each.pooled.finding not in ALARMS:
+        name = "new_reference" if each.section.overall.reference else "first_reference"
+    say = Wording("strata", audit.name)
+    return [say(name, each), say("smaller_gap", when=each.kind == "disappears" and each.is_open)]

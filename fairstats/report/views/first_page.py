@@ -9,13 +9,15 @@ from typing import Literal
 from markupsafe import Markup
 
 from fairstats.report.digest import Caution
+from fairstats.report.phrases import Content
 from fairstats.report.sections import SectionRow
-from fairstats.report.views.amount_table import Gap
+from fairstats.report.views.amount_gap import AmountGap
 from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.report.views.examined import Examined, Reach
 from fairstats.report.views.exclusions import uneven_in
+from fairstats.report.views.findings import FindingView
 from fairstats.report.views.remarks import Remark, remarks_on
 from fairstats.report.views.room import Room, fullest_page
 from fairstats.spec import Spec
@@ -211,12 +213,14 @@ class FirstPage:
         return digest.comparisons[0] if is_one_table and is_of_rates and digest.comparisons else None
 
     @property
-    def unsettled(self) -> tuple[AuditView, SectionRow] | None:
-        """Where nothing was found in a small audit, the comparison that came nearest."""
+    def nearest(self) -> Content:
+        """Where nothing was found in an amount, or in a small audit, the comparison that came nearest."""
+        if self.amounts and self.nearest_gap:
+            return self.amounts.nearest_told(self.nearest_gap)
         audit = self._audits[0]
         is_open = audit.is_small and not (self.hidden_strong or _has_one_decision(audit))
-        nearest = audit.digest.comparisons or audit.digest.without_ratio
-        return (audit, nearest[0]) if nearest and self._audits == [audit] and is_open else None
+        rows = (audit.digest.comparisons or audit.digest.without_ratio) if is_open else []
+        return [FindingView(audit, each.section.analysis, each.group).comparison for each in rows[:1]]
 
     @property
     def amounts(self) -> AmountsView | None:
@@ -224,21 +228,22 @@ class FirstPage:
         return self._audits[0].amounts if self._audits[0].name is None else None
 
     @property
-    def nearest_gap(self) -> Gap | None:
+    def nearest_gap(self) -> AmountGap | None:
         """Where nothing was found in an amount, the comparison that came nearest."""
         return self.amounts.nearest if self.amounts and not (self.lead or self.hidden_strong) else None
 
     @property
-    def drawn_gap(self) -> Gap | None:
+    def drawn_gap(self) -> AmountGap | None:
         """The gap that the page opens with, if the controls take it along a path that is short enough to draw."""
         gap = self.lead.gap if self.lead and self.amounts else self.nearest_gap
         return gap if gap and gap.is_own and 1 < len(gap.row.steps or ()) <= _MOST_STEPS_DRAWN else None
 
     @property
-    def raw_only(self) -> Gap | None:
+    def raw_only(self) -> Content:
         """A raw gap that has no conclusion, unless the page opens with that comparison."""
-        gap = self.amounts.raw_only if self.amounts else None
-        return None if gap and self.nearest_gap and gap.row is self.nearest_gap.row else gap
+        if not (self.amounts and (gap := self.amounts.raw_only)):
+            return None
+        return None if self.nearest_gap and gap.row is self.nearest_gap.row else self.amounts.raw_gap_told(gap)
 
     @property
     def steps(self) -> list[Step]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from fairstats.display import capital
-from fairstats.report.views.amount_figures import Figures
+from fairstats.report.phrases import Content
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.results.amounts import Amounts
@@ -26,7 +26,7 @@ class Cell:
     shows: Literal["ratio", "gap", "reference", "hidden", "nobody"]
     ratio: float | None = None
     strength: Strength | None = None
-    gap: str = ""
+    gap: Content = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +132,8 @@ class Grids:
         strength = self._audit.strength_of(table, name)
         if name == table.reference:
             return Cell("reference", strength=strength)
-        return Cell("gap", None, strength, Figures.of(table).verdict(row))
+        view = self._audit.amounts and self._audit.amounts.table_of(table.by, table.split)
+        return Cell("gap", None, strength, view.adjusted_gap(row) if view else None)
 
 
 Shows = Literal["strong", "suggestive", "as_above", "hidden", "none", "not_examined"]

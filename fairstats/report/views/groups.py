@@ -1,18 +1,25 @@
-"""The tables with a row for each group of an analysis."""
+"""The tables with a line for each group, whether of rates or of an amount."""
 
+from collections.abc import Sequence
 from typing import Literal
 
-from fairstats import display
-from fairstats.report.digest import reasons
-from fairstats.report.sections import has_no_ratio
+from fairstats.display import capital
+from fairstats.report.digest import deciding_p
+from fairstats.report.numbers import DASH
+from fairstats.report.phrases import Content, Wording
+from fairstats.report.sections import Section, has_no_ratio
+from fairstats.report.table_model import Cell, Column, Row, Table, heading
+from fairstats.report.views.amount_table import AmountTableView
 from fairstats.report.views.audit import AuditView
+from fairstats.report.views.data import hides_findings
+from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis
-from fairstats.results.evidence import AllGroups
-from fairstats.results.findings import Finding
+from fairstats.results.findings import ALARMS, Finding
 from fairstats.results.groups import Group
 
 Outcome = Finding | Literal["excluded", "hidden", "best", "ahead"]
 """What the last column says. A group whose ratio would divide by zero is the `best`, or `ahead` of the reference."""
+say = Wording("groups")
 
 
 def outcome(analysis: Analysis, group: Group) -> Outcome:
@@ -25,34 +32,105 @@ def outcome(analysis: Analysis, group: Group) -> Outcome:
     return group.finding
 
 
-class GroupTable:
-    def __init__(self, audit: AuditView, analysis: Analysis) -> None:
-        spec, groups = audit.settings, analysis.groups
-        self._alpha = spec.alpha
-        self.rows = [(group, outcome(analysis, group)) for group in groups]
-        self.pointing = [group for group in groups if group.conclusion]
-        """The groups with a conclusion that their comparison with the reference does not show."""
-        self.why_no_ratio = reasons((group for group in groups if group.finding == "not_assessable"), "impact_ratio")
-        self.hidden = analysis.hidden.groups if analysis.hidden else ()
-        self.hides_unknown = bool(analysis.hidden and analysis.hidden.unknown)
-        self.has_repeats = analysis.distinct_people not in (None, analysis.n)
-        self.with_repeats = [group for group in analysis.compared if group.clustered]
-        """The groups whose test allows for people with several rows."""
-        self.has_bootstrap = analysis.kind == "pooled" and bool(spec.resamples)
-        self.has_boschloo = analysis.kind == "pooled" and spec.boschloo
-
-    @property
-    def further_fields(self) -> list[str]:
-        """Those of the further statistics that can be undefined."""
-        optional = {"p_boschloo": self.has_boschloo, "bootstrap_interval": self.has_bootstrap}
-        return ["p_adjusted", "z", "p_chi_square", *(field for field, is_shown in optional.items() if is_shown)]
-
-    def is_tiny(self, p: float | None) -> bool:
-        """Whether only scientific notation can show it."""
-        return p is not None and display.p_value(p, self._alpha).startswith("<")
+def finding_cell(found: Outcome, mark: str = "") -> Cell:
+    return Cell(heading(f"findings.{found}"), is_bold=found in ALARMS, mark=mark)
 
 
-def all_groups(audit: AuditView, tests: AllGroups) -> Literal["differ", "may_differ", "not_shown", "untested"]:
-    if tests.differ is None:
-        return "untested"
-    return "differ" if tests.differ else "may_differ" if tests.is_upper_bound else "not_shown"
+def interval_column(analysis: Analysis) -> Column:
+    return Column("interval", heading("interval", analysis.interval_level))
+
+
+def rate_cells(audit: AuditView, group: Group) -> dict[str, Content | Cell]:
+    show = audit.show
+    cells: dict[str, Content | Cell] = {
+        "units": show.number(group.n),
+        "selected": show.number(group.selected),
+        "rate": show.percent(group.rate),
+        "impact_ratio": show.ratio(group.impact_ratio),
+    }
+    if group.finding != "reference":
+        cells["interval"] = show.ratio_interval(group.ratio_interval)
+        cells["favourable_ratio"] = show.ratio(group.favourable_ratio)
+        cells["deciding_p"] = show.p_value(deciding_p(group, audit.settings))
+    return cells
+
+
+def worst_cells(audit: AuditView, section: Section) -> dict[str, Content | Cell]:
+    """A whole analysis in one row, by its most concerning comparison."""
+    show, analysis = audit.show, section.analysis
+    counts = {"units": show.number(analysis.n), "selected": show.number(analysis.selected)}
+    if section.worst:
+        group = section.worst.group
+        return rate_cells(audit, group) | counts | {"finding": finding_cell(group.finding)}
+    found: Outcome = "hidden" if hides_findings([analysis]) else "not_assessable"
+    return {**counts, "impact_ratio": DASH, "deciding_p": DASH, "finding": finding_cell(found)}
+
+
+def uncompared_rows(audit: AuditView, table: Analysis | Amounts) -> list[Row]:
+    """The hidden groups, and the people whose group is not known."""
+    show, hidden = audit.show, table.hidden
+    withheld = {"units": heading("hidden"), "selected": heading("hidden"), "finding": heading("findings.hidden")}
+    rows = [
+        Row(audit.words.group(name, table.by), withheld, kind="quiet") for name in (hidden.groups if hidden else ())
+    ]
+    if table.unknown:
+        cells: dict[str, Content] = {"units": show.number(table.unknown), "finding": heading("not_compared")}
+        if isinstance(table, Analysis):
+            cells |= {"selected": show.number(table.unknown_selected), "rate": show.percent(table.unknown_rate)}
+        return [*rows, Row(heading("not_known"), cells, kind="quiet")]
+    return [*rows, Row(heading("not_known"), withheld, kind="quiet")] if hidden and hidden.unknown else rows
+
+
+def rate_table(audit: AuditView, analysis: Analysis, caption: Content, notes: Sequence[Content]) -> Table:
+    """The main table of an analysis. A dagger marks a conclusion that rests on another comparison than its row's."""
+    rows = [
+        Row(
+            audit.words.group(group.group, analysis.by),
+            rate_cells(audit, group)
+            | {"finding": finding_cell(outcome(analysis, group), "†" * bool(group.conclusion))},
+        )
+        for group in analysis.groups
+    ]
+    pointing = [say("pointer", analysis, group) for group in analysis.groups if group.conclusion]
+    hidden, has_repeats = analysis.hidden, analysis.distinct_people not in (None, analysis.n)
+    is_allowed_for = any(group.clustered for group in analysis.compared)
+    return Table(
+        caption,
+        [
+            *("group", "units", Column("selected", capital(audit.words.yes_in(analysis))), "rate", "impact_ratio"),
+            *(interval_column(analysis), analysis.adverse and "favourable_ratio", "deciding_p", "finding"),
+        ],
+        [*rows, *uncompared_rows(audit, analysis)],
+        [
+            pointing and [say("dagger"), *pointing],
+            [heading("hidden_rows"), say("hidden_group", hidden), say("hidden_total", when=hidden.total)]
+            if hidden
+            else None,
+            [say("repeats", analysis), say("repeats_allowed_for", when=is_allowed_for)]
+            if has_repeats and caption
+            else None,
+            *notes,
+        ],
+        style="findings",
+        label=say("rates_label"),
+    )
+
+
+def amount_columns(audit: AuditView) -> list[str | Column]:
+    gap = Column("gap", heading("columns.adjusted_gap")) if audit.settings.control else "gap"
+    return ["group", "units", "mean", "median", "mean_gap", gap, "level_interval", "p"]
+
+
+def amount_rows(audit: AuditView, view: AmountTableView) -> list[Row]:
+    rows, show = [], view.show
+    for row in view.table.groups:
+        is_reference = row.group == view.table.reference
+        cells: dict[str, Content] = {"units": audit.show.number(row.n), "gap": heading("reference")}
+        if not view.is_combined:
+            mean_gap = None if is_reference else show.percent(row.mean_gap)
+            cells |= {"mean": show.amount(row.mean), "median": show.amount(row.median), "mean_gap": mean_gap}
+        if not is_reference:
+            interval, p = show.interval(row.interval), audit.show.p_value(row.p)
+            cells |= {"gap": view.adjusted_gap(row), "level_interval": interval, "p": p}
+        rows.append(Row(view.label(row.group), cells))
+    return [*rows, *uncompared_rows(audit, view.table)]

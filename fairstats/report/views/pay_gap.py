@@ -8,6 +8,8 @@ from fairstats import display
 from fairstats.kinds.pay_gap.indicators import CATEGORY_GAPS, GAPS, QUARTERS, in_percent
 from fairstats.kinds.pay_gap.kind import SNAPSHOT_DAYS
 from fairstats.messages import reason
+from fairstats.report.chart_model import Axis, Bar, Category, Chart, Panel
+from fairstats.report.phrases import Wording
 from fairstats.results.pay_gap import MEN, WOMEN, CategoryGaps, Measures, PayGap, Shares, WorkerCategory
 from fairstats.results.public import Gaps, PayGapReport, ReportedCategory
 
@@ -58,6 +60,14 @@ class Basis:
         named = zip(QUARTERS, measures.quarter_shares or [None] * len(QUARTERS), strict=True)
         self.bands = [Band(name, _pair(shares), shares[WOMEN] if shares else None) for name, shares in named][::-1]
         """Highest paid first, as they are drawn."""
+
+    def chart(self, caption: str) -> Chart | None:
+        say = Wording("pay_gap")
+        shares = [(y, band.women) for y, band in enumerate(self.bands) if band.women is not None]
+        bars = [bar for y, women in shares for bar in (Bar(women, 1, y, "rule"), Bar(0, women, y))]
+        rows = [Category(band.name, say("band_shares", *band.cells)) for band in self.bands]
+        chart = Chart(caption=caption, title=say("bands_title"), x=Axis(0, 1, ticks=[]), y=rows, panels=[Panel(bars)])
+        return chart if bars else None
 
 
 class PayGapView:

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from fairstats.report.phrases import Content
 from fairstats.report.sections import Disagreement, SectionRow
 from fairstats.report.views.audit import AuditView
+from fairstats.report.views.findings import disagreement_told
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,10 @@ class Remark:
         """Whether its sentence must be told which analysis it is about."""
         analysis = self.about.section.analysis
         return bool(analysis.split or (analysis.stage and self.kind != "masked_stage"))
+
+    @property
+    def disagreement(self) -> Content:
+        return disagreement_told(self.audit, self.about) if isinstance(self.about, Disagreement) else None
 
 
 def remarks_on(audit: AuditView) -> Iterator[Remark]:

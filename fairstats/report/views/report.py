@@ -4,6 +4,8 @@ from collections import Counter
 from functools import cached_property
 from itertools import count
 
+from fairstats.report.phrases import Content, Wording
+from fairstats.report.table_model import Cell, Row, Table, heading
 from fairstats.report.views.audit import AuditView, Chapter
 from fairstats.report.views.changes import ChangesView
 from fairstats.report.views.conclusions import ConclusionView
@@ -17,6 +19,7 @@ _LONG = 4
 _FEW_CONCLUSIONS = 3
 _FEW_CHAPTERS, _MOST_IN_CONTENTS = 8, 30
 _MOST_LISTED = {"pdf": 200, "terminal": 12, "notebook": 12}
+say = Wording("conclusions")
 
 
 class ReportView:
@@ -29,7 +32,8 @@ class ReportView:
         self.conclusions = [views[id(each)] for each in report.conclusions]
         """Strongest first."""
         self.significant = [each for each in self.conclusions if each.found.strength != "weak"]
-        self.listed = self.significant[: _MOST_LISTED.get(medium)]
+        self._listed = self.significant[: _MOST_LISTED.get(medium)]
+        self._has_sections = medium not in ("terminal", "notebook")
         hidden = (
             report.hidden_conclusions if isinstance(report, Review) else report.hiding and report.hiding.conclusions
         )
@@ -57,6 +61,39 @@ class ReportView:
     def chapter_of(self, conclusion: ConclusionView) -> Chapter | None:
         return self.audit(conclusion.audit).chapter_of(conclusion)
 
+    @property
+    def conclusion_table(self) -> Table:
+        """The strong and the suggestive ones, strongest first."""
+        page, shown, total = self.first_page, len(self._listed), len(self.significant)
+        repeating = page.suggestive - page.further_suggestive
+        key = [
+            say("strengths_mean"),
+            say("shortfall_means", when=self.has_rates and self._has_sections),
+            say("left_out_of_summary", repeating, when=self._has_sections and page.strong and repeating),
+            say("cut_short", shown, total, when=shown < total),
+        ]
+        return Table(
+            say("caption", when=self._has_sections),
+            ["group", "size", "deviations", self.has_rates and "shortfall", "p_alone", "p_report", "evidence"],
+            list(map(self._conclusion_row, self._listed)),
+            [key],
+            style="findings",
+            label=say("label"),
+        )
+
+    def _conclusion_row(self, each: ConclusionView) -> Row:
+        found, show, chapter = each.subject, self.audit(each.audit).show, self.chapter_of(each)
+        cells: dict[str, Content | Cell] = {
+            "size": each.own.size_in_table(show),
+            "deviations": show.deviations(found.z),
+            "shortfall": show.number(found.shortfall, 1),
+            "p_alone": show.p_value(found.p),
+            "p_report": show.p_value(found.p_report),
+            "evidence": Cell(heading(f"strengths.{found.strength}"), is_bold=found.strength == "strong"),
+        }
+        place = each.say("place", each.own.basis, say("link", chapter, when=chapter and self._has_sections))
+        return Row(each.words.group(found.group, found.by), cells, place)
+
     @cached_property
     def first_page(self) -> FirstPage:
         return FirstPage(self.audits, self.conclusions, self.hidden, self.settings)
@@ -68,16 +105,11 @@ class ReportView:
     @cached_property
     def changes(self) -> ChangesView | None:
         compared = [audit for audit in self.audits if audit.results.baseline]
-        return ChangesView(compared, self.audits) if compared else None
+        return ChangesView(compared, self.audits, has_caption=self._has_sections) if compared else None
 
     @cached_property
     def methods(self) -> MethodsView:
         return MethodsView(self.audits)
-
-    @staticmethod
-    def has_tests(results: Results) -> bool:
-        """Of the part of the audit that one line of the index is about."""
-        return bool(results.shown.comparisons) or any(row.tested_by for each in results.amounts for row in each.others)
 
     @property
     def has_overview(self) -> bool:

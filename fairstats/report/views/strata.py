@@ -2,9 +2,15 @@
 
 from typing import Literal
 
+from fairstats.report.chart_model import Chart
 from fairstats.report.digest import reasons
+from fairstats.report.phrases import Content, Wording
 from fairstats.report.sections import Section
+from fairstats.report.table_model import Column, Row, Table, heading, missing_figures
 from fairstats.report.views.audit import AuditView
+from fairstats.report.views.findings import disagreement_told
+from fairstats.report.views.groups import rate_table
+from fairstats.report.views.rate_charts import Estimate, interval_chart
 from fairstats.results.audit import Analysis
 from fairstats.results.findings import ALARMS
 from fairstats.results.groups import Group
@@ -13,6 +19,7 @@ from fairstats.results.strata import StrataDetail, Stratum
 _MOST_DRAWN = 20
 _MOST_BRIEF_ROWS = 12
 _FEW_STRATA = 10
+say = Wording("strata")
 
 
 def _strata_to_list(detail: StrataDetail) -> list[Stratum]:
@@ -28,18 +35,19 @@ class Mix:
 
     def __init__(self, audit: AuditView, analysis: Analysis, group: Group) -> None:
         assert group.within_strata
-        self._audit, self.group, self.detail = audit, group, group.within_strata
-        self.is_significant = audit.digest.is_significant(analysis, group.group)
+        self._audit, self.analysis, self.group, self.detail = audit, analysis, group, group.within_strata
+        self.who, self.whom = audit.words.who(group), audit.words.whom(group, analysis.reference or "")
+        self._found = audit.digest.comparison(analysis, group.group)
+        self._is_significant = bool(self._found and self._found.is_significant)
         self.is_adjusted = audit.adjusts(analysis)
         self.idle = self.detail.strata - self.detail.informative
         """The strata that add nothing to the test."""
         listed = _strata_to_list(self.detail)
         kept = sorted(listed, key=lambda each: (not each.significant, -each.n - each.reference_n))[:_MOST_BRIEF_ROWS]
         self.strata = [each for each in listed if audit.is_full or each in kept]
-        self.is_drawn = 1 < len(self.strata) <= _MOST_DRAWN
 
     @property
-    def effect(self) -> Literal["reverses", "disappears", "weakens", "appears", "sharpens", "remains", "absent"]:
+    def _effect(self) -> Literal["reverses", "disappears", "weakens", "appears", "sharpens", "remains", "absent"]:
         """What the strata do to the overall gap. It `weakens` or `sharpens` where only its p-value moved."""
         match self.detail.against_pooled:
             case "reverses":
@@ -48,46 +56,123 @@ class Mix:
                 return "disappears" if self.detail.shifted else "weakens"
             case "appears":
                 return "appears" if self.detail.shifted else "sharpens"
-        return "remains" if self.is_significant else "absent"
+        return "remains" if self._is_significant else "absent"
 
     @property
-    def evenness(self) -> Literal["differ", "may_differ", "not_shown", "untested"]:
-        if self.group.p_homogeneity is None:
-            return "untested"
-        if self.detail.differ:
-            return "differ"
-        return "may_differ" if self.detail.homogeneity_is_upper_bound else "not_shown"
-
-    def favouring(self, side: Literal["group", "reference"]) -> list[str]:
-        """The strata in which that side fared significantly better."""
-        return [each.stratum for each in self.detail.largest if each.significant and each.favours == side]
+    def effect(self) -> Content:
+        detail, is_tested = self.detail, self.group.p_homogeneity is not None
+        evenness = "may_differ" if detail.homogeneity_is_upper_bound else "not_shown_to_differ"
+        return [
+            say(f"mix_{self._effect}", self),
+            say("both_ratios", self, when=detail.pooled_ratio is not None),
+            say("some_idle" if self.idle else "none_idle", self, when=self._audit.is_full and detail.informative),
+            say(evenness, self.group, when=is_tested and not detail.differ),
+        ]
 
     @property
-    def extent(self) -> Literal["withheld", "all", "some"]:
-        if self._audit.results.hiding:
-            return "withheld"
-        return "all" if len(self.strata) == self.detail.informative else "some"
+    def unevenness(self) -> Content:
+        """Where the strata differ, and those in which either side fared significantly better."""
+        significant = [each for each in self.detail.largest if each.significant]
+        sides = {"reference": self.whom, "group": self.who}
+        places = {name: [each.stratum for each in significant if each.favours == side] for side, name in sides.items()}
+        favouring = [say("better_in", names, name, when=names) for name, names in places.items()]
+        return [say("uneven", self), *favouring] if self.detail.differ else None
 
-    @staticmethod
-    def p(stratum: Stratum) -> float:
-        return stratum.p_exact if stratum.p_clustered is None else stratum.p_clustered
+    @property
+    def table(self) -> Table:
+        audit, analysis, group = self._audit, self.analysis, self.group
+        is_some = not audit.results.hiding and len(self.strata) != self.detail.informative
+        rows = [
+            Row(
+                each.stratum,
+                {
+                    "ours": heading("out_of", each.selected, each.n),
+                    "theirs": heading("out_of", each.reference_selected, each.reference_n),
+                    **self._figures(each, each.p_exact if each.p_clustered is None else each.p_clustered),
+                },
+            )
+            for each in self.strata
+        ]
+        key = [
+            say("counts", analysis),
+            say("larger_strata", when=is_some),
+            say("combined_level", analysis, when=self.is_adjusted),
+            say("odds_ratio", self, when=audit.is_full and group.odds_ratio is not None),
+            say("not_tested", group, when=group.p_homogeneity is None),
+        ]
+        extent = say("withheld") if audit.results.hiding else say("some", self, when=is_some)
+        ours, theirs = audit.words.groups([group.group, analysis.reference or ""], analysis.by)
+        return Table(
+            [say("caption", self), extent],
+            [
+                "stratum",
+                Column("ours", ours),
+                Column("theirs", theirs),
+                "impact_ratio",
+                "level_interval",
+                "p",
+                "shortfall",
+            ],
+            [*rows, Row(say("combined"), self._figures(group, self._found.p if self._found else None), kind="total")],
+            [key, *missing_figures(reasons(self.strata, "impact_ratio"))],
+        )
+
+    def _figures(self, found: Stratum | Group, p: float | None) -> dict[str, str]:
+        show = self._audit.show
+        return {
+            "impact_ratio": show.ratio(found.impact_ratio),
+            "level_interval": show.ratio_interval(found.ratio_interval),
+            "p": show.p_value(p),
+            "shortfall": show.number(found.shortfall, 1),
+        }
+
+    @property
+    def chart(self) -> Chart | None:
+        if not 1 < len(self.strata) <= _MOST_DRAWN:
+            return None
+        group, figure = self.group, Wording("figures")
+        rows = [
+            Estimate(s.stratum, s.impact_ratio, s.ratio_interval, "solid" if s.significant else "open")
+            for s in self.strata
+        ]
+        rows.append(
+            Estimate(
+                say("combined"),
+                group.impact_ratio,
+                group.ratio_interval,
+                "solid_diamond" if self._is_significant else "open_diamond",
+            )
+        )
+        return interval_chart(self._audit, rows, figure("strata", group), figure("strata_title"))
 
 
 class StrataView:
     def __init__(self, audit: AuditView, section: Section) -> None:
-        self._is_full, self._reference = audit.is_full, section.analysis.reference
-        self.disagreements = section.disagreements[: 3 if audit.is_full else 1]
+        self._audit, self._section = audit, section
+        self._disagreements = section.disagreements[: 3 if audit.is_full else 1]
         groups = section.told_by_stratum
         if not audit.is_full:
             groups = [group for group in groups if group.finding in ALARMS or group.conclusion][:2] or groups[:1]
         self.mixes = [Mix(audit, section.analysis, group) for group in groups[:3]]
-        others = (group for group in section.overall.groups if group.finding != "reference")
-        self.pooled_reasons = reasons(others, "impact_ratio", "p_exact")
         own = [each for each in section.overall.caveats if each not in section.analysis.caveats]
         self.pooled_caveats = own if audit.is_full else []
         """In a brief report, the warnings among them are left to the account of the data."""
 
-    def tells(self, mix: Mix) -> bool:
+    @property
+    def disagreements(self) -> list[Content]:
+        return [disagreement_told(self._audit, each) for each in self._disagreements]
+
+    def told(self, mix: Mix) -> Content:
         """A brief report does not say again what its disagreement said of the same two groups."""
-        told = {each.pooled.group for each in self.disagreements if each.kind != "other_reference"}
-        return self._is_full or not told & {mix.group.group, self._reference}
+        said = {each.pooled.group for each in self._disagreements if each.kind != "other_reference"}
+        is_new = self._audit.is_full or not said & {mix.group.group, self._section.analysis.reference}
+        return [mix.effect if is_new else None, mix.unevenness]
+
+    def chart(self, mix: Mix) -> Chart | None:
+        return mix.chart if self._audit.is_full or mix is self.mixes[0] else None
+
+    @property
+    def pooled_table(self) -> Table:
+        pooled = self._section.overall
+        why = reasons((group for group in pooled.groups if group.finding != "reference"), "impact_ratio", "p_exact")
+        return rate_table(self._audit, pooled, Wording("groups")("rates_without_strata"), missing_figures(why))

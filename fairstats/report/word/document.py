@@ -7,7 +7,6 @@ import zipfile
 import docx
 from docx.document import Document as WordDocument
 
-from fairstats.report.charts import LAYOUTS
 from fairstats.report.logo import logo_address
 from fairstats.report.parser import parse
 from fairstats.report.templates import Subject, render
@@ -29,9 +28,9 @@ def render_word(subject: Subject) -> bytes:
 
 def paged_tree(subject: Subject) -> Tree:
     """What the PDF says, so that sections, tables and figures have the same numbers in both."""
-    layout = {**LAYOUTS, "lifted": _nothing_lifted}
     logo = logo_address(subject.settings.logo)
-    return parse(render(subject, medium="pdf", logo=logo, layout=layout))
+    # resvg can shape any script, so every label stays in its chart.
+    return parse(render(subject, medium="pdf", logo=logo, overlays_labels=False))
 
 
 def word_bytes(tree: Tree, paper: str, date: datetime.date, mark: bytes = b"") -> bytes:
@@ -50,11 +49,6 @@ def word_bytes(tree: Tree, paper: str, date: datetime.date, mark: bytes = b"") -
     saved = io.BytesIO()
     document.save(saved)
     return _without_times(saved, mark)
-
-
-def _nothing_lifted(drawing: str, _height: float) -> tuple[str, list[object]]:
-    """resvg can shape any script, so no label need be taken out of its chart."""
-    return drawing, []
 
 
 def _blank() -> WordDocument:

@@ -2,22 +2,22 @@
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 from fairstats import display
-from fairstats.results.amounts import AmountGroup, Amounts
-
-_MISSING = "—"
+from fairstats.report.numbers import DASH
+from fairstats.results.amounts import Amounts
 
 
 @dataclass(frozen=True, slots=True)
-class Figures:
+class AmountFormat:
     """Writes the figures of one table. An amount has no unit here, since the data give none."""
 
     places: int
     is_log: bool
 
     @classmethod
-    def of(cls, table: Amounts) -> "Figures":
+    def of(cls, table: Amounts) -> Self:
         sizes = [
             abs(size) for group in table.groups if (size := group.median or group.gap_in_money or group.adjusted_gap)
         ]
@@ -25,33 +25,27 @@ class Figures:
         return cls(0 if digits >= 3 else max(2, 3 - digits), table.scale == "log")
 
     def amount(self, value: float | None) -> str:
-        return _MISSING if value is None else display.number(value, self.places, lines=(0,))
+        return DASH if value is None else display.number(value, self.places, lines=(0,))
 
     def signed(self, value: float | None) -> str:
         return "+" * ((value or 0) > 0) + self.amount(value)
 
     @staticmethod
     def percent(value: float | None) -> str:
-        return _MISSING if value is None else "+" * (value > 0) + display.number(value * 100, 1, lines=(0,)) + "%"
+        return DASH if value is None else "+" * (value > 0) + display.number(value * 100, 1, lines=(0,)) + "%"
 
     def gap(self, value: float | None) -> str:
         """On the model's scale."""
         return self.percent(value) if self.is_log else self.signed(value)
 
-    def verdict(self, row: AmountGroup) -> str:
-        """A row's adjusted gap, or else how it ranks."""
-        return (
-            f"ranks {direction_of(row)}" if row.adjusted_gap is None and row.tested_by else self.gap(row.adjusted_gap)
-        )
-
     def size(self, value: float) -> str:
         return self.gap(value).lstrip("+−")
 
     def interval(self, limits: tuple[float, float] | None) -> str:
-        return " to ".join(map(self.gap, limits)) if limits else _MISSING
+        return " to ".join(map(self.gap, limits)) if limits else DASH
 
     def coefficient(self, value: float | None) -> str:
-        return _MISSING if value is None else display.number(value, 4 if self.is_log else self.places + 1)
+        return DASH if value is None else display.number(value, 4 if self.is_log else self.places + 1)
 
     def part(self, value: float | None) -> str:
         if value is None or not self.is_log:
@@ -62,8 +56,3 @@ class Figures:
         """An estimate in a sentence, to three significant figures."""
         places = 2 - math.floor(math.log10(abs(value))) if value else 0
         return display.number(round(abs(value), places), min(max(places, 0), self.places + 1))
-
-
-def direction_of(row: AmountGroup, *, is_own: bool = True) -> str:
-    difference = row.ranks.z if row.ranks and row.adjusted_gap is None else row.adjusted_gap
-    return "equal" if not difference else "higher" if (difference > 0) == is_own else "lower"
