@@ -33,6 +33,7 @@ validate: $(VENV)/.installed
 	$(BIN)/python benchmarks/alarms.py
 	$(BIN)/python benchmarks/conclusions.py
 	$(BIN)/python benchmarks/intervals.py
+	$(BIN)/python benchmarks/needless_questions.py
 	$(BIN)/python benchmarks/amounts_validation.py
 
 pango: $(VENV)/.installed

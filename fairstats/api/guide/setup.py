@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,12 @@ from fairstats.errors import InputError
 from fairstats.ingest.account import Account, JoinedTable, Rows
 from fairstats.ingest.joining.joiner import Tables
 from fairstats.ingest.meaning.ledger import Ledger
+from fairstats.ingest.question import Answer, Question
 from fairstats.ingest.read import read_ledger
 from fairstats.ingest.request import Request
-from fairstats.kinds.reading import tally_of
 from fairstats.progress import Progress
+from fairstats.questions.doubt import merged
+from fairstats.questions.reading import questioned_tally
 from fairstats.records import Caveat
 from fairstats.spec import parse_settings
 
@@ -65,12 +68,22 @@ class Preview:
     rows: Rows
     account: Account
     caveats: tuple[Caveat, ...]
+    questions: tuple[Question, ...]
+    """Those that would stop the audit."""
 
 
 def preview(setup: Setup, progress: Progress | None = None) -> Preview:
     job = setup.plan()
-    tally = tally_of(job.data, job.spec, progress)
-    return Preview(tally.rows, tally.account, tally.caveats)
+    tally = questioned_tally(job.data, job.spec, progress)
+    return Preview(tally.rows, tally.account, tally.caveats, tally.questions if job.spec.ask else ())
+
+
+def answered(settings: Mapping[str, Any], answers: Sequence[Answer]) -> dict[str, Any]:
+    """The settings with those of the answers in their place."""
+    chosen = reduce(merged, (each.settings for each in answers), {})
+    return {
+        name: value for name, value in {**settings, **chosen}.items() if name not in chosen or value not in ([], {})
+    }
 
 
 def matches(setup: Setup, progress: Progress | None = None) -> tuple[JoinedTable, ...]:

@@ -117,7 +117,7 @@ def show(key: str, step: str) -> ResponseReturnValue:
     if draft.refusal and draft.refusal.page == step:
         context["problems"] = draft.refusal.problems
         context["form"] = context["form"] if draft.refusal.form is None else draft.refusal.form
-    return render_template(f"{step}.html", **context)
+    return render_template("asked.html" if context.get("asked") else f"{step}.html", **context)
 
 
 @pages.post("/<key>/<step>")
@@ -133,6 +133,8 @@ def save(key: str, step: str) -> ResponseReturnValue:
         return _to(draft, step)
     except link.RecountError:
         return _to(draft, step, recounted=1)
+    except check.AnsweredError:
+        return _to(draft, step)
     draft.answered.add(step)
     if draft.review and (draft.review != review or (step == "check" and "alone" not in request.form)):
         return redirect(url_for("review.show", key=draft.review), 303)
