@@ -72,7 +72,7 @@ def random_audit(seed: int) -> fairstats.AuditResult:
         settings |= {"report": "ll144", "adverse": False, "exclude_small": bool(seed % 2)}
     if seed % 5 == 4:
         settings |= {"report": "layoff"} | ({} if "hide_under" in settings else {"job_title": "unit"})
-    return fairstats.audit(table, **settings)
+    return fairstats.audit(table, ask=False, **settings)
 
 
 def amount_audit(seed: int) -> fairstats.AuditResult:

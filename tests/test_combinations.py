@@ -72,7 +72,7 @@ def counted_directly(frame, analysis, settings):
 @pytest.mark.parametrize("seed", slow_except(range(24), 0, 1, 2))
 def test_any_combination(seed, tmp_path):
     draw = random.Random(seed)
-    frame, settings = applicants(draw), {"by": "race", "resamples": 200} | draw.choice(DECISIONS)
+    frame, settings = applicants(draw), {"by": "race", "resamples": 200, "ask": False} | draw.choice(DECISIONS)
     for option in draw.sample(OPTIONS, draw.randint(2, 5)):
         if not (settings.get("classes") and option.keys() & {"actual", "benchmark"}):
             settings |= option
@@ -110,7 +110,14 @@ def test_any_review_beside_an_earlier_one(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     draw = random.Random(seed)
     audits = dict(zip(("Hires", "Pay & <b>"), draw.sample(AUDITS, 2), strict=True))
-    spec = {"data": "staff.csv", "by": "race", "resamples": 0, "hide_under": [3, None][seed % 2], "audits": audits}
+    spec = {
+        "data": "staff.csv",
+        "by": "race",
+        "resamples": 0,
+        "ask": False,
+        "hide_under": [3, None][seed % 2],
+        "audits": audits,
+    }
     files = ["staff.csv", *(join["data"] for each in audits.values() for join in each.get("join", ()))]
     pd.DataFrame({"id": range(1, 25, 2)}).to_csv("promotions.csv", index=False)
     payroll(draw).to_csv("staff.csv", index=False)

@@ -70,19 +70,16 @@ class Outcome:
         """Only rounded gaps are given, since two readings may differ by one person."""
         by_group: dict[str, Conclusion] = {}
         for each in self.strong.values():
-            by_group.setdefault(_who(each), each)
-        gaps = [_with_size(who, each) for who, each in by_group.items()]
+            by_group.setdefault(each.group, each)
+        gaps = [_with_size(each) for each in by_group.values()]
         if not gaps:
             return reason("concludes.nothing")
         more = [reason("concludes.more", count=len(gaps) - _MOST_NAMED)] if gaps[_MOST_NAMED:] else []
         return reason("concludes.strong", gaps=[*gaps[:_MOST_NAMED], *more])
 
 
-def _who(conclusion: Conclusion) -> str:
-    return ", ".join([display.named(conclusion.group), *conclusion.split.values(), *filter(None, [conclusion.stage])])
-
-
-def _with_size(who: str, conclusion: Conclusion) -> str:
+def _with_size(conclusion: Conclusion) -> str:
+    who = ", ".join([display.named(conclusion.group), *conclusion.split.values(), *filter(None, [conclusion.stage])])
     if conclusion.impact_ratio is not None:
         return reason("concludes.ratio", who=who, ratio=conclusion.impact_ratio)
     if conclusion.scale == "log" and conclusion.gap is not None:

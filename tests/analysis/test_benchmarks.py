@@ -34,7 +34,7 @@ def test_from_data_it_counts_those_selected_whose_group_is_known():
 
 
 def test_a_list_of_hires_alone_may_hold_nobody_from_the_group():
-    result = fairstats.audit({"race": ["White"] * 40}, by="race", benchmark={"Black": 0.2})
+    result = fairstats.audit({"race": ["White"] * 40}, by="race", benchmark={"Black": 0.2}, confirm="race")
     (found,) = result.availability
 
     assert (result.analyses, found.members, found.ratio) == ((), 0, 0)

@@ -49,7 +49,7 @@ def weighed(comparisons):
 @pytest.mark.parametrize("seed", range(12))
 def test_evaluation_and_the_conclusions_are_the_comparisons_of_the_whole_audit(seed):
     table, settings = random_audit(seed)
-    spec, result = make_spec(settings), fairstats.audit(table, **settings)
+    spec, result = make_spec(settings), fairstats.audit(table, ask=False, **settings)
     by_id = {each.id: each for each in result.comparisons}
 
     assert len(by_id) == len(result.comparisons)

@@ -24,7 +24,7 @@ def copies(group, chosen, people, rows=10, **more):
 
 def audit(rows, **settings):
     data = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows)
-    return fairstats.audit(data, **{"decision": "yes", "by": "group", "id": "id"} | settings)
+    return fairstats.audit(data, **{"decision": "yes", "by": "group", "id": "id", "confirm": "id"} | settings)
 
 
 def effect_of_copies(chosen, people, rows):

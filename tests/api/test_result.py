@@ -30,7 +30,7 @@ def nulls_without_reasons(value, path=""):
 @pytest.mark.parametrize("settings", [{}, {"adverse": True}, {"reference": "C"}, {"strata": "site", "boschloo": True}])
 def test_json_is_strict_follows_the_schema_and_explains_every_null(settings):
     rows = [("A", "x", 5, 5), ("B", "x", 2, 9), ("C", "y", 0, 12), ("A", "y", 0, 3), (None, "y", 1, 2)]
-    data = audit_counts(rows, ("who", "site"), **settings).to_dict()
+    data = audit_counts(rows, ("who", "site"), ask=False, **settings).to_dict()
 
     jsonschema.validate(json.loads(json.dumps(data, allow_nan=False)), json_schema())
     assert set(nulls_without_reasons(data["analyses"])) == {".stage"}

@@ -8,6 +8,7 @@ import pytest
 from fairstats.errors import InputError
 from fairstats.kinds.reading import tally_of
 from fairstats.kinds.registry import make_spec
+from fairstats.questions.reading import questioned_tally
 
 MESSY = Path(__file__).parent / "messy"
 FAULTS = Path(__file__).parent / "faults"
@@ -27,10 +28,19 @@ def as_csv(rows, **dialect):
 CLEAN = as_csv([HEADER, *RECORDS])
 
 
-def read(data, **settings):
-    """A tally of who was `Hired`, by `Sex`, unless the settings say otherwise."""
+def spec_of(settings):
+    """Who was `Hired`, by `Sex`, unless the settings say otherwise."""
     usual = {"by": "Sex"} | ({} if settings.keys() & {"score", "stage", "amount"} else {"decision": "Hired"})
-    tally = tally_of(data, make_spec(usual | settings))
+    return make_spec(usual | settings)
+
+
+def noticed(data, **settings):
+    """The codes of the caveats and of the doubts."""
+    return set(caveats(questioned_tally(data, spec_of(settings))))
+
+
+def read(data, **settings):
+    tally = tally_of(data, spec_of(settings))
     assert tally.rows.read == tally.rows.analysed + sum(tally.rows.excluded.values())
     assert tally.account.people == tally.cells["people"].sum()
     return tally

@@ -6,7 +6,7 @@ import pytest
 
 import fairstats
 from fairstats.spec import Spec
-from tests.ingest.helpers import caveats, counts, read, refusal
+from tests.ingest.helpers import caveats, counts, noticed, read, refusal
 
 ROWS = [
     *[("Hire", "")] * 3,
@@ -68,7 +68,7 @@ def test_each_stage_is_closed_unless_it_is_plain():
 
 def test_a_new_reason_is_listed_and_warned_of_if_it_sounds_like_no_decision():
     assert caveats(read(table(("Rejected", "Too slow")), **LISTS)) == {"reasons_counted_as_no": "note"}
-    assert caveats(read(table(("Rejected", "Withdrawn by phone")), **LISTS))["doubtful_reason"] == "warning"
+    assert "undecided_counted_as_no" in noticed(table(("Rejected", "Withdrawn by phone")), **LISTS)
 
 
 def test_expected_closes_the_list_of_reasons():

@@ -4,7 +4,7 @@ import pytest
 from fairstats.ingest.labels import is_unknown, label_key
 from fairstats.ingest.limits import MOST_GROUPS
 from fairstats.ingest.meaning.eeo1 import CATEGORIES
-from tests.ingest.helpers import caveats, labelled, read, refusal, sizes
+from tests.ingest.helpers import caveats, labelled, noticed, read, refusal, sizes
 
 
 def order(tally, column="by:Sex"):
@@ -64,10 +64,10 @@ def test_different_labels_stay_apart_and_raise_no_warning(labels):
         ["Woman", "Female"],
     ],
 )
-def test_near_duplicates_are_kept_apart_with_a_warning(labels):
+def test_near_duplicates_are_kept_apart_and_noticed(labels):
     tally = read(labelled(labels))
 
-    assert (len(sizes(tally)), caveats(tally)) == (2, {"similar_labels": "warning"})
+    assert (len(sizes(tally)), noticed(labelled(labels))) == (2, {"similar_labels"})
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_none_and_na_are_not_lost(saved):
 
     assert sizes(tally) == {"None": 2, "Visual": 1}
     assert order(tally, "split:Region") == ["EU", "NA", "(blank)"]
-    assert caveats(read(path, by="Region")) == {"na_as_unknown": "warning"}
+    assert noticed(path, by="Region") == {"na_as_unknown"}
     assert sizes(read(path, by="Region", map="NA=North America"))["North America"] == 1
     assert sizes(read(labelled(["Male", "None", "NA"]))) == {None: 2, "Male": 1}
 

@@ -292,10 +292,10 @@ def test_verify_takes_frames_in_order(tmp_path):
 
 def test_a_filing_with_a_join_verifies(run, files):
     SELF_ID.assign(Age=range(20, 70), Job="Clerk").to_csv("in/ids.csv", index=False)
-    layoff = ("--report", "layoff", "--job-title", "Job", "--listing", "list.html")
+    layoff = ("--report", "layoff", "--job-title", "Job", "--confirm", "Hired", "--listing", "list.html")
     assert run("audit", "in/a.toml", *layoff, "-o", "a.json").status == 0
     spec = files / "a.toml"
-    spec.write_text('report = "layoff"\njob_title = "Job"\n' + spec.read_text())
+    spec.write_text('report = "layoff"\njob_title = "Job"\nconfirm = "Hired"\n' + spec.read_text())
 
     for given in ("a.json", spec):
         assert run("verify", "list.html", "in/ids.csv", "in/main.csv", "--spec", given).status == 0

@@ -3,7 +3,7 @@ import statistics
 import pandas as pd
 import pytest
 
-from tests.ingest.helpers import caveats, counts, read, refusal
+from tests.ingest.helpers import caveats, counts, noticed, read, refusal
 
 
 def decided(values, name="Hired", **others):
@@ -63,8 +63,8 @@ def test_with_selected_all_else_is_no_and_is_listed():
         "yes": {"OFFER": 1, "Offer": 1},
         "no": {"Rejected": 1, "Withdrew": 1},
     }
-    assert caveats(tally) == {"undecided_counted_as_no": "warning"}
-    assert caveats(read(decided(["Offer", "Hired", "No"]), selected="Offer")) == {"yes_counted_as_no": "warning"}
+    assert noticed(decided(["Offer", "Rejected", "Withdrew"]), selected="offer") == {"undecided_counted_as_no"}
+    assert noticed(decided(["Offer", "Hired", "No"]), selected="Offer") == {"yes_counted_as_no"}
     assert counts(read(decided(["Yes", "y", "TRUE", "No"]), selected="Yes")) == {"F": (3, 4)}
     assert counts(read(decided([1, 0, 0]), selected=0)) == {"F": (2, 3)}
 

@@ -5,7 +5,19 @@ import pandas as pd
 import pytest
 
 import fairstats
-from tests.ingest.helpers import COUNTS, HEADER, RECORDS, as_csv, caveats, counts, labelled, read, refusal, sizes
+from tests.ingest.helpers import (
+    COUNTS,
+    HEADER,
+    RECORDS,
+    as_csv,
+    caveats,
+    counts,
+    labelled,
+    noticed,
+    read,
+    refusal,
+    sizes,
+)
 
 
 @pytest.fixture
@@ -34,8 +46,8 @@ def test_a_row_that_describes_the_columns_is_pointed_out(described):
 def test_a_declined_offer_that_counts_as_no_is_pointed_out():
     data = {"Sex": ["F", "M", "M"], "Hired": ["Hired", "Offer - Declined", "Declined"]}
 
-    assert caveats(read(data, selected="Hired")) == {"offer_counted_as_no": "warning"}
-    assert caveats(read(data, selected=["Hired", "Offer - Declined"])) == {}
+    assert "offer_counted_as_no" in noticed(data, selected="Hired")
+    assert "offer_counted_as_no" not in noticed(data, selected=["Hired", "Offer - Declined"])
 
 
 def test_a_race_column_that_leaves_hispanic_people_blank_is_pointed_out():
@@ -48,7 +60,7 @@ def test_a_race_column_that_leaves_hispanic_people_blank_is_pointed_out():
 
 
 def test_ages_and_birth_dates_are_not_quietly_made_groups():
-    assert caveats(read(labelled(list(range(20, 60)), "Age"), by="Age")) == {"numbers_as_groups": "warning"}
+    assert noticed(labelled(list(range(20, 60)), "Age"), by="Age") == {"numbers_as_groups"}
     assert 'birth_date="Born"' in refusal(labelled([f"13.01.19{n}" for n in range(50, 90)], "Born"), by="Born")
 
 

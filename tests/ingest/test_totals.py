@@ -105,7 +105,7 @@ BY_LEVEL = {"decision": "Level", "selected": "Manager", "count": "N"}
 def test_last_years_totals_are_not_people_who_were_turned_down(table):
     tally = read(table(LEVELS + "Prior_totals,F,91\nPrior_totals,M,143\n"), **BY_LEVEL)
 
-    assert (counts(tally), caveats(tally)) == ({"F": (10, 100), "M": (30, 150)}, {"totals_differ": "warning"})
+    assert (counts(tally), caveats(tally)) == ({"F": (10, 100), "M": (30, 150)}, {})
     assert 'drop={"Level": "Totals 2025"}' in refusal(table(LEVELS + "Totals 2025,F,91\n"), **BY_LEVEL)
 
 

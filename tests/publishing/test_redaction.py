@@ -187,5 +187,5 @@ def test_data_that_cannot_be_protected_are_refused(rows, message):
 def test_the_owbpa_listing_is_refused():
     settings = {"decision": "out", "report": "layoff", "job_title": "title", "hide_under": 5}
 
-    with pytest.raises(fairstats.InputError, match="OWBPA listing must give the exact numbers"):
+    with pytest.raises(fairstats.InputError, match="listing must give every figure"):
         audit_people([(45, "Clerk", "yes", 20)], ("age", "title", "out"), **settings)

@@ -116,7 +116,9 @@ def test_verify_and_load_never_ask(run, staff):
 
 
 def test_a_filing_with_an_open_question_is_a_draft(tmp_path):
-    kinds = [(sex, "White", offered, 50) for sex in ("Female", "Male") for offered in "YN"]
+    kinds = [
+        (sex, race, offered, 25) for sex in ("Female", "Male") for race in ("White", "Hispanic") for offered in "YN"
+    ]
     data = rows(["Sex", "Race", "Offered"], *kinds).assign(**{"Fit score": range(200)})
     filing = {"report": "ll144", "tool": "Screener", "auditor": "A firm", "distribution_date": "2025-03-03"}
     filing |= {"data_source": "The tracking system", "data_explanation": "All of 2026", "independence": "None held"}

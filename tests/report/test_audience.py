@@ -31,14 +31,13 @@ def test_no_document_names_a_flag(name):
 
 
 def test_the_reader_gets_the_doubt_and_the_operator_the_advice(tmp_path, run):
-    (tmp_path / "d.csv").write_text("sex,hired\n1,yes\n1,Hired\n2,no\n2,Hired\n")
-    settings = ("--decision", "hired", "--selected", "Hired", "--by", "sex", "--map", "1=Men", "--map", "zzz=Other")
+    (tmp_path / "d.csv").write_text("sex,hired\n1,yes\n1,yes\n2,yes\n2,yes\n")
+    settings = ("--decision", "hired", "--by", "sex", "--map", "1=Men", "--map", "zzz=Other")
     finished = run("audit", "d.csv", *settings, "-o", "r.md", "-o", "r.json")
     document = " ".join((tmp_path / "r.md").read_text("utf-8").split())
-    stored = {each.code: each for each in fairstats.load(tmp_path / "r.json").caveats}
+    advice, slip = "Check that the data also hold", "which the data do not hold"
 
-    assert (stored["yes_counted_as_no"].advice, stored["map_unused"].operator_only) == ("Check that.", True)
-    assert "not named as meaning yes." in document
-    assert [text for text in ("Check that.", "which the data do not hold") if text in document] == []
-    for stream in (finished.out, finished.err):
-        assert all(text in " ".join(stream.split()) for text in ("meaning yes. Check that.", "the data do not hold"))
+    assert "so no gap could appear." in document
+    assert [text for text in (advice, slip) if text in document] == []
+    assert all(text in " ".join(finished.out.split()) for text in (advice, slip))
+    assert [each.code for each in fairstats.load(tmp_path / "r.json").caveats if each.operator_only] == ["map_unused"]

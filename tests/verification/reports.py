@@ -15,7 +15,7 @@ from fairstats.verification.opening import RESULTS_OPENING
 
 HIRING = {"decision": "hired", "by": "sex", "resamples": 500, "date": "2026-03-02"}
 LL144 = HIRING | {"report": "ll144", "by": ["sex", "race"], "tool": "Screener"}
-LAYOFF = HIRING | {"report": "layoff", "split": "unit", "job_title": "job", "age_thresholds": [40]}
+LAYOFF = HIRING | {"report": "layoff", "split": "unit", "job_title": "job", "age_thresholds": [40], "confirm": "hired"}
 KINDS = {
     "standard": (HIRING, None),
     "hidden": (HIRING | {"by": "race", "hide_under": 10}, None),

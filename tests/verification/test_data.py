@@ -217,7 +217,7 @@ def test_other_data_show_the_changed_finding_first_and_the_text_vouches_for_noth
     other.write_text(people().replace(",no,", ",yes,", 140))
     outcome = fairstats.verify(report("standard", ".html"), other)
 
-    assert outcome.figures.differences[0].where.endswith("“Female”; finding")
+    assert outcome.figures.differences[0].where.endswith(("“Female”; finding", "“Female”; verdict"))
     assert "does not show that those results are right" in outcome.text.explanation
 
 

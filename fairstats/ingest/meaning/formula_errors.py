@@ -24,10 +24,12 @@ def _unmapped_errors(ledger: Ledger, name: str) -> Mask:
     return errors
 
 
+def never_noes(ledger: Ledger, name: str) -> Mask:
+    return _unmapped_errors(ledger, name) & ~ledger.columns[name].matching(_NOT_FOUND)
+
+
 def refuse_errors_as_noes(ledger: Ledger, name: str) -> None:
-    ledger.refuse_values(
-        name, _unmapped_errors(ledger, name) & ~ledger.columns[name].matching(_NOT_FOUND), "spreadsheet_error_as_no"
-    )
+    ledger.refuse_values(name, never_noes(ledger, name), "spreadsheet_error_as_no")
 
 
 def note_errors(ledger: Ledger, name: str) -> None:

@@ -13,7 +13,7 @@ from fairstats.errors import InputError
 from fairstats.inference.numerics.distributions import Floats, hypergeometric_moments
 from fairstats.inference.results import chi_square_p
 from fairstats.ingest.columns import Ints, Mask
-from fairstats.ingest.proposals import is_pool
+from fairstats.ingest.proposals import is_pool, names_a_person
 from fairstats.ingest.raw import distinct
 from fairstats.ingest.tally import PEOPLE, YES, column
 from fairstats.kinds.registry import kind_of
@@ -35,7 +35,7 @@ def unused_pool(export: Export) -> Iterator[Doubt]:
     # The tables of a bias audit pool everyone, by law.
     if not spec.has_decision or not kind_of(spec).rules.publishes_findings:
         return
-    candidates = [each.name for each in export.unused if is_pool(each)]
+    candidates = [each.name for each in export.unused if is_pool(each) and not names_a_person(each)]
     if not (candidates and (records := export.records)):
         return
     try:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from fairstats.ingest.labels import is_offer, plain_key, tidy, yes_or_no
+from fairstats.ingest.meaning.formula_errors import never_noes
 from fairstats.ingest.meaning.mapping import label_map, nearest
 from fairstats.ingest.meaning.outcomes import NO_DECISION
 from fairstats.ingest.proposals import Meaning, meaning_of
@@ -79,8 +80,11 @@ def in_a_column_of_reasons(export: Export) -> Iterator[Doubt]:
 def blanks(export: Export) -> Iterator[Doubt]:
     spec = export.spec
     name = spec.furthest_stage or spec.decision or next(iter(spec.stage), None)
-    rows = export.tally.rows.excluded.get(NO_DECISION)
-    if name and rows and spec.blank is None and not spec.classes:
+    if not name or spec.blank is not None or spec.classes:
+        return
+    # A spreadsheet's error is left out too, but could never be a no.
+    errors = sum(export.read.counted_values(name, never_noes(export.read, name)).values())
+    if (rows := export.tally.rows.excluded.get(NO_DECISION, 0) - errors) > 0:
         yield Doubt.of("blank_may_be_no", name, OtherReading("no", put={"blank": "no"}), values={BLANK_LABEL: rows})
 
 

@@ -23,7 +23,7 @@ def staff(size=300, seed=0, gap=-0.05, spread=0.05):
 
 
 def audit_pay(data, **settings):
-    return fairstats.audit(data, **{"amount": "Pay", "by": "Sex", "date": "2027-01-15"} | settings)
+    return fairstats.audit(data, **{"amount": "Pay", "by": "Sex", "date": "2027-01-15", "confirm": "Pay"} | settings)
 
 
 def sides(women, men, **others):

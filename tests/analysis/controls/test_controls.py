@@ -11,7 +11,9 @@ import fairstats
 
 def analyse(data, control, **settings):
     defaults = {"decision": "hired", "by": "sex", "reference": {"sex": "M"}}
-    (analysis,) = fairstats.audit(data, control=control, resamples=0, **defaults | settings).to_dict()["analyses"]
+    (analysis,) = fairstats.audit(data, control=control, resamples=0, ask=False, **defaults | settings).to_dict()[
+        "analyses"
+    ]
     json.dumps(analysis, allow_nan=False)
     group = next(group for group in analysis["groups"] if group["group"] != analysis["reference"])
     return group, analysis["anti_classification"], {caveat["code"]: caveat for caveat in analysis["caveats"]}

@@ -47,7 +47,13 @@ def bias_audit(rows=APPLICANTS, columns=("sex", "race"), **settings):
 
 
 def layoff(rows=STAFF, **settings):
-    usual = {"report": "layoff", "decision": "out", "by": ["sex", "race"], "job_title": "title"}
+    usual = {
+        "report": "layoff",
+        "decision": "out",
+        "by": ["sex", "race"],
+        "job_title": "title",
+        "confirm": ["title", "out"],
+    }
     return audit_people(rows, STAFF_COLUMNS, **usual | _QUICK | TERMS | settings)
 
 

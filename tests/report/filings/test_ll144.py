@@ -235,7 +235,7 @@ def test_ethnicity_in_its_own_column_must_be_joined_to_race(tmp_path):
 
     assert "give 'origin' to --ethnicity" in apart.summary(width=200)
     with pytest.warns(ReportWarning, match="counts nobody as Hispanic or Latino"):
-        bias_audit(rows, columns).save(tmp_path / "summary.md")
+        bias_audit(rows, columns, confirm="origin").save(tmp_path / "summary.md")
     assert tables_in(page(joined, "summary"))[1][0] == ["Hispanic or Latino", "4", "1", "25.0%", "0.500"]
     assert "the race alone set the category" in summary_text(joined)
     assert "DRAFT" not in summary_text(joined)
@@ -315,7 +315,9 @@ def test_the_operator_is_told_how_to_name_a_stage(tmp_path):
 )
 def test_the_summary_says_why_records_are_left_out(settings, said):
     result = audit_people(
-        PEOPLE, COLUMNS, **{"report": "ll144", "by": ["sex", "race"], "decision": "screen"} | settings
+        PEOPLE,
+        COLUMNS,
+        **{"report": "ll144", "by": ["sex", "race"], "decision": "screen", "confirm": "offer"} | settings,
     )
 
     assert re.findall("The auditor set a scope|Some records lack a decision", summary_text(result)) == said

@@ -27,7 +27,7 @@ PEOPLE = [
     ("Zenith", "Female", "Hispanic", 60, "Mid", 10),
     ("Zenith", "", "", 50, "Mid", 1),
 ]
-USUAL = {"report": "ll144", "by": ["sex", "race"], "resamples": 0, **STATEMENTS}
+USUAL = {"report": "ll144", "by": ["sex", "race"], "resamples": 0, "confirm": "score", **STATEMENTS}
 CUTOFF, TIERS = {"score": "score", "cutoff": 80}, {"decision": "band", "classes": True, "tier": ["high", "Mid", "Low"]}
 ABOVE_50 = [["Male", "50", "30", "60.0%", "1.000"], ["Female", "50", "20", "40.0%", "0.667"]]
 
