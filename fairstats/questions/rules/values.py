@@ -103,7 +103,7 @@ def stand_ins_for_a_date(export: Export) -> Iterator[Doubt]:
 def unused_score(export: Export) -> Iterator[Doubt]:
     if kind_of(export.spec).rules.has_further_tables and not export.spec.score:
         for column in export.unused:
-            if column.kind == "number" and says(column.name, "score"):
+            if column.kind in ("number", "id") and says(column.name, "score"):
                 reading = OtherReading("use", put={"score": column.name})
                 yield Doubt.of("score_unused", column.name, reading, always_matters=True)
 
