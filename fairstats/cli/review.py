@@ -1,5 +1,6 @@
 """`fairstats review`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,4 +44,6 @@ def review(spec: Path, **options: Any) -> int:
     for name, settings in answers.items():
         note(f"\nTo repeat this run, put these lines in the table of {name!r} in {spec}:")
         note("\n".join(toml_line(*each) for each in settings.items()))
+    if "output" not in given:
+        delivery = replace(delivery, outputs=delivery.outputs.without_unwritable_pdfs())
     return delivery.deliver(result)
