@@ -9,9 +9,9 @@ from typing import Any
 import tomlkit
 
 from fairstats.display import counted, quoted
-from fairstats.ingest.guess import Amount, Decision, Guess, Reasons, SummaryTable, guess, may_hold_amounts
+from fairstats.ingest.guess import Amount, Decision, Guess, Reasons, SummaryTable, guess, holds_ids, may_hold_amounts
 from fairstats.ingest.guess_joins import Proposal, propose_joins
-from fairstats.ingest.labels import BLANKS, is_offer, plain_key
+from fairstats.ingest.proposals import spelt_out
 from fairstats.ingest.survey import ColumnSurvey, Survey
 from fairstats.spec import parse_settings
 from fairstats.spec.file import SPEC_VERSION
@@ -48,6 +48,7 @@ def starter_spec(paths: Sequence[Path], folder: Path, reading: dict[str, Any]) -
         *_scope(guessed),
         "",
         *_comment("The report."),
+        *([_line("domain", "lending")] if guessed.is_lending else []),
         *("# " + _line(name, "") for name in ("title", "organisation", "period", "preparer")),
         "",
         *_comment("How the data were read. Each is guessed afresh on every run, unless it is set here."),
@@ -67,6 +68,9 @@ def advice(spec: str) -> str:
 
 
 def _joins(proposal: Proposal, folder: Path) -> Iterator[str]:
+    if proposal.unjoined:
+        yield from _comment(f"Left out, as no key was found: {quoted([path.name for path in proposal.unjoined])}.")
+        yield ""
     if not proposal.joins:
         return
     yield from _comment("Each row is looked up in these files (a guess). A row that is not found stays, with blanks.")
@@ -81,8 +85,6 @@ def _joins(proposal: Proposal, folder: Path) -> Iterator[str]:
         yield from _comment(f"{matched}; {join.unused_keys:,} of its {counted(join.keys, 'key')} are not used.", "  ")
         yield f"  {_toml(entry | ({'found': join.found} if join.found else {}) | join.reading)},"
     yield "]"
-    if proposal.unjoined:
-        yield from _comment(f"Left out, as no key was found: {quoted([path.name for path in proposal.unjoined])}.")
     yield ""
 
 
@@ -112,7 +114,7 @@ def _decision(guessed: Guess) -> Iterator[str]:
             yield from _adverse(False)
     if guessed.amount and not guessed.is_of_amount:
         yield from _comment("To audit pay or a price in place of a decision:")
-        yield "# " + _line("amount", guessed.amount.name)
+        yield "# " + _line("amount", guessed.amount.column.name)
     if guessed.count:
         yield from _comment("Each row stands for this many people (a guess).")
         yield _line("count", guessed.count)
@@ -122,9 +124,9 @@ def _decision(guessed: Guess) -> Iterator[str]:
 
 
 def _amount(amount: Amount) -> Iterator[str]:
-    others = f" Other candidates: {quoted(amount.others)}." if amount.others else ""
+    others = f" Other candidates: {quoted([each.name for each in amount.others])}." if amount.others else ""
     yield from _comment(f"The amount to compare (a guess), as no decision was found. Keep it in one unit.{others}")
-    yield _line("amount", amount.name)
+    yield _line("amount", amount.column.name)
     yield from _comment("True if more is worse, as with a price or an interest rate.")
     yield _line("adverse", amount.adverse)
     yield from _comment("What may fairly explain a gap, added in this order. A grade can itself carry discrimination.")
@@ -149,46 +151,50 @@ def _summary_table(table: SummaryTable) -> Iterator[str]:
 
 
 def _chosen_decision(decision: Decision, reasons: Reasons | None) -> Iterator[str]:
-    yield _line("decision", decision.column.name)
-    if not decision.is_plain:
-        if decision.is_complete:
-            yield from _comment("The values that mean yes, and those that mean no. A value in no list stops the audit.")
-        else:
-            yield from _comment(f"{_TO_DO}sort the values into those that mean yes and no, and take off each #.")
-        if any(is_offer(plain_key(value)) for value in decision.selected):
-            yield from _comment("Someone who had an offer was chosen, whether or not they took it.")
-        yield ("" if decision.is_complete else "# ") + _line("selected", list(decision.selected))
-        yield from _rejected(decision, decision.undecided if reasons else ())
-    if reasons:
-        yield from _reasons(reasons, decision)
-    elif decision.undecided:
-        yield from _comment("To leave out people about whom nothing was decided:")
-        yield "# " + _line("drop", {decision.column.name: list(decision.undecided)})
+    """`rejected` and `expected` would close the lists, so they wait until every value has its place."""
+    name, values = decision.column.name, decision.values
+    yield _line("decision", name)
+    if codes := {
+        value: meant for value in sorted(decision.column.values) if (meant := spelt_out(name, value)) != value
+    }:
+        yield from _comment("Its codes: " + "; ".join(f"{code} {meant.lower()}" for code, meant in codes.items()) + ".")
+    if not values.is_plain:
+        yield from _comment("The values that mean yes, and those that mean no. With both, any other stops the audit.")
+        yield _line("selected", list(values.selected))
+        yield ("# " if values.unplaced else "") + _line("rejected", list(values.rejected))
+    if values.unplaced or reasons:
+        yield from _choices(decision, reasons)
     if decision.column.blanks:
         yield from _comment('Blank decisions are skipped and counted. If a blank means no, say "no".')
         yield "# " + _line("blank", "skip")
     yield from _adverse(decision.adverse)
 
 
-def _rejected(decision: Decision, dropped: Sequence[str]) -> Iterator[str]:
-    placed = (*decision.selected, *dropped)
-    noes = [value for value in decision.column.values if value not in placed and plain_key(value) not in BLANKS]
-    if unsure := [value for value in noes if value not in decision.rejected]:
-        yield from _comment(f"Check that these do mean no: {quoted(unsure)}.")
-    yield ("" if decision.is_complete else "# ") + _line("rejected", noes)
-
-
-def _reasons(reasons: Reasons, decision: Decision) -> Iterator[str]:
-    name = reasons.column.name
-    if reasons.offers:
-        yield from _comment("Yes as well (a guess): someone who had an offer was chosen, whether or not they took it.")
-        yield _line("also_selected", {name: list(reasons.offers)})
-    undecided = {decision.column.name: decision.undecided, name: reasons.undecided}
-    if dropped := {column: list(values) for column, values in undecided.items() if values}:
-        yield from _comment("Left out, and counted (a guess): people about whom nothing was decided.")
-        yield _line("drop", dropped)
-    yield from _comment("The other reasons, whose rows stay. A new one stops the audit, until it is put in a list.")
-    yield _line("expected", {name: list(reasons.others)})
+def _choices(decision: Decision, reasons: Reasons | None) -> Iterator[str]:
+    name, values = decision.column.name, decision.values
+    # A row that is dropped cannot be a yes, and "Declined by candidate" may be where the declined offers are.
+    may_hold_offers = values.undecided if reasons and reasons.offers else ()
+    offers, undecided = {name: values.declined}, {name: () if may_hold_offers else values.undecided}
+    if reasons:
+        offers[reasons.column.name], undecided[reasons.column.name] = reasons.offers, reasons.undecided
+    yield from _comment(f"{_TO_DO}these choices are yours. Until you make them, the audit asks about any that matters.")
+    for setting, lists, why in (
+        ("also_selected", offers, "To count an offer as a yes, whether or not the person took it:"),
+        ("drop", undecided, "To leave out people who chose for themselves, or about whom nothing was decided:"),
+    ):
+        if listed := {column: list(found) for column, found in lists.items() if found}:
+            yield from _comment(why)
+            yield "# " + _line(setting, listed)
+    if values.unclear:
+        yield from _comment(f"Put each of these in `selected`, `rejected` or `drop`: {quoted(values.unclear)}.")
+    if may_hold_offers:
+        cure = "put it in `rejected`, and its reasons will decide; if not, in `drop`"
+        yield from _comment(f"If one of these holds people who declined an offer, {cure}: {quoted(may_hold_offers)}.")
+    if values.unplaced:
+        yield from _comment("Then take the # off `rejected`.")
+    if reasons:
+        yield from _comment("The other reasons, whose rows stay. With this line, a new one stops the audit:")
+        yield "# " + _line("expected", {reasons.column.name: list(reasons.others)})
 
 
 def _adverse(is_adverse: bool) -> Iterator[str]:
@@ -254,7 +260,7 @@ def _values(column: ColumnSurvey) -> str:
     blanks = f", and {column.blanks:,} blank" if column.blanks else ""
     # Values that few rows share may be names, addresses or birthdays, which do not belong in a spec.
     is_personal = column.distinct > _MOST_VALUES and column.filled < _FEWEST_SHARING * column.distinct
-    if column.kind == "id" or column.is_capped or is_personal or may_hold_amounts(column):
+    if column.kind == "id" or holds_ids(column) or column.is_capped or is_personal or may_hold_amounts(column):
         return f"{'over ' if column.is_capped else ''}{column.distinct:,} different values{blanks}"
     shown = [f"{quoted([value])} ({rows:,})" for value, rows in list(column.values.items())[:_MOST_VALUES]]
     more = f", {column.distinct - len(shown):,} more" if column.distinct > len(shown) else ""
@@ -269,7 +275,8 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def _comment(text: str, indent: str = "") -> list[str]:
-    return textwrap.wrap(text, _WIDTH, initial_indent=f"# {indent}", subsequent_indent=f"# {indent * 3}")
+    first, later = f"# {indent}", f"# {indent * 3}"
+    return textwrap.wrap(text, _WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
 
 
 def _line(key: str, value: Any) -> str:

@@ -5,91 +5,66 @@ A name counts only as a whole: apart from filler, it must be the word itself. So
 """
 
 import math
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from fairstats.ingest import proposals
 from fairstats.ingest.labels import (
     MISSING,
-    is_offer,
+    is_declined_offer,
     is_plain_yes_no,
-    is_undecided,
     is_unknown,
     label_key,
     plain_key,
     yes_or_no,
 )
-from fairstats.ingest.meaning.eeo1 import category_of, is_hispanic
-from fairstats.ingest.survey import ColumnSurvey, Survey, mentions
-from fairstats.ingest.words import words_of
+from fairstats.ingest.meaning.eeo1 import category_of
+from fairstats.ingest.proposals import Meaning
+from fairstats.ingest.survey import ColumnSurvey, Survey
+from fairstats.ingest.words import is_named, is_wholly, says
 
 Columns = Sequence[ColumnSurvey]
 
 _MOST_DECISIONS = 12
 _MOST_GROUPS = 30
 _MOST_SPLITS = 50
+_FEWEST_IDS = 20
 
-_FILLER = "is|was|has|been|got|received|the|of|your|flag|ind|indicator|y|n|yn|ny|applicant|candidate|employee|final"
-_DECISION_FILLER = f"{_FILLER}|yes|no|made|extended|for|job|loan|application|hiring|employment|current|test|exam|bar"
-_COUNT_FILLER = f"{_FILLER}|number|num|no|count|sum|grand|total|made"
-_GROUP_FILLER = f"{_FILLER}|self|identified|reported|derived|legal|eeo|code|id|desc|description|group|category|identity"
-
-_CHOSEN = "hired?|offer(ed)?|selected|promoted|promotion|admit(ted)?|admission|placed|call ?back|called back|call"
-_GOOD = f"{_CHOSEN}|approved?|approval"
-_STEP = "screened|shortlisted|interviewed|invited|pass(ed)?|accept(ed)?"
-_REFUSED = "deny|denied|denial|reject(ed)?|failed"
-_LOST_JOB = "laid off|layoff|terminated|termd|dismissed|fired|rif|redundant"
-_BAD = f"{_REFUSED}|{_LOST_JOB}|attrition"
-_VERDICT = "decision|outcome|result"
-_STATE = f"{_VERDICT}|status|disposition|stage"
-_YES_VALUE = "(ready for )?hired?|offer(ed)?|selected|promoted|admit(ted)?|placed|approved?|accept(ed)?|pass(ed)?"
-_NO_VALUE = f"(not|no) ({_YES_VALUE})|{_REFUSED}|fail|unsuccessful"
-# Only a step may follow: in "Rejected - by candidate" or "Rejected - duplicate" the employer may have decided nothing.
-_NO_AT_STEP = (
-    f"({_NO_VALUE})( (at|after|in|on|post))?( (first|second|final|phone|onsite|technical|resume|cv|application))?"
-    " (screen|screening|review|interview|assessment|test|exam)( stage)?"
-)
-_KEPT_JOB = "active|retained|employed"
-_POOL = "(grand )?total|applicants?|applied|applications|candidates|eligible|considered|headcount|employees|pool"
-_WEIGHT = "count|freq|frequency|people|persons|headcount|n"
-_PAY = "pay|salary|salaries|wages?|compensation|earnings|remuneration|hourly rate|pay rate"
-_PAY_FILLER = f"{_FILLER}|base|basic|annual|annualized|annualised|hourly|monthly|gross|total|current|usd|gbp|eur|rate"
-_PRICE = "apr|interest rate|rate spread|note rate|premium|markup|price"
-_ROLE = "job|title|position|role|occupation|grade|level|rank|department"
-_SERVICE = "service|tenure|seniority|experience"
-_BIRTH = "birth|birthdate|birthday|dob|born|geburtsdatum|naissance|nacimiento"
-
-_ATTRIBUTE_NAMES = {
-    "sex": ("sex|sexe|sexo|geschlecht", "gender"),
-    "race": ("race( ethnicity)?", "ethnic(ity| origin)?"),
-}
-_GROUP_NAMES = {
-    "sex": "female|male|woman",
-    "race": "black|white|asian|afam|african american|minority|non ?white|hispanic( or)?( latino)?",
-}
-_OTHER_PERSON = "co|coapplicant|spouse|partner|parent|manager|supervisor|interviewer|recruiter|reviewer|rater|panel"
+# Lists in words.toml.
+_ATTRIBUTE_NAMES = {"sex": ("sex_at_birth", "gender"), "race": ("race", "ethnicity")}
+_GROUP_NAMES = {"sex": "one_sex", "race": "one_race"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Decision:
-    """A column with each person's decision. Its values are sorted only where their words leave no doubt."""
+class SortedValues:
+    """A decision's values. Only those whose words leave no doubt are a yes or a no."""
 
-    column: ColumnSurvey
     adverse: bool = False
     is_plain: bool = False
     """It holds yes and no, and needs no lists."""
     selected: tuple[str, ...] = ()
     rejected: tuple[str, ...] = ()
+    declined: tuple[str, ...] = ()
+    """Offers that were not taken. Whether they are a yes is a legal choice."""
     undecided: tuple[str, ...] = ()
     unclear: tuple[str, ...] = ()
-    """The values in none of the other lists."""
 
     @property
-    def is_complete(self) -> bool:
-        """Whether `selected` has every yes. "Hired - internal" is unclear, and must not become a no."""
-        yes = f"{_LOST_JOB}|term\\w*" if self.adverse else _YES_VALUE
-        return not any(mentions(value, yes) for value in (*self.unclear, *self.undecided))
+    def unplaced(self) -> tuple[str, ...]:
+        return (*self.declined, *self.undecided, *self.unclear)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
+    """A column with each person's decision."""
+
+    column: ColumnSurvey
+    values: SortedValues
+
+    @property
+    def adverse(self) -> bool:
+        return self.values.adverse
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -99,6 +74,7 @@ class Reasons:
     column: ColumnSurvey
     offers: tuple[str, ...]
     undecided: tuple[str, ...]
+    """The person withdrew, or left by choice."""
     others: tuple[str, ...]
 
 
@@ -116,9 +92,9 @@ class SummaryTable:
 class Amount:
     """A column of pay or prices."""
 
-    name: str
+    column: ColumnSurvey
     adverse: bool
-    others: tuple[str, ...]
+    others: tuple[ColumnSurvey, ...]
     controls: tuple[str, ...]
     """Columns to consider. Which controls are fair is never guessed."""
 
@@ -137,6 +113,7 @@ class Guess:
     ethnicity: str | None
     """A column that says who is Hispanic or Latino, to be joined with the race in `eeo1`."""
     eeo1: str | None
+    is_lending: bool
     suggestions: dict[str, str]
     """A column to try for each of `score`, `count`, `age`, `birth_date`, `split`, `id` and `date_column`, if any."""
 
@@ -147,61 +124,63 @@ class Guess:
 
 def guess(survey: Survey) -> Guess:
     columns = survey.columns
-    decisions = _decisions(columns)
+    # Only those who were turned down have a reason, so it is never the decision.
+    outcomes = [c for c in columns if 0 < c.distinct <= _MOST_DECISIONS and not says(c.name, "why")]
+    decisions = _decisions(outcomes)
     decision = _sole_decision(decisions) if decisions else _summary_table(columns)
     chosen = decision.column if isinstance(decision, Decision) else None
-    possible = [found.column for _, found in decisions]
-    possible += [
-        column
-        for column in columns
-        if 0 < column.distinct <= _MOST_DECISIONS
-        and (mentions(column.name, f"{_GOOD}|{_BAD}|{_VERDICT}") or _is_named(column.name, _STATE, _DECISION_FILLER))
-    ]
-    possible += [] if decision else [column for column in columns if column.kind == "yes/no"]
+    possible = [found.column for _, found in decisions] + list(filter(_may_be_a_decision, outcomes))
+    possible += [] if decision else [column for column in outcomes if column.kind == "yes/no"]
 
     hispanic = next(filter(_says_who_is_hispanic, columns), None)
     races = _attributes([column for column in columns if column is not hispanic], "race")
     is_joined = bool(hispanic and races) and all(map(category_of, _labels(races[0])))
     by = [*_attributes(columns, "sex"), *races, *([hispanic] if hispanic and not is_joined else [])]
-    words = "|".join([*_ATTRIBUTE_NAMES["sex"], *_ATTRIBUTE_NAMES["race"], *_GROUP_NAMES.values(), "disab\\w+|veteran"])
-    others = [c for c in columns if (c.kind in ("sex", "race") or mentions(c.name, words)) and c not in (*by, hispanic)]
+    is_lending = sum(says(column.name, "lending") for column in columns) > 1
     return Guess(
         decision=decision,
         reasons=_reasons(columns, decision) if isinstance(decision, Decision) else None,
-        amount=_amount(columns),
+        amount=_amount(columns, "lending" if is_lending else "employment"),
         other_decisions=tuple(dict.fromkeys(c.name for c in possible if c is not chosen and c not in by)),
         count=None if isinstance(decision, SummaryTable) else _frequencies(survey),
         by=tuple(column for column in columns if column in by),
-        other_groups=tuple(column.name for column in others),
+        other_groups=tuple(c.name for c in columns if _may_be_a_group(c) and c not in (*by, hispanic)),
         ethnicity=hispanic.name if hispanic and is_joined else None,
         eeo1=races[0].name if is_joined else None,
+        is_lending=is_lending,
         suggestions=_suggestions([column for column in columns if column not in by and column is not chosen]),
     )
 
 
-def _is_named(name: str, pattern: str, filler: str) -> bool:
-    return re.fullmatch(rf"(({filler}) )*({pattern})( ({filler}))*", words_of(name)) is not None
+def _may_be_a_decision(column: ColumnSurvey) -> bool:
+    is_said = says(column.name, "named_decision", "penalty", "verdict")
+    return column.kind != "date" and (is_said or is_named(column.name, "state", beside="beside_decision"))
+
+
+def _may_be_a_group(column: ColumnSurvey) -> bool:
+    is_said = says(column.name, "sex", "race", "ethnicity", *_GROUP_NAMES.values(), "disability_or_service")
+    return is_said or column.kind in ("sex", "race") or (column.kind == "label" and says(column.name, "age"))
 
 
 def _decisions(columns: Columns) -> list[tuple[int, Decision]]:
     """Each column that holds a decision, best first: 0 for a named final one, 1 for a status, 2 for a step."""
     found = []
     for column in columns:
-        if column.kind not in ("yes/no", "label", "number") or not 1 < column.distinct <= _MOST_DECISIONS:
+        if column.kind not in ("yes/no", "label", "number") or column.distinct < 2:
             continue
-        decision = sorted_values(column)
-        if not decision.selected:
+        values = sorted_values(column.name, column.values)
+        if not values.selected:
             continue
-        is_named = _is_named(column.name, f"{_GOOD}|{_BAD}", f"{_DECISION_FILLER}|{_STATE}")
-        is_worded = not is_plain_yes_no(map(plain_key, decision.selected), adverse=True)
+        decision = Decision(column=column, values=values)
+        yeses = [plain_key(proposals.spelt_out(column.name, value)) for value in values.selected]
         # A status of yes and no does not say which of them is good.
-        is_state = _is_named(column.name, _STATE if is_worded else _VERDICT, f"{_DECISION_FILLER}|{_STATE}")
-        is_evident = decision.rejected and any(re.fullmatch(_CHOSEN, plain_key(value)) for value in decision.selected)
-        if is_named:
+        state = "verdict" if is_plain_yes_no(yeses, adverse=True) else "state"
+        is_evident = values.rejected and any(is_wholly(key, "chosen") for key in yeses)
+        if is_named(column.name, "named_decision", beside="beside_decision"):
             found.append((0, decision))
-        elif is_state or is_evident:
+        elif is_evident or is_named(column.name, state, beside="beside_decision"):
             found.append((1, decision))
-        elif _is_named(column.name, _STEP, _DECISION_FILLER):
+        elif is_named(column.name, "named_step", beside="beside_decision"):
             found.append((2, decision))
     return sorted(found, key=lambda item: item[0])
 
@@ -213,81 +192,84 @@ def _sole_decision(decisions: Sequence[tuple[int, Decision]]) -> Decision | None
     return None if has_rival else best
 
 
-def sorted_values(column: ColumnSurvey) -> Decision:
-    keys = {value: key for value in column.values if (key := plain_key(value)) not in MISSING}
+def sorted_values(name: str, values: Collection[str]) -> SortedValues:
+    """By the meanings that the questions go by. What is enough to raise a doubt is not always enough to act on."""
+    keys = {value: plain_key(proposals.spelt_out(name, value)) for value in values if plain_key(value) not in MISSING}
     is_plain = is_plain_yes_no(keys.values())
-    # Words like "Approved" say their own direction, whatever the column is called.
-    is_named_bad = mentions(column.name, _BAD) and not any(re.fullmatch(_YES_VALUE, key) for key in keys.values())
-    has_lost_jobs = any(re.fullmatch(_LOST_JOB, key) for key in keys.values())
+    has_lost_jobs = any(is_wholly(key, "lost_job") and not says(key, "own_choice") for key in keys.values())
+    # Someone who is "Terminated" in a list of applicants was hired first.
+    if has_lost_jobs and any(says(key, "good", "refused") for key in keys.values()):
+        return SortedValues(unclear=tuple(keys))
 
-    def meaning(key: str) -> str:
-        if re.fullmatch(_KEPT_JOB if has_lost_jobs else _NO_VALUE, key) or yes_or_no(key) is False:
-            return "no"
-        if re.fullmatch(_NO_AT_STEP, words_of(key)) and not has_lost_jobs:
-            return "no"
-        if re.fullmatch(_LOST_JOB if has_lost_jobs else _YES_VALUE, key) or (is_offer(key) and not has_lost_jobs):
-            return "yes"
-        if yes_or_no(key) and not has_lost_jobs and (is_plain or key != "1"):  # Among other codes, 1 may mean anything.
-            return "yes"
-        return "open" if is_undecided(key) else "unclear"
+    def meaning(key: str) -> Meaning:
+        if is_plain:
+            return "yes" if yes_or_no(key) else "no"
+        found = proposals.meaning_of(key, yes_is="bad" if has_lost_jobs else "good")
+        if found == "yes" and not (is_wholly(key, "lost_job", "final_yes") or yes_or_no(key)):
+            return "unclear"
+        return "yes" if found == "offer" and not is_declined_offer(key) else found
 
-    def those(wanted: str) -> tuple[str, ...]:
+    def those(wanted: Meaning) -> tuple[str, ...]:
         return tuple(value for value, key in keys.items() if meaning(key) == wanted)
 
-    # Someone who is "Terminated" in a list of applicants was hired first.
-    is_mixed = has_lost_jobs and any(re.fullmatch(f"{_YES_VALUE}|{_NO_VALUE}", key) for key in keys.values())
-    if is_mixed:
-        return Decision(column=column, unclear=tuple(keys))
-    return Decision(
-        column=column,
-        adverse=has_lost_jobs or is_named_bad,
+    return SortedValues(
+        adverse=proposals.direction_of_yes(name, [keys[value] for value in those("yes")]) == "bad",
         is_plain=is_plain,
         selected=those("yes"),
         rejected=those("no"),
-        undecided=those("open"),
+        declined=those("offer"),
+        undecided=those("undecided"),
         unclear=those("unclear"),
     )
 
 
 def _reasons(columns: Columns, decision: Decision) -> Reasons | None:
-    for column in () if decision.adverse else columns:
+    for column in columns:
         is_listed = column.kind == "label" and column.distinct == len(column.values)
-        if is_listed and column is not decision.column and mentions(column.name, "reason|disposition"):
-            offers = tuple(value for value in column.values if is_offer(plain_key(value)))
-            undecided = tuple(v for v in column.values if is_undecided(plain_key(v)) and v not in offers)
-            if offers or undecided:
-                others = tuple(value for value in column.values if value not in (*offers, *undecided))
-                return Reasons(column=column, offers=offers, undecided=undecided, others=others)
+        if is_listed and column is not decision.column and proposals.may_hold_reasons(column.name):
+            found = {value: proposals.meaning_of_reason(value, adverse=decision.adverse) for value in column.values}
+            if any(found.values()):
+                return Reasons(
+                    column=column,
+                    offers=tuple(value for value in found if found[value] == "offer"),
+                    undecided=tuple(value for value in found if found[value] in ("undecided", "own_choice")),
+                    others=tuple(value for value in found if not found[value]),
+                )
     return None
 
 
 def may_hold_amounts(column: ColumnSurvey) -> bool:
     """Its values may be people's pay or prices, and so belong in no spec."""
-    is_named = mentions(column.name, f"{_PAY}|{_PRICE}|bonus|income|overtime")
-    return column.kind == "number" and (is_named or any(re.search("[$€£¥₹]", value) for value in column.values))
+    has_currency = any(symbol in value for value in column.values for symbol in "$€£¥₹")
+    return column.kind == "number" and (has_currency or says(column.name, "pay", "price", "other_money"))
 
 
-def _amount(columns: Columns) -> Amount | None:
-    numbers = [column for column in columns if column.kind == "number"]
-    named = [column.name for column in numbers if _is_named(column.name, f"{_PAY}|{_PRICE}", _PAY_FILLER)]
+def _amount(columns: Columns, domain: str) -> Amount | None:
+    named = [
+        column
+        for column in columns
+        if column.kind == "number" and is_named(column.name, "basic_pay", "main_price", beside="beside_pay")
+        if not (says(column.name, "pay") and proposals.is_percentage(column))
+    ]
     if not named:
         return None
-    roles = (c.name for c in columns if c.kind in ("label", "number") and mentions(c.name, f"{_ROLE}|{_SERVICE}"))
-    return Amount(name=named[0], adverse=mentions(named[0], _PRICE), others=tuple(named[1:]), controls=tuple(roles))
-
-
-def _holds_counts(column: ColumnSurvey) -> bool:
-    return column.kind == "number" and all(re.fullmatch(r"\d+([,. ]\d{3})*|-", value) for value in column.values)
+    return Amount(
+        column=named[0],
+        adverse=proposals.direction_of_amount(named[0].name, domain) == "bad",
+        others=tuple(named[1:]),
+        controls=tuple(c.name for c in columns if c.kind in ("label", "number") and says(c.name, "control")),
+    )
 
 
 def _summary_table(columns: Columns) -> SummaryTable | None:
-    def named(pattern: str) -> list[ColumnSurvey]:
-        return [c for c in columns if _holds_counts(c) and _is_named(c.name, pattern, _COUNT_FILLER)]
+    def named(*lists: str) -> list[ColumnSurvey]:
+        return [c for c in columns if proposals.holds_counts(c) and is_named(c.name, *lists, beside="beside_count")]
 
-    good = named(f"{_GOOD}|passed|accepted|hires|offers|selections|promotions|admits|approvals")
-    bad, pools = named(_BAD), named(_POOL)
-    others = named(f"{_REFUSED}|{_NO_VALUE}") if good else []
-    if len(good or bad) != 1 or not (pools or others) or any(column.kind == "id" for column in columns):
+    if any(column.kind == "id" for column in columns):
+        return None
+    good, bad, pools = named("chosen", "approved", "passed"), named("lost_job", "refused"), named("whole_pool")
+    others = named("reason_for_no") if good else []
+    if len(good or bad) != 1 or not (pools or others):
         return None
     return SummaryTable(
         decision=(good or bad)[0],
@@ -302,8 +284,7 @@ def _frequencies(survey: Survey) -> str | None:
     numbers = [column for column in survey.columns if column.kind == "number"]
     labels = [column for column in survey.columns if column.kind not in ("number", "id")]
     is_table = len(numbers) == 1 and survey.rows <= math.prod(c.distinct + bool(c.blanks) for c in labels)
-    is_count = is_table and _holds_counts(numbers[0]) and _is_named(numbers[0].name, _WEIGHT, "number|of|total")
-    return numbers[0].name if is_count else None
+    return numbers[0].name if is_table and proposals.counts_people(numbers[0]) else None
 
 
 def _labels(column: ColumnSurvey) -> list[str]:
@@ -311,39 +292,51 @@ def _labels(column: ColumnSurvey) -> list[str]:
 
 
 def _says_who_is_hispanic(column: ColumnSurvey) -> bool:
-    is_named = _is_named(column.name, "hispanic( or)?( latino)?|latino|ethnicity", f"{_GROUP_FILLER}|ethnicity")
-    labels = _labels(column)
-    # Under "Ethnicity", 0 and 1 could stand for any two groups.
-    is_said = any(mentions(text, "hispanic|latino") for text in (column.name, *labels))
-    return is_named and is_said and set(map(is_hispanic, labels)) == {True, False}
+    return proposals.says_who_is_hispanic(column) and not says(column.name, "other_person")
 
 
 def _attributes(columns: Columns, kind: Literal["sex", "race"]) -> list[ColumnSurvey]:
     """The columns named for the attribute; else the one whose values show it; else the one named for a group."""
     usable = [column for column in columns if 1 < column.distinct <= _MOST_GROUPS]
     named = []
-    for pattern in _ATTRIBUTE_NAMES[kind]:
-        alike = [column for column in usable if _is_named(column.name, pattern, _GROUP_FILLER)]
+    for words in _ATTRIBUTE_NAMES[kind]:
+        alike = [column for column in usable if is_named(column.name, words, beside="beside_group")]
         named += sorted(alike, key=lambda column: (column.is_coded, column.blanks))[:1]
-    shown = [column for column in usable if column.kind == kind and not mentions(column.name, _OTHER_PERSON)]
-    flags = [c for c in usable if c.kind == "yes/no" and _is_named(c.name, _GROUP_NAMES[kind], _FILLER)]
+    shown = [column for column in usable if column.kind == kind and not says(column.name, "other_person")]
+    flags = [column for column in usable if column.kind == "yes/no" and is_named(column.name, _GROUP_NAMES[kind])]
     if named:
         return [column for column in named if not column.is_coded] or named
     return unnamed if len(unnamed := shown or flags) == 1 else []
 
 
+def holds_ids(column: ColumnSurvey) -> bool:
+    """Whether it tells people apart, though each may have many rows. "Code" or "Number" alone may be anything."""
+    if column.kind == "id":
+        return proposals.names_a_person(column)
+    is_varied = column.distinct >= min(_FEWEST_IDS, column.filled / 2) and not proposals.counts_people(column)
+    return is_varied and proposals.names_a_person(column) and says(column.name, "person", "own_id", "surely_id")
+
+
+def pools_in(columns: Columns) -> list[ColumnSurvey]:
+    """Those with few enough values for an analysis of each come first."""
+    found = (column for column in columns if proposals.is_pool(column) and column.distinct < column.filled)
+    return sorted(found, key=lambda column: column.distinct > _MOST_SPLITS)
+
+
 def _suggestions(columns: Columns) -> dict[str, str]:
-    def of_kind(kind: str, pattern: str = "", but: str = "") -> Iterable[ColumnSurvey]:
-        found = (c for c in columns if c.kind == kind and (not pattern or mentions(c.name, pattern)))
-        return (column for column in found if not (but and mentions(column.name, but)))
+    def named(kind: str, words: str) -> Iterable[ColumnSurvey]:
+        return (column for column in columns if column.kind == kind and says(column.name, words))
 
     found = {
-        "score": of_kind("number", "score|rating|mark|combined?"),
-        "count": of_kind("number", _WEIGHT),
-        "age": of_kind("number", "age"),
-        "birth_date": of_kind("date", _BIRTH),
-        "split": (c for c in of_kind("label", but=f"{_STATE}|{_GOOD}") if 1 < c.distinct <= _MOST_SPLITS),
-        "id": of_kind("id"),
-        "date_column": of_kind("date", but=_BIRTH),
+        "score": named("number", "test_result"),
+        "count": filter(proposals.counts_people, columns),
+        "age": named("number", "age"),
+        "birth_date": named("date", "birth"),
+        "split": pools_in(columns),
+        # A person's id repeats where that of an application does not.
+        "id": sorted(
+            filter(holds_ids, columns), key=lambda column: (says(column.name, "application"), column.distinct)
+        ),
+        "date_column": (column for column in columns if column.kind == "date" and not says(column.name, "birth")),
     }
     return {setting: column.name for setting, among in found.items() if (column := next(iter(among), None))}

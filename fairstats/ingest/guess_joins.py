@@ -1,6 +1,7 @@
 """Guessing which of several files is the main table, and by which keys the others join it."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,14 +16,19 @@ from fairstats.ingest.columns import Column, Ints, joined
 from fairstats.ingest.guess import guess
 from fairstats.ingest.joining.keys import keys_of
 from fairstats.ingest.labels import plain_key
+from fairstats.ingest.proposals import names_a_person
 from fairstats.ingest.request import Request
 from fairstats.ingest.sources.files import read_files
 from fairstats.ingest.survey import ColumnSurvey, Survey, survey
+from fairstats.ingest.words import is_wholly, words_of
 from fairstats.spec import Spec
 from fairstats.spec.joins import Join
 
 _SAME_COLUMNS = 0.75
 _MOSTLY = 0.8
+_SPARSE = 0.05
+"""The share of the numbers in its range that a key uses, below which an overlap is no chance."""
+_LONGEST_LETTERS = 2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,6 +72,14 @@ class _Key:
     def is_distinct(self) -> bool:
         return len(self.rows) >= max(2, _MOSTLY * int(self.rows.sum()))
 
+    @cached_property
+    def overlaps_by_chance(self) -> bool:
+        """Any two columns of running numbers, or of letters such as A, B and C, have values in common."""
+        if pc.all(pc.match_substring_regex(self.texts, r"^\d{1,15}$")).as_py():
+            low, high = pc.min_max(self.texts.cast(pa.int64())).as_py().values()
+            return bool(len(self.rows) > _SPARSE * (high - low) or self.column.kind == "number")
+        return self.column.kind == "number" or (pc.max(pc.utf8_length(self.texts)).as_py() or 0) <= _LONGEST_LETTERS
+
 
 @dataclass(frozen=True, eq=False)
 class _Table:
@@ -87,13 +101,19 @@ class _Table:
 def propose_joins(paths: Sequence[str | os.PathLike[str]], spec: Spec) -> Proposal:
     """Only the spec's reading settings are used, and with joins only for files that end as the first does.
 
-    The main table is one that holds a decision; then the one that most others join, the longest, and the first.
-    Where nothing can be joined, all the files are read as one.
+    The main table is one that holds a decision; then the one that most others join, one of pay, and the longest.
+    Where nothing can be joined, the files that share some columns are read as one.
     """
     files = tuple(map(Path, paths))
     specs = {file: spec if file.suffix == files[0].suffix else Spec() for file in files}
     surveyed = [(file, survey([file], specs[file]), specs[file]) for file in files] if files[1:] else []
-    return best_proposal(surveyed) or Proposal(main=files, joins=(), unjoined=(), survey=survey(files, spec))
+    if proposal := best_proposal(surveyed):
+        return proposal
+    names = {file: {plain_key(column.name) for column in found.columns} for file, found, _ in surveyed}
+    first = next((file for file, found, _ in surveyed if guess(found).by), files[0])
+    main = tuple(file for file in files if file == first or len(names[file] & names[first]) > 1)
+    unjoined = tuple(file for file in files if file not in main)
+    return Proposal(main=main, joins=(), unjoined=unjoined, survey=survey(main, specs[first]))
 
 
 def best_proposal(files: Sequence[tuple[Path, Survey, Spec]]) -> Proposal | None:
@@ -101,8 +121,13 @@ def best_proposal(files: Sequence[tuple[Path, Survey, Spec]]) -> Proposal | None
     tables = _grouped([_Table((path,), found, spec) for path, found, spec in files])
     proposals = [_proposal(main, tables) for main in tables] if tables[1:] else []
     if joining := [proposal for proposal in proposals if proposal[1].joins]:
-        return max(joining, key=lambda p: (bool(guess(p[0].survey).decision), len(p[1].joins), p[0].survey.rows))[1]
+        return max(joining, key=lambda each: _claim_to_be_main(*each))[1]
     return None
+
+
+def _claim_to_be_main(table: _Table, proposal: Proposal) -> tuple[bool, int, bool, int]:
+    guessed = guess(table.survey)
+    return bool(guessed.decision), len(proposal.joins), bool(guessed.amount), table.survey.rows
 
 
 def _grouped(tables: Sequence[_Table]) -> list[_Table]:
@@ -133,21 +158,29 @@ def _key(column: ColumnSurvey, values: Column) -> _Key:
 
 
 def _proposal(main: _Table, tables: Sequence[_Table]) -> tuple[_Table, Proposal]:
-    reached, joins = [main], []
+    """The surest join is made first, since it may bring a better key for another table than the main one has."""
+    joins: list[ProposedJoin] = []
     columns = {plain_key(column.name): column for column in main.survey.columns}
-    for holder in reached:
+    holder, waiting = main, [table for table in tables if table is not main]
+    candidates: list[tuple[ProposedJoin, _Table]] = []
+    while True:
         own = [key for key in holder.keys if columns.get(plain_key(key.column.name)) is key.column]
-        for table in (table for table in tables if table not in reached and not table.paths[1:]):
-            if join := max(_candidates(holder, own, table), key=_strength, default=None):
-                reached.append(table)
-                joins.append(join)
-                for column in table.survey.columns:
-                    if column.name not in join.on.values():
-                        columns.setdefault(plain_key(column.name), column)
+        candidates = [each for each in candidates if each[1] in waiting]
+        candidates += [
+            (join, each) for each in waiting if not each.paths[1:] for join in _candidates(holder, own, each)
+        ]
+        if not candidates:
+            break
+        join, holder = max(candidates, key=lambda each: _strength(each[0]))
+        waiting.remove(holder)
+        joins.append(join)
+        for column in holder.survey.columns:
+            if column.name not in join.on.values():
+                columns.setdefault(plain_key(column.name), column)
     return main, Proposal(
         main=main.paths,
         joins=tuple(joins),
-        unjoined=tuple(path for table in tables if table not in reached for path in table.paths),
+        unjoined=tuple(path for table in waiting for path in table.paths),
         survey=replace(main.survey, columns=tuple(columns.values())),
     )
 
@@ -158,11 +191,10 @@ def _candidates(holder: _Table, own: Sequence[_Key], table: _Table) -> Iterator[
             is_found = pc.is_in(ours.texts, theirs.texts).to_numpy(zero_copy_only=False)
             used, matched, rows = int(is_found.sum()), int(ours.rows[is_found].sum()), holder.survey.rows
             most_keys, most_rows = used >= _MOSTLY * len(theirs.rows), matched >= _MOSTLY * rows
-            if plain_key(ours.column.name) == plain_key(theirs.column.name):
-                fits = 2 * used >= len(theirs.rows) or 2 * matched >= rows
-            else:
-                # Any two columns of small numbers overlap.
-                fits = (most_keys or most_rows) and ours.column.kind != "number"
+            is_same_name = plain_key(ours.column.name) == plain_key(theirs.column.name)
+            fits = (2 * used >= len(theirs.rows) or 2 * matched >= rows) if is_same_name else most_keys or most_rows
+            if fits and ours.overlaps_by_chance:
+                fits = _are_alike(_subject(ours, holder), _subject(theirs, table))
             if fits:
                 yield ProposedJoin(
                     data=table.paths[0],
@@ -175,6 +207,23 @@ def _candidates(holder: _Table, own: Sequence[_Key], table: _Table) -> Iterator[
                     keys=len(theirs.rows),
                     unused_keys=len(theirs.rows) - used,
                 )
+
+
+def _subject(key: _Key, table: _Table) -> list[str]:
+    """What a key's name says that it identifies. A bare "ID" is a person's, except in a file of jobs or places."""
+    name = key.column.name
+    words = [word for word in words_of(name).split() if not is_wholly(word, "id")]
+    if not words:
+        singular = (word.removesuffix("s") for word in words_of(table.paths[0].stem).split())
+        is_of_people = guess(table.survey).by
+        words = [word for word in singular if is_wholly(word, "pool") and not is_of_people]
+    return [] if names_a_person(key.column) and not any(is_wholly(word, "pool") for word in words) else words
+
+
+def _are_alike(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Word for word, where either may be cut short, as Dept is."""
+    pairs = (sorted(pair, key=len) for pair in zip(one, other, strict=True))
+    return len(one) == len(other) and all(re.match(".*".join(short), long) for short, long in pairs)
 
 
 def _strength(join: ProposedJoin) -> tuple[bool, int]:

@@ -5,14 +5,9 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from fairstats.ingest.words import is_wholly, says
+from fairstats.ingest.words import any_of, entries, is_wholly, says, table
 
-_COUNTRIES = (
-    "united states of america|united states|usa|us|u\\.s\\.a?\\.?|united kingdom|uk|great britain|canada|australia|"
-    "new zealand|ireland|india|south africa|singapore|malaysia|philippines|china|hong kong|japan|brazil|mexico|"
-    "puerto rico|germany|france|spain|italy|netherlands|belgium|switzerland|austria|sweden|norway|denmark|poland"
-)
-_COUNTRY_SUFFIX = re.compile(rf"(?<=\S)[ _]?\((?:{_COUNTRIES})\)$", re.IGNORECASE)
+_COUNTRY_SUFFIX = re.compile(rf"(?<=\S)[ _]?\({any_of('countries')}\)$", re.IGNORECASE)
 _INVISIBLE = re.compile("[\x00\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _PUNCTUATION = str.maketrans("_’‘`–—‐−", " '''----")
 _WORD_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
@@ -22,48 +17,19 @@ _FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,](?:00?|0{4,})")
 _SMALL_WORDS = frozenset({"or", "and", "of", "to", "the"})
 
-_ERRORS = (
-    "n/a ref! value! div/0! name? num! null! spill! calc! field! blocked! connect! busy! unknown! error! "
-    "nv bezug! wert! zahl! überlauf! "  # German
-    "valeur! nom? nombre! nul! "  # French
-    "n/d ¡ref! ¡valor! ¡div/0! ¿nombre? ¡num! ¡nulo! valor! nome? núm! nulo! "  # Spanish and Portuguese
-    "rif! valore! nullo! n/b verw! waarde! deel/0! naam? getal! leeg! "  # Italian and Dutch
-    "saknas! referens! värdefel! division/0! namn? ogiltigt! i/t reference! værdi! verdi! navn? "  # Scandinavian
-    "n/d! adr! arg! dziel/0! nazwa? liczba! н/д ссылка! знач! дел/0! имя? число!"  # Polish and Russian
-)
-ERRORS = frozenset({*(f"#{word}" for word in _ERRORS.split()), *(f"err:{code}" for code in range(501, 541))})
+_ERRORS = (f"#{word}" for words in table("formula_errors").values() for word in words)
+ERRORS = frozenset({*_ERRORS, *(f"err:{code}" for code in range(501, 541))})
 """What a spreadsheet writes for a formula that failed, as keys."""
 BLANKS = ERRORS | {""}
 """What is empty even in a column where "NA" could be a value."""
-MISSING = BLANKS | {"na", "n/a", "n.a", "<na>", "nan", "nat", "null", "\\n", "(blank)", "(null)"}
+MISSING = BLANKS | set(entries("missing"))
 """What programs write for an empty cell, as keys."""
 
-_OFFER = re.compile(
-    r"offer(ed)?( ?[-/:,(] ?| )(accepted|declined|rejected|refused|extended|made|sent)\)?"
-    r"|((candidate|applicant) )?(accepted|declined|rejected|refused) offer"
-)
-_SEXES = {"Female": ("female", "f", "woman", "women"), "Male": ("male", "m", "man", "men")}
-_SEX_OF = {key: sex for sex, keys in _SEXES.items() for key in keys}
-
-_NEUTRAL_ANSWERS = {
-    True: "yes|y|true|t|1|selected|ja|oui|si|sí|sim|wahr|vrai|verdadero",
-    False: "no|n|false|f|0|not selected|unselected|nein|nee|non|não|falsch|faux|falso",
-}
-# One entry for each family of words: a column that mixes families may be naming stages.
-_FAVOURABLE = (
-    ("pass", "passed"),
-    ("hire", "hired"),
-    ("approve", "approved"),
-    ("admit", "admitted"),
-    ("accept", "accepted"),
-    ("promoted",),
-)
-_UNFAVOURABLE = ("fail", "failed", "reject", "rejected", "deny", "denied", "no hire")
-_FAMILY = {word: family[0] for family in _FAVOURABLE for word in family}
-_NEUTRAL = {word: answer for answer, words in _NEUTRAL_ANSWERS.items() for word in words.split("|")}
-_ANSWERS = (
-    _NEUTRAL | dict.fromkeys(_FAMILY, True) | dict.fromkeys((*_UNFAVOURABLE, *(f"not {w}" for w in _FAMILY)), False)
-)
+_SEX_OF = {key: sex for sex, keys in table("sexes").items() for key in keys}
+_FAMILY = {word: family for family, words in table("favourable").items() for word in words}
+_NEUTRAL = {word: answer == "yes" for answer, words in table("answers").items() for word in words}
+_UNFAVOURABLE = (*entries("unfavourable"), *(f"not {word}" for word in _FAMILY))
+_ANSWERS = _NEUTRAL | dict.fromkeys(_FAMILY, True) | dict.fromkeys(_UNFAVOURABLE, False)
 
 
 def _is_simple(text: str) -> bool:
@@ -128,11 +94,11 @@ def is_offer(key: str) -> bool:
     >>> is_offer("offer declined"), is_offer("declined")
     (True, False)
     """
-    return _OFFER.fullmatch(key) is not None
+    return is_wholly(key, "offer_made") or is_declined_offer(key)
 
 
 def is_declined_offer(key: str) -> bool:
-    return is_offer(key) and re.search("declined|rejected|refused", key) is not None
+    return says(key, "offer_declined")
 
 
 def sex_of(key: str) -> str | None:

@@ -6,11 +6,17 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Literal
 
+import numpy as np
+import pyarrow as pa
+
+from fairstats.ingest.columns import TEXT
 from fairstats.ingest.labels import is_offer, is_undecided, is_unknown, label_key, plain_key, yes_or_no
 from fairstats.ingest.meaning.attributes import standard_name
 from fairstats.ingest.meaning.eeo1 import is_hispanic
+from fairstats.ingest.meaning.numbers import read_both_ways
+from fairstats.ingest.meaning.payroll import HIGHEST_USUAL_RATE
 from fairstats.ingest.survey import ColumnSurvey
-from fairstats.ingest.words import any_of, says, words_of
+from fairstats.ingest.words import any_of, says, table, words_of
 
 Meaning = Literal["yes", "no", "offer", "undecided", "unclear"]
 """`offer`: the employer said yes, whatever the person then did. `undecided`: nobody decided, or the person withdrew."""
@@ -86,6 +92,29 @@ def meaning_of(value: str, *, yes_is: Direction = "good") -> Meaning:
     return "unclear" if answer is None or key == "1" else "yes" if answer else "no"
 
 
+def meaning_of_reason(value: str, *, adverse: bool) -> Literal["undecided", "own_choice", "offer"] | None:
+    """What a value in a column of reasons says, if that changes what the decision beside it means."""
+    if says(value, "withdrawal") and not is_offer(plain_key(value)):
+        return "undecided"
+    if adverse:
+        return "own_choice" if says(value, "own_choice") and not says(value, "negation") else None
+    return "offer" if is_offer(plain_key(value)) else None
+
+
+def may_hold_reasons(name: str) -> bool:
+    return says(name, "reason", "kind_of_exit")
+
+
+def spelt_out(name: str, value: str) -> str:
+    """What a code stands for, where its column is that of a public standard. Any other value stays as it is.
+
+    >>> spelt_out("action_taken", "3"), spelt_out("Status", "3")
+    ('Application denied', '3')
+    """
+    meanings = table("codes").get(words_of(name), ())
+    return {str(code): meaning for code, meaning in enumerate(meanings, 1)}.get(value, value)
+
+
 def is_pool(column: ColumnSurvey) -> bool:
     """Whether it seems to say what each person was competing for: a requisition, a job or a site."""
     if column.distinct < 2 or column.kind in ("date", "sex", "race", "yes/no") or says(column.name, "not_pool", "pay"):
@@ -120,10 +149,28 @@ def counts_people(column: ColumnSurvey) -> bool:
     return holds_counts(column) and not column.blanks and re.fullmatch(pattern, words_of(column.name)) is not None
 
 
+def typical(column: ColumnSurvey) -> float:
+    """The middle one of its commonest numbers, other than 0. It is 0 if there is none."""
+    both = read_both_ways(pa.array(column.values, TEXT))
+    # 52.000 may be fifty-two thousand.
+    numbers = np.abs(np.fmax(both.point, both.comma))
+    return float(np.median(numbers[numbers > 0])) if (numbers > 0).any() else 0.0
+
+
+def is_percentage(column: ColumnSurvey) -> bool:
+    return says(column.name, "percentage") or any("%" in text for text in (column.name, *column.values))
+
+
+def may_be_hourly(column: ColumnSurvey) -> bool:
+    """Whether a column of pay could hold each person's rate for an hour."""
+    is_longer = says(column.name, "longer_than_an_hour") and not re.search(any_of("hourly"), column.name.casefold())
+    return not is_longer and typical(column) <= HIGHEST_USUAL_RATE
+
+
 def says_who_is_hispanic(column: ColumnSurvey) -> bool:
     labels = [value for value in column.values if not is_unknown(label_key(value))]
     # Under "Ethnicity", 0 and 1 could stand for any two groups.
-    is_said = any(re.search("hispanic|latin[oax]", plain_key(text)) for text in (column.name, *labels))
+    is_said = any(says(text, "hispanic") for text in (column.name, *labels))
     return is_said and set(map(is_hispanic, labels)) == {True, False}
 
 

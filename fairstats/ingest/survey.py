@@ -1,7 +1,6 @@
 """A look at every column of some files, from which a first spec can be guessed."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -20,7 +19,7 @@ from fairstats.ingest.meaning.numbers import read_both_ways
 from fairstats.ingest.request import Request
 from fairstats.ingest.sources.files import read_files
 from fairstats.ingest.sources.inputs import source_of
-from fairstats.ingest.words import words_of
+from fairstats.ingest.words import says
 from fairstats.progress import Progress
 from fairstats.spec import Spec
 
@@ -127,10 +126,6 @@ def column_survey(name: str, column: Column) -> ColumnSurvey:
     )
 
 
-def mentions(name: str, pattern: str) -> bool:
-    return re.search(rf"\b({pattern})\b", words_of(name)) is not None
-
-
 def _kind(name: str, counts: _Counts) -> Kind:
     values = {value: rows for value, rows in counts.values.items() if plain_key(value) not in MISSING}
     if not values:
@@ -149,11 +144,11 @@ def _kind(name: str, counts: _Counts) -> Kind:
         return "yes/no"
     both = read_both_ways(pa.array(values, TEXT))
     are_numbers = ~(np.isnan(both.point) & np.isnan(both.comma))
-    may_be_serials = mentions(name, "date|dob|born|birthdate|birthday")
+    may_be_serials = says(name, "surely_date")
     are_dates = np.array([looks_like_date(value) for value in values]) & (may_be_serials | ~are_numbers)
     if rows[are_dates].sum() >= _MOSTLY * rows.sum():
         return "date"
-    is_named_id = mentions(name, "id|identifier|uuid|rownames|email")
+    is_named_id = says(name, "surely_id")
     if is_named_id and len(values) >= rows.sum() / 2:
         return "id"
     if len(values) == rows.sum() >= _FEWEST_IDS:

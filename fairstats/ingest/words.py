@@ -4,18 +4,28 @@ import re
 import tomllib
 from functools import cache
 from importlib import resources
+from typing import Any
 
 
 @cache
-def _lists() -> dict[str, list[str]]:
+def _lists() -> dict[str, Any]:
     return tomllib.loads((resources.files("fairstats.ingest") / "words.toml").read_text(encoding="utf-8"))
+
+
+def entries(name: str) -> list[str]:
+    return list(_lists()[name])
+
+
+def table(name: str) -> dict[str, list[str]]:
+    """Several lists that go together."""
+    return dict(_lists()[name])
 
 
 @cache
 def any_of(*names: str) -> str:
     """A pattern for any entry of these lists."""
-    entries = "|".join(entry for name in names for entry in _lists()[name])
-    return "(?:" + re.sub(r"\{([a-z_]+)\}", lambda other: any_of(other[1]), entries) + ")"
+    pattern = "|".join(entry for name in names for entry in entries(name))
+    return "(?:" + re.sub(r"\{([a-z_]+)\}", lambda other: any_of(other[1]), pattern) + ")"
 
 
 def words_of(name: str) -> str:
@@ -39,3 +49,13 @@ def says(text: str, *lists: str) -> bool:
 def is_wholly(text: str, *lists: str) -> bool:
     """Whether it is, as it stands, an entry of one of these lists."""
     return re.fullmatch(any_of(*lists), text) is not None
+
+
+def is_named(name: str, *lists: str, beside: str = "filler") -> bool:
+    """Whether a name is an entry of one of these lists, with no other words than those of `beside`.
+
+    >>> is_named("Is hired", "chosen"), is_named("Hire date", "chosen")
+    (True, False)
+    """
+    filler = any_of(beside)
+    return re.fullmatch(rf"({filler} )*{any_of(*lists)}( {filler})*", words_of(name)) is not None

@@ -3,13 +3,13 @@
 import re
 from typing import Literal
 
+from fairstats.ingest.words import any_of, says
 from fairstats.results.audit import Results
 
 Trait = Literal["age", "disability_or_service", "any"]
 
-_AGE_NAME = re.compile(r"\b(ages?|aged|agegroup|ageband|older|dob|birth ?(year|date)|(over|under) ?40|40 ?plus)\b")
-_AGE_GROUP = re.compile(r"40 ?(\+|(and|or) (over|older))")
-_OTHER_NAME = re.compile(r"\b(disab\w+|veterans?|vet)\b")
+_AGE_NAME = re.compile(rf"\b{any_of('age_in_law')}\b")
+_AGE_GROUP = re.compile(any_of("forty_and_over"))
 
 
 def trait_in(column: str, results: Results) -> Trait:
@@ -19,4 +19,4 @@ def trait_in(column: str, results: Results) -> Trait:
     is_banded_number = column in results.settings.bands
     if _AGE_NAME.search(words) or (not is_banded_number and any(_AGE_GROUP.match(name.casefold()) for name in groups)):
         return "age"
-    return "disability_or_service" if _OTHER_NAME.search(words) else "any"
+    return "disability_or_service" if says(column, "disability_or_service") else "any"

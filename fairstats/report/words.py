@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from fairstats import display
 from fairstats.display import capital
+from fairstats.ingest.words import any_of
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.comparisons import Subject
@@ -38,16 +39,12 @@ _DEFAULTS = {
 _WHO_MAKES = {"application": "applicant", "candidacy": "candidate", "claim": "claimant", "loan": "borrower"}
 
 _SEX_CODES = {"f": "Female", "m": "Male"}
-_SEXES = re.compile(r"(fe)?male|non-?binary|transgender", re.IGNORECASE)
-_PEOPLES = re.compile(
-    r"((non|not|or|and|other|white|black|african|american|asian|hispanic|latin[oax]|caucasian|native|indian|alaskan?"
-    r"|hawaiian|pacific|islander|mexican|indigenous|multiracial|minority|british|disabled)\b[ -]?)+",
-    re.IGNORECASE,
-)
+_SEXES = re.compile(any_of("sex_adjective"), re.IGNORECASE)
+_PEOPLES = re.compile(rf"({any_of('race_adjective')}\b[ -]?)+", re.IGNORECASE)
 _AGES = re.compile(r"(under |over |[<>]=? ?)?\d+( ?(to|-|–) ?\d+| and over|\+)?", re.IGNORECASE)
 _BARE_CODE = re.compile(r"yes|no|true|false|other|none|[\d.-]+|[a-z]", re.IGNORECASE)
 _PLAIN = re.compile(r"[\w<>][\w &/'’+<>=–-]*")
-_JOBS = re.compile(r"job|position|role|requisition|vacanc|program", re.IGNORECASE)
+_JOBS = re.compile(any_of("applied_for"), re.IGNORECASE)
 
 
 class Words:

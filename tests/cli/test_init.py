@@ -88,9 +88,9 @@ def test_amounts_beside_a_decision_are_not_taken_for_counts(run):
     assert tomllib.loads(run("init", "a.csv", "-o", "-").out)["decision"] == "Status"
 
 
-def test_ethnicity_joins_race_and_a_declined_offer_is_a_selection(run):
+def test_ethnicity_joins_race(run):
     Path("Q1.2026 flow.csv").write_text(
-        "Hispanic or Latino,Race,Status\nYes,,Hired\nYes,White,Rejected\nNo,White,Offer Declined\nNo,Asian,Rejected\n"
+        "Hispanic or Latino,Race,Status\nYes,,Hired\nYes,White,Rejected\nNo,White,Hired\nNo,Asian,Rejected\n"
     )
 
     assert 'fairstats audit "Q1.2026 flow.toml"' in run("init", "Q1.2026 flow.csv").err
@@ -100,6 +100,43 @@ def test_ethnicity_joins_race_and_a_declined_offer_is_a_selection(run):
         "White": (1, 1),
         "Asian": (0, 1),
     }
+
+
+def switched_on(path, settings):
+    Path(path).write_text(re.sub(rf"^# (?=({settings}) = )", "", Path(path).read_text(), flags=re.MULTILINE))
+
+
+@pytest.mark.parametrize(
+    ("header", "yes", "no", "declined", "withdrew"),
+    [
+        ("Status", "Hired", "Rejected", "Offer Declined", "Withdrew"),
+        ("Stage,Reason", "Hired,", "Rejected,Skills", "Rejected,Declined offer", "Rejected,Candidate withdrew"),
+        ("action_taken,denial_reason-1", "1,10", "3,4", "2,10", "4,10"),
+    ],
+)
+def test_legal_choices_are_left_open_and_the_audit_asks(run, header, yes, no, declined, withdrew):
+    women = [yes] * 20 + [declined] * 40 + [no] * 60 + [withdrew] * 90
+    rows = [f"Female,{each}" for each in women] + [f"Male,{each}" for each in [yes] * 60 + [no] * 60]
+    Path("a.csv").write_text("\n".join([f"Sex,{header}", *rows]))
+
+    assert "TO DO" in run("init", "a.csv").err
+    asked = run("audit", "a.toml", "-o", "a.json", "--json")
+    assert asked.status == 2
+    assert {each["code"] for each in json.loads(asked.out)["questions"]} == {
+        "offer_counted_as_no",
+        "undecided_counted_as_no",
+    }
+    switched_on("a.toml", "rejected|also_selected|drop|expected")
+    assert sizes_by_group(run("audit", "a.toml", "-o", "a.json", "--json")) == {"Female": (60, 120), "Male": (60, 120)}
+
+
+def test_its_lines_never_drop_the_offers_that_they_count(run):
+    rows = ["Hired,", "Rejected,Skills", "Declined by Candidate,Offer Declined", "Declined by Candidate,Withdrew"]
+    Path("a.csv").write_text("\n".join(["Sex,Stage,Reason", *(f"{sex},{row}" for sex in "FM" for row in rows)]))
+    run("init", "a.csv")
+    switched_on("a.toml", "also_selected|drop")
+
+    assert sizes_by_group(run("audit", "a.toml", "-o", "a.json", "--json")) == {"F": (2, 3), "M": (2, 3)}
 
 
 def test_subtotals_and_the_names_of_repeated_applicants_stay_out(run):
@@ -157,7 +194,8 @@ def test_a_gap_is_announced_and_can_be_filled_as_the_spec_says(run):
     Path("a.csv").write_text("sex,first,second\nFemale,1,0\nMale,0,1\n")
 
     assert "TO DO" in run("init", "a.csv").err
-    assert "TO DO" not in run("init", "export.csv").err
+    Path("plain.csv").write_text("Sex,Status\nFemale,Hired\nMale,Rejected\n")
+    assert "TO DO" not in run("init", "plain.csv").err
     text = Path("a.toml").read_text()
     assert "'first', 'second'" in text
     Path("a.toml").write_text(text.replace('# decision = "COLUMN"', 'decision = "first"'))

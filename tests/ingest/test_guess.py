@@ -2,7 +2,7 @@
 
 import pytest
 
-from fairstats.ingest.guess import Decision, guess
+from fairstats.ingest.guess import SortedValues, guess
 from fairstats.ingest.survey import survey
 from fairstats.spec import Spec
 from tests.ingest.helpers import as_csv
@@ -72,13 +72,13 @@ KNOWN = {
     "HMDA": (
         "derived_race=White|Asian; derived_sex=Male|Female|Joint; action_taken=1|3|4; preapproval=1|2; "
         "applicant_sex=1|2|3; co-applicant_sex=1|2|5; applicant_sex_observed=1|2; denial_reason-1=1|3|10",
-        (None, ["derived_race", "derived_sex"]),
+        ("action_taken", ["derived_race", "derived_sex"]),
     ),
     "promotions": (
         "department=Sales|HR; gender=f|m; KPIs_met >80%=0|1; awards_won?=0|1; is_promoted=0|1",
         ("is_promoted", ["gender"]),
     ),
-    "turnover": ("satisfaction_level; Work_accident=0|1; left=0|1; promotion_last_5years=0|1", (None, [])),
+    "turnover": ("satisfaction_level; Work_accident=0|1; left=0|1; promotion_last_5years=0|1", ("-left", [])),
     "campus placement": (
         "gender=M|F; ssc_p; workex=No|Yes; status=Placed|Not Placed; salary",
         ("status", ["gender"]),
@@ -135,6 +135,11 @@ def test_public_data(public_data, name, decision, by):
         ("Denied=Approved|Denied", "Denied"),
         ("Laid off?=Y|N", "-Laid off?"),
         ("Employment status=Active|Laid off", "-Employment status"),
+        ("Retained=Yes|No", "Retained"),
+        ("Layoff=Selected|Not selected", "-Layoff"),
+        ("Marital status=Single|Married|Separated", None),
+        ("Denial reason=1|0", None),
+        ("Status=Selected for interview|Rejected", None),
     ],
 )
 def test_a_decision_is_guessed_only_where_there_is_little_doubt(guessed, description, expected):
@@ -157,17 +162,36 @@ def test_columns_that_only_look_like_groups_are_left_out(guessed, description, e
     assert outline(guessed(f"Age; {description}"))[1] == expected
 
 
-def test_the_values_of_a_status_are_sorted_and_a_possible_yes_is_left_to_the_user(guessed):
-    decision = guessed("Age; Status=Hired|Offer declined|Not selected|Withdrew|Hired - internal").decision
+def test_only_values_that_leave_no_doubt_are_a_yes_or_a_no(guessed):
+    values = "Hired|Offer accepted|Offer declined - pay|Not selected|Rejected by candidate|Hired - internal|Interviewed"
 
-    assert decision == Decision(
-        column=decision.column,
-        selected=("Hired", "Offer declined"),
+    assert guessed(f"Age; Status={values}", rows=70).decision.values == SortedValues(
+        selected=("Hired", "Offer accepted"),
         rejected=("Not selected",),
-        undecided=("Withdrew",),
-        unclear=("Hired - internal",),
+        declined=("Offer declined - pay",),
+        undecided=("Rejected by candidate",),
+        unclear=("Hired - internal", "Interviewed"),
     )
-    assert not decision.is_complete
+
+
+def test_a_reason_is_never_offered_as_the_decision(guessed):
+    found = guessed(
+        "Sex=Male|Female; Action=A|B|C; denial_reason-1=1|3|10; Rejection reason=Skills|Fit; loan_term=180|360"
+    )
+
+    assert (found.decision, found.other_decisions) == (None, ("Action",))
+
+
+@pytest.mark.parametrize(
+    ("description", "expected"),
+    [
+        ("Employee ID=" + "|".join(f"E{n}" for n in range(25)), "Employee ID"),
+        ("Application ID; Candidate No=" + "|".join(map(str, range(100, 400, 10))), "Candidate No"),
+        ("Requisition ID; Code=A|B|C; Employee=Yes|No", None),
+    ],
+)
+def test_a_persons_id_is_guessed_though_it_repeats(guessed, description, expected):
+    assert guessed(description, rows=300).suggestions.get("id") == expected
 
 
 def test_counts_are_told_from_amounts(guessed):

@@ -313,8 +313,8 @@ def test_init_proposes_the_joins_whatever_the_order(run, files):
     assert [path.name for path in (*proposal.main, *proposal.unjoined)] == ["main.csv", "more.csv", "notes.csv"]
     assert [(join.data.name, join.on, join.found, join.matched, join.unused_keys) for join in proposal.joins] == [
         ("ids.csv", {"ID": "ID"}, None, 100, 0),
-        ("left.csv", {"ID": "Worker"}, "In left", 6, 0),
         ("jobs.csv", {"Job": "Job"}, None, 50, 1),
+        ("left.csv", {"ID": "Worker"}, "In left", 6, 0),
     ]
     run("init", *paths, "-o", "new.toml")
     groups = json.loads(run("audit", "new.toml", "--json", "-o", "new.json").out)["analyses"][0]["groups"]

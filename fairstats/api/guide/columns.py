@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairstats.api.guide.files import DataFile, Layout, Link, joined_survey
-from fairstats.ingest.guess import Decision, SummaryTable, guess
+from fairstats.ingest.guess import Amount, Decision, SummaryTable, guess, pools_in
 from fairstats.ingest.labels import plain_key
-from fairstats.ingest.survey import ColumnSurvey, Survey, mentions
+from fairstats.ingest.meaning.payroll import HOURS_IN_A_WEEK
+from fairstats.ingest.proposals import is_percentage, may_be_hourly, typical
+from fairstats.ingest.survey import ColumnSurvey, Survey
+from fairstats.ingest.words import says
 from fairstats.kinds.registry import KINDS
 from fairstats.kinds.standard import Kind
 from fairstats.spec.sections import SECTIONS, Section
 
-_BY_NAME = {"job_title": ("label", "title"), "hours": ("number", "hours"), "full_pay": ("yes/no", "full pay")}
-_PLACES = "job|position|role|department|division|unit|site|location|store|plant|requisition|grade|level"
+_LARGEST_PERCENTAGE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,23 +45,42 @@ def guess_columns(files: Mapping[str, DataFile], layout: Layout, given: Mapping[
             settings["decision"] = only
     if not (guessed.count or isinstance(guessed.decision, SummaryTable)):
         settings["id"] = guessed.suggestions.get("id")
-    settings["amount"] = guessed.amount and guessed.amount.name
+    settings["amount"] = _amount(guessed.amount, given.get("report")) if guessed.amount else None
     age = "age" if "age" in guessed.suggestions else "birth_date"
     settings[age] = guessed.suggestions.get(age)
 
-    def named(kind: str, pattern: str) -> list[str]:
-        return [column.name for column in survey.columns if column.kind == kind and mentions(column.name, pattern)]
+    def named(kind: str, words: str) -> list[ColumnSurvey]:
+        return [column for column in survey.columns if column.kind == kind and says(column.name, words)]
 
-    for setting, (kind, pattern) in _BY_NAME.items():
-        settings[setting] = found[0] if len(found := named(kind, pattern)) == 1 else None
-    settings["bonus"] = named("number", "bonus|variable pay")
+    for setting, found in {
+        "job_title": named("label", "title"),
+        "hours": [column for column in named("number", "hours") if typical(column) > HOURS_IN_A_WEEK],
+        "full_pay": named("yes/no", "full_pay"),
+    }.items():
+        settings[setting] = found[0].name if len(found) == 1 else None
+    settings["bonus"] = [column.name for column in named("number", "bonus") if _is_money(column)]
     if _kind(given).rules.pay_gap:
         settings["by"] = [column.name for column in guessed.by if column.kind == "sex"][:1]
     return GuessedColumns(
         {name: value for name, value in settings.items() if value},
         guessed.reasons.column.name if guessed.reasons else None,
-        {"by": [*(column.name for column in guessed.by), *guessed.other_groups], "split": named("label", _PLACES)},
+        {
+            "by": [*(column.name for column in guessed.by), *guessed.other_groups],
+            "split": [column.name for column in pools_in(survey.columns)],
+        },
     )
+
+
+def _amount(amount: Amount, report: str | None) -> str | None:
+    """The British report is of hourly rates, and the EU's of a year's pay."""
+    is_hourly = {"uk-pay-gap": True, "eu-pay-gap": False}.get(report or "")
+    found = (column for column in (amount.column, *amount.others) if is_hourly in (None, may_be_hourly(column)))
+    return next((column.name for column in found), None)
+
+
+def _is_money(column: ColumnSurvey) -> bool:
+    """A bonus of 10 is likelier a share of pay than a sum."""
+    return not is_percentage(column) and typical(column) > _LARGEST_PERCENTAGE
 
 
 def _kind(settings: Mapping[str, Any]) -> Kind:

@@ -12,16 +12,13 @@ from fairstats.ingest.guess import sorted_values
 from fairstats.ingest.labels import (
     BLANKS,
     MISSING,
-    is_declined_offer,
-    is_offer,
     is_plain_yes_no,
-    is_undecided,
     plain_key,
     yes_or_no,
 )
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import EVERYONE_ELSE
-from fairstats.ingest.survey import ColumnSurvey
+from fairstats.ingest.proposals import meaning_of, meaning_of_reason, spelt_out
 from fairstats.ingest.tally import BLANK_LABEL
 from fairstats.progress import Progress
 
@@ -45,10 +42,7 @@ class Value:
     reasons: dict[str, int] = field(default_factory=dict)
     """For a decision, the rows of it that have each reason."""
 
-    @property
-    def reads_like(self) -> Literal["offer", "undecided"] | None:
-        key = plain_key(self.text)
-        return "offer" if is_offer(key) else "undecided" if is_undecided(key) else None
+    reads_like: Literal["offer", "undecided"] | None = None
 
 
 def is_sortable(settings: Settings) -> bool:
@@ -122,15 +116,18 @@ def placed_decisions(values: list[Value], settings: Settings, *, is_saved: bool)
         places[""] = "no" if blank == "no" else "out"
     places |= _at("no", settings.get("rejected", ())) | _at("yes", settings.get("selected", ()))
     places |= _at("out", _under(settings, "drop", name))
-    counts = {value.text: value.rows for value in values if value.text}
-    words = sorted_values(
-        ColumnSurvey(name=name, kind="label", values=counts, distinct=len(counts), is_capped=False, filled=0, blanks=0)
-    )
+    words = sorted_values(name, [value.text for value in values])
     is_clear = words.adverse == adverse and not settings.get("selected")
-    # Whether a declined offer is a yes is a legal choice.
-    yeses = [text for text in words.selected if not is_declined_offer(plain_key(text))]
-    suggested = _at("yes", yeses) | _at("no", words.rejected) if is_clear else {}
-    return [replace(v, place=places.get(k), suggested=suggested.get(k)) for v, k in zip(values, keys, strict=True)]
+    suggested = _at("yes", words.selected) | _at("no", words.rejected) if is_clear else {}
+    return [
+        replace(value, place=places.get(key), suggested=suggested.get(key), reads_like=_reads_like(name, value.text))
+        for value, key in zip(values, keys, strict=True)
+    ]
+
+
+def _reads_like(name: str, text: str) -> Literal["offer", "undecided"] | None:
+    meaning = meaning_of(spelt_out(name, text)) if text else None
+    return "offer" if meaning == "offer" else "undecided" if meaning == "undecided" else None
 
 
 def placed_reasons(values: list[Value], name: str, settings: Settings) -> list[Value]:
@@ -138,11 +135,13 @@ def placed_reasons(values: list[Value], name: str, settings: Settings) -> list[V
     expected = _under(settings, "expected", name)
     places = _at("stays", expected) | _at("yes", _under(settings, "also_selected", name))
     places |= _at("out", _under(settings, "drop", name))
-    return [
-        replace(value, place=places.get(_key(value.text)), suggested=None if expected or value.reads_like else "stays")
-        for value in values
-        if value.text
-    ]
+    placed = []
+    for value in (each for each in values if each.text):
+        like = _reads_like(name, value.text)
+        is_open = expected or like or meaning_of_reason(value.text, adverse=bool(settings.get("adverse")))
+        place = places.get(_key(value.text))
+        placed.append(replace(value, place=place, suggested=None if is_open else "stays", reads_like=like))
+    return placed
 
 
 def with_decisions(settings: Settings, places: Mapping[str, Place]) -> dict[str, Any]:

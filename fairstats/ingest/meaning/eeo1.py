@@ -4,28 +4,14 @@ import re
 from collections.abc import Collection
 
 from fairstats.ingest.labels import label_key, yes_or_no
+from fairstats.ingest.words import any_of, says, table
 
 HISPANIC = "Hispanic or Latino"
 TWO_OR_MORE = "Two or More Races"
 
-_SPELLINGS = {
-    HISPANIC: "hispanic|latino|latina|latinx|latine|hispanic latino|hispanic latinx|hispanic latina|"
-    "hispanic latino a|hispanic latino spanish origin",
-    "White": "white|caucasian|white caucasian|caucasian white",
-    "Black or African American": "black|african american|black african american|african american black",
-    "Native Hawaiian or Other Pacific Islander": "native hawaiian other pacific islander|pacific islander|"
-    "native hawaiian|native hawaiian pacific islander|hawaiian pacific islander|hawaiian other pacific islander|"
-    "other pacific islander",
-    "Asian": "asian|asian american",
-    "American Indian or Alaska Native": "american indian alaska native|american indian alaskan native|"
-    "native american alaska native|native american alaskan native|american indian|native american|alaska native|"
-    "alaskan native",
-    TWO_OR_MORE: "two more races|2 more races|two more|2 more|multiracial|multi racial|multiple races|mixed race|"
-    "biracial|more than one race",
-}
-CATEGORIES = tuple(_SPELLINGS)
-_CATEGORY_OF = {words: category for category, spellings in _SPELLINGS.items() for words in spellings.split("|")}
-_NOT_HISPANIC = r"\b(?:not|non) ?(?:of )?hispanic(?: latin[oax])?(?: origin)?\b"
+CATEGORIES = tuple(table("eeo1"))
+_CATEGORY_OF = {words: category for category, spellings in table("eeo1").items() for words in spellings}
+_NOT_HISPANIC = rf"\b{any_of('not_hispanic')}\b"
 
 
 def _words(label: str) -> str:
@@ -56,7 +42,7 @@ def is_hispanic(label: str) -> bool | None:
 def leaves_out_hispanic(labels: Collection[str]) -> bool:
     """Whether races are marked "not Hispanic", while no label is for those who are."""
     is_marked = any(category_of(label) and re.search(_NOT_HISPANIC, _words(label)) for label in labels)
-    return is_marked and not any(re.search("hispanic|latin", re.sub(_NOT_HISPANIC, "", _words(one))) for one in labels)
+    return is_marked and not any(says(re.sub(_NOT_HISPANIC, "", _words(one)), "hispanic") for one in labels)
 
 
 def looks_like_race(labels: Collection[str]) -> bool:

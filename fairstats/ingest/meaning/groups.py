@@ -1,6 +1,5 @@
 """A column's values sorted into named groups: spellings merged, codes mapped, numbers banded, refusals set apart."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,7 +15,6 @@ from fairstats.ingest.labels import (
     is_unknown,
     label_key,
     natural_order,
-    plain_key,
     sex_of,
     tidy,
     without_country,
@@ -27,6 +25,7 @@ from fairstats.ingest.meaning.mapping import is_attribute, label_map, mapped_val
 from fairstats.ingest.meaning.numbers import numbers_in
 from fairstats.ingest.request import setting_for
 from fairstats.ingest.tally import BLANK_LABEL
+from fairstats.ingest.words import says
 
 UNKNOWN = -1
 
@@ -61,7 +60,7 @@ def value_keys(ledger: Ledger, name: str) -> list[str]:
 def looks_like_sex(name: str, labels: Sequence[str]) -> bool:
     """A lone M could be anything, unless the column's name says otherwise."""
     keys = set(map(label_key, labels))
-    is_named = re.search(r"\b(sex|gender)\b", plain_key(name)) is not None
+    is_named = says(name, "sex_in_english")
     return any(sex_of(key) and (len(key) > 1 or is_named) for key in keys) or keys == {"f", "m"}
 
 

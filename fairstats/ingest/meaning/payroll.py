@@ -12,8 +12,8 @@ from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import mapped_values
 from fairstats.ingest.meaning.numbers import number_column
 
-_HIGHEST_USUAL_RATE = 1_000
-_HOURS_IN_A_WEEK, _HOURS_IN_A_YEAR = 168, 366 * 24
+HIGHEST_USUAL_RATE = 1_000
+HOURS_IN_A_WEEK, _HOURS_IN_A_YEAR = 168, 366 * 24
 _LARGEST_FTE = 2
 
 
@@ -40,7 +40,7 @@ def read_payroll(ledger: Ledger, name: str) -> tuple[Floats, dict[str, Floats | 
             code = "hours_out_of_range" if role == tally.HOURS else "fte_out_of_range"
             ledger.refuse_cells(column, is_paid & ~((values > 0) & (values <= most)), code, most=most)
             columns[role] = np.where(is_paid, values, 1.0)
-    if spec.hours and columns[tally.HOURS][ledger.live].max() <= _HOURS_IN_A_WEEK:
+    if spec.hours and columns[tally.HOURS][ledger.live].max() <= HOURS_IN_A_WEEK:
         ledger.note("hours_not_annual", name=spec.hours)
     return pay, columns
 
@@ -65,7 +65,7 @@ def _pay(ledger: Ledger, name: str) -> Floats:
     ledger.refuse_cells(name, values < 0, "pay_negative")
     if ledger.spec.report == "uk-pay-gap":
         ledger.refuse_cells(name, values == 0, "rate_zero")
-        if 2 * ledger.rows[values > _HIGHEST_USUAL_RATE].sum() > ledger.rows.sum():
+        if 2 * ledger.rows[values > HIGHEST_USUAL_RATE].sum() > ledger.rows.sum():
             ledger.note("rate_not_hourly", name=name)
     elif ledger.spec.scale == "log":
         ledger.refuse_cells(name, values == 0, "basic_pay_zero")

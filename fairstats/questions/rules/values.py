@@ -3,18 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from fairstats.ingest.labels import is_offer, plain_key, tidy, yes_or_no
+from fairstats.ingest.labels import plain_key, tidy, yes_or_no
 from fairstats.ingest.meaning.formula_errors import never_noes
 from fairstats.ingest.meaning.mapping import label_map, nearest
 from fairstats.ingest.meaning.outcomes import NO_DECISION
-from fairstats.ingest.proposals import Meaning, meaning_of
+from fairstats.ingest.proposals import Meaning, may_hold_reasons, meaning_of, meaning_of_reason, spelt_out
 from fairstats.ingest.tally import BLANK_LABEL, YES
 from fairstats.ingest.words import any_of, says
 from fairstats.kinds.registry import kind_of
 from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export
 from fairstats.questions.rules.direction import direction_as_read
-from fairstats.spec import Spec
 
 _MOST_UNCLEAR = 6
 _NEARLY_ALL = 0.9
@@ -33,7 +32,7 @@ def unplaced(export: Export) -> Iterator[Doubt]:
         left = {value: rows for value, rows in noes.items() if meant[value] is None and plain_key(value) not in placed}
         by_meaning: defaultdict[Meaning, list[str]] = defaultdict(list)
         for value in left:
-            by_meaning[_meaning(export, value)].append(value)
+            by_meaning[_meaning(export, spelt_out(name, value))].append(value)
         # Something must be the no: the only value left, or all of those that sound like a yes.
         if len(by_meaning.get("yes", ())) == len(noes):
             continue
@@ -61,9 +60,13 @@ def in_a_column_of_reasons(export: Export) -> Iterator[Doubt]:
         map(plain_key, (*spec.stages, spec.decision or "", *spec.expected, *spec.keep, *spec.by, *spec.split_names))
     )
     for name, column in export.sample.records.columns.items():
-        if plain_key(name) in closed or column.size > _MOST_REASONS or not says(name, "reason", "kind_of_exit"):
+        if plain_key(name) in closed or column.size > _MOST_REASONS or not may_hold_reasons(name):
             continue
-        meanings = {at: meaning for at, value in enumerate(column.values) if (meaning := _reason(value, spec))}
+        meanings = {
+            at: meaning
+            for at, value in enumerate(column.values)
+            if (meaning := meaning_of_reason(value, adverse=spec.adverse))
+        }
         if not meanings or not export.records:
             continue
         codes, cells = export.codes_in(name), export.records.cells
@@ -73,8 +76,8 @@ def in_a_column_of_reasons(export: Export) -> Iterator[Doubt]:
             own = is_yes[codes == at]
             if len(own) and (own == (meaning == "own_choice")).mean() >= _NEARLY_ALL:
                 found[meaning][tidy(column.values[at])] = len(own)
-        for meaning, values in found.items():
-            yield from _doubt(meaning, name, values, "also_selected")
+        for kind, values in found.items():
+            yield from _doubt(kind, name, values, "also_selected")
 
 
 def blanks(export: Export) -> Iterator[Doubt]:
@@ -118,14 +121,6 @@ def _meaning(export: Export, value: str) -> Meaning:
         if meaning == "unclear" and is_variant and not key.startswith(("no", "un", "in", "dis", "de"))
         else meaning
     )
-
-
-def _reason(value: str, spec: Spec) -> str | None:
-    if says(value, "withdrawal"):
-        return "undecided"
-    if spec.adverse:
-        return "own_choice" if says(value, "own_choice") and not says(value, "negation") else None
-    return "offer" if is_offer(plain_key(value)) else None
 
 
 def _doubt(meaning: str, name: str, values: dict[str, int], setting: str) -> Iterator[Doubt]:

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from fairstats.ingest.words import any_of
 from fairstats.report.digest import Digest
 from fairstats.report.phrases import Content, Wording, sentence
 from fairstats.report.views.amount_gap import AmountGap
@@ -12,12 +13,12 @@ from fairstats.results.amounts import AmountGroup
 from fairstats.results.audit import Results
 from fairstats.results.conclusions import Conclusion
 
-_RATE = re.compile(r"rate|apr|spread|percent|pct|%", re.IGNORECASE)
+_RATE = re.compile(any_of("rate"), re.IGNORECASE)
 _NOTABLE_GAP = 0.05
 _NOTABLE_RATE_GAP = 0.01
 """A hundredth of a mortgage rate is several basis points."""
 _NOTABLE_SHARE_UNCOMPARED = 0.1
-_HOURLY = re.compile(r"hourly|(per|/)[ _]?(hour|hr)", re.IGNORECASE)
+_HOURLY = re.compile(any_of("hourly"), re.IGNORECASE)
 say = Wording("amounts")
 
 
