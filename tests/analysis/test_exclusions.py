@@ -87,7 +87,7 @@ def test_blanks_are_a_filter_too(values, settings, reason, has_ratio):
     meanings = dict(zip(("Hired", "Rejected", "Not qualified"), values, strict=True))
     rows = [(race, meanings[outcome], n) for race, outcome, n in SCREENED]
 
-    (found,) = uneven(fairstats.audit(one_by_one(rows, ("Race", "Value")), by="Race", **settings))
+    (found,) = uneven(fairstats.audit(one_by_one(rows, ("Race", "Value")), by="Race", ask=False, **settings))
 
     assert (found["reason"], found["left_out"], found["n"]) == (reason, 200, 300)
     assert ("impact_ratio_as_noes" in found) == has_ratio
