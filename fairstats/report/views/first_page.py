@@ -16,7 +16,7 @@ from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.report.views.examined import Examined, Reach
-from fairstats.report.views.exclusions import uneven_in
+from fairstats.report.views.exclusions import uneven_filters
 from fairstats.report.views.findings import FindingView
 from fairstats.report.views.remarks import Remark, remarks_on
 from fairstats.report.views.room import Room, fullest_page
@@ -75,7 +75,7 @@ class FirstPage:
         self.comparisons = sum(audit.results.shown.comparisons for audit in audits)
         self.examined = [Examined(audit) for audit in audits]
         self.reach = Reach(audits)
-        self.uneven_filters = uneven_in(audits)
+        self.uneven_filters = uneven_filters(audits)
         self.warnings = sum(len(audit.digest.warnings) for audit in audits)
         self.further_suggestive = sum(
             each.found.strength == "suggestive" and not each.subject.accounted_for_by for each in conclusions
