@@ -80,7 +80,7 @@ def preview(setup: Setup, progress: Progress | None = None) -> Preview:
 
 def answered(settings: Mapping[str, Any], answers: Sequence[Answer]) -> dict[str, Any]:
     """The settings with those of the answers in their place."""
-    chosen = reduce(merged, (each.settings for each in answers), {})
+    chosen: dict[str, Any] = reduce(merged, (each.settings for each in answers), {})
     return {
         name: value for name, value in {**settings, **chosen}.items() if name not in chosen or value not in ([], {})
     }
