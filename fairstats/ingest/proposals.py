@@ -186,6 +186,10 @@ def are_alike(one: str, other: str) -> bool:
     (words, meaning), (other_words, other_meaning) = _form(one), _form(other)
     if meaning and other_meaning:
         return meaning == other_meaning
+    # Payroll systems shorten Black to BLK, and Hispanic to HISP.
+    for code, full in ((one, other_words if other_meaning else []), (other, words if meaning else [])):
+        if full and re.fullmatch("[A-Z]{3,4}", code) and re.match(".*".join(code.lower()), full[0]):
+            return True
     if "".join(words) == "".join(other_words):
         return any(word.isalpha() for word in words)
     differing = [pair for pair in zip(words, other_words, strict=False) if pair[0] != pair[1]]

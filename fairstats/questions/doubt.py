@@ -22,6 +22,8 @@ class OtherReading:
     """Each joins what the setting holds already."""
     put: Mapping[str, Any] = field(default_factory=dict)
     """Each takes the place of what it holds."""
+    is_likely: bool = True
+    """One that is not is offered as an answer, but is no reason to ask."""
 
     def settings(self, spec: Spec) -> dict[str, Any]:
         """The whole new value of each setting that it touches."""
@@ -39,6 +41,8 @@ class Doubt:
     """Those in doubt, with their rows. With none, the doubt is about the whole column."""
     always_matters: bool = False
     """It would make figures or words wrong, whatever the conclusions are."""
+    only_to_reveal: bool = False
+    """The other reading may be the very practice at issue, so it matters only where it shows a gap that was masked."""
     words: Mapping[str, object] = field(default_factory=dict)
     """Further parameters of its wording."""
 

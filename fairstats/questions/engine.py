@@ -1,6 +1,6 @@
 """Evaluates every doubt that the rules raise. Those that matter become questions, and the rest are noted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from fairstats.ingest.sample import Sample
 from fairstats.ingest.tally import Tally
 from fairstats.kinds.registry import kind_of, with_settings
 from fairstats.messages import reason
-from fairstats.questions.doubt import Doubt
+from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export
 from fairstats.questions.outcomes import Outcome
 from fairstats.questions.rules import RULES
@@ -32,18 +32,20 @@ def questioned(data: Any, spec: Spec, read: Ledger, sources: tuple[Source, ...],
     ignored = set(map(plain_key, spec.ignore))
     doubts = [doubt for rule in RULES for doubt in rule(export) if plain_key(doubt.column) not in ignored]
     caveats = [_confirmed(doubt) for doubt in doubts if doubt.is_confirmed(spec)]
-    tried = [(doubt, _tried(export, doubt)) for doubt in doubts if not doubt.is_confirmed(spec)]
+    unsettled = [doubt for doubt in doubts if not doubt.is_confirmed(spec)]
+    tried = [(doubt, _tried(export, (each for each in doubt.readings if each.is_likely))) for doubt in unsettled]
     tried = [(doubt, outcomes) for doubt, outcomes in tried if outcomes or not doubt.readings]
     if not tried:
         return replace(tally, caveats=(*tally.caveats, *caveats))
     as_read = export.outcomes[spec.model_dump_json()] = Outcome.of(tally, spec)
+    tried = [(doubt, each) for doubt, each in tried if not doubt.only_to_reveal or _reveals(each, as_read)]
     matter = [_matters(doubt, outcomes, as_read) for doubt, outcomes in tried]
     if len(tried) > 1 and not all(matter):
         matter = _with_those_that_matter_together(export, tried, matter)
     questions = []
     for (doubt, outcomes), matters in zip(tried, matter, strict=True):
         if matters:
-            questions.append(_question(doubt, outcomes, as_read))
+            questions.append(_question(doubt, _tried(export, doubt.readings), as_read))
         bears = matters or any(each and each.differs_at_all_from(as_read) for each in outcomes.values())
         caveats.append(doubt.caveat(warn=bears))
     return replace(tally, caveats=(*tally.caveats, *dict.fromkeys(caveats)), questions=tuple(questions))
@@ -54,8 +56,8 @@ def _confirmed(doubt: Doubt) -> Caveat:
     return caveat.model_copy(update={"text": f"{caveat.text} {reason('confirmed')}", "level": "note"})
 
 
-def _tried(export: Export, doubt: Doubt) -> _Tried:
-    specs = {each.name: _spec_with(export.spec, each.settings(export.spec)) for each in doubt.readings}
+def _tried(export: Export, readings: Iterable[OtherReading]) -> _Tried:
+    specs = {each.name: _spec_with(export.spec, each.settings(export.spec)) for each in readings}
     return {name: _outcome(export, spec) for name, spec in specs.items() if spec}
 
 
@@ -82,6 +84,10 @@ def _matters(doubt: Doubt, outcomes: _Tried, as_read: Outcome) -> bool:
     if doubt.always_matters or not any(outcomes.values()):
         return True
     return any(each and each.differs_from(as_read) for each in outcomes.values())
+
+
+def _reveals(outcomes: _Tried, as_read: Outcome) -> bool:
+    return any(each and each.has_more_than(as_read) for each in outcomes.values())
 
 
 def _with_those_that_matter_together(

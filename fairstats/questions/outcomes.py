@@ -44,14 +44,14 @@ class Outcome:
             _filed_cells(other.tally)
         ):
             return True
-        return self._has_more_than(other) or other._has_more_than(self)
+        return self.has_more_than(other) or other.has_more_than(self)
 
     def differs_at_all_from(self, other: "Outcome") -> bool:
         """In which groups have a significant gap against them."""
         ours, theirs = ({each.question for each in one.conclusions if each.strength != "weak"} for one in (self, other))
         return ours != theirs
 
-    def _has_more_than(self, other: "Outcome") -> bool:
+    def has_more_than(self, other: "Outcome") -> bool:
         index = ComparisonIndex(other.comparisons)
         for question, ours in self.strong.items():
             theirs = index.like(ours)

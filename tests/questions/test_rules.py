@@ -122,8 +122,9 @@ def test_totals_under_another_word():
     assert counts(result) == {"Woman": (22, 110), "Man": (33, 110)}
 
 
-def test_one_group_under_two_labels():
-    kinds = [(label, *each) for label in ("Hispanic", "Latino") for each in (("Y", 8), ("N", 42))]
+@pytest.mark.parametrize("other", ["Latino", "HISP"])
+def test_one_group_under_two_labels(other):
+    kinds = [(label, *each) for label in ("Hispanic", other) for each in (("Y", 8), ("N", 42))]
     data = rows(["Ethnicity", "Offered"], *kinds, ("White", "Y", 60), ("White", "N", 140))
 
     result = answered(data, "similar_labels", decision="Offered", by="Ethnicity")
@@ -149,6 +150,73 @@ def test_strata_that_follow_from_the_decision():
     data["Note"] = np.where(data["Offered"] == "Y", "Best fit", np.where(data.index % 2, "Skills", "Experience"))
 
     assert against(answered(data, "follows_the_decision", decision="Offered", by="Gender", strata="Note")) == {"Man"}
+
+
+def in_two_parts(name, weighed, never, *, women_weighed):
+    """Of those weighed, 30% of men get a yes, and 120 women. 600 more women and 40 men never could."""
+    kinds = [("Man", weighed, "Y", 120), ("Man", weighed, "N", 280), ("Man", never, "N", 40)]
+    kinds += [("Woman", weighed, "Y", 120), ("Woman", weighed, "N", women_weighed - 120), ("Woman", never, "N", 600)]
+    return rows(["Gender", name, "Offered"], *kinds)
+
+
+@pytest.mark.parametrize("column", [("Record", "Applicant", "Lead"), ("Eligible to bid", "Y", "N")])
+def test_people_who_were_never_in_the_running(column):
+    data = in_two_parts(*column, women_weighed=400)
+
+    result = answered(data, "never_in_the_running", decision="Offered", by="Gender")
+
+    assert counts(result) == {"Woman": (120, 400), "Man": (120, 400)}
+
+
+def test_a_screen_is_raised_where_it_masks_a_gap_and_never_to_explain_one_away():
+    settings = {"decision": "Offered", "by": "Gender"}
+    explains = in_two_parts("Has a license", "Y", "N", women_weighed=400)
+    masks = in_two_parts("Has a license", "Y", "N", women_weighed=200)
+
+    assert against(fairstats.audit(explains, resamples=0, **settings)) == {"Woman"}
+    assert against(answered(masks, "never_in_the_running", **settings)) == {"Man"}
+
+
+@pytest.mark.parametrize(("name", "labels"), [("Intake", ["Spring", "Fall"]), ("Internal applicant", ["Y", "N"])])
+def test_contests_that_are_no_job_or_site(name, labels):
+    data = two_vacancies().rename(columns={"Vacancy": name})
+    data[name] = data[name].map(dict(zip(["V-1", "V-2"], labels, strict=True)))
+
+    assert not against(answered(data, "pool_unused", decision="Offered", by="Gender"))
+
+
+def test_a_rank_read_as_a_score():
+    data = pd.DataFrame({"Class rank": range(1, 201), "Gender": ["Man"] * 70 + ["Woman", "Man"] * 30 + ["Woman"] * 70})
+
+    assert against(answered(data, "lower_seems_better", score="Class rank", cutoff=101, by="Gender")) == {"Woman"}
+
+
+def test_those_who_quit_among_those_not_retained():
+    kinds = [(sex, *each) for sex in ("Woman", "Man") for each in (("Y", None, 180), ("N", "Restructuring", 20))]
+    data = rows(["Gender", "Retained", "Exit reason"], *kinds, ("Woman", "N", "Took a new job", 80))
+
+    result = answered(data, "own_choice_counted_as_yes", decision="Retained", by="Gender")
+
+    assert counts(result) == {"Woman": (180, 200), "Man": (180, 200)}
+
+
+@pytest.mark.parametrize("value", ["Declined", "Paperwork sent", "No show"])
+def test_every_place_is_offered_for_a_value(value):
+    (question,) = asked(even_but_for(value), **BY_STATUS)
+
+    assert {name for each in question.answers for name in each.settings} == {"selected", "drop", "confirm"}
+
+
+def test_hispanic_people_inside_a_race():
+    kinds = [
+        ("White", "No", "Y", 180),
+        ("White", "No", "N", 420),
+        ("White", "Yes", "Y", 30),
+        ("White", "Yes", "N", 270),
+    ]
+    data = rows(["Race", "Latino", "Offered"], *kinds, ("Asian", "No", "Y", 50), ("Asian", "No", "N", 150))
+
+    assert against(answered(data, "ethnicity_unused", decision="Offered", by="Race")) == {"Hispanic or Latino"}
 
 
 def test_noes_without_a_date():

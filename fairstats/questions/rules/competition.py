@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -13,9 +14,12 @@ from fairstats.errors import InputError
 from fairstats.inference.numerics.distributions import Floats, hypergeometric_moments
 from fairstats.inference.results import chi_square_p
 from fairstats.ingest.columns import Ints, Mask
+from fairstats.ingest.labels import tidy
 from fairstats.ingest.proposals import is_pool, names_a_person
 from fairstats.ingest.raw import distinct
+from fairstats.ingest.survey import ColumnSurvey
 from fairstats.ingest.tally import PEOPLE, YES, column
+from fairstats.ingest.words import says
 from fairstats.kinds.registry import kind_of
 from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export
@@ -26,6 +30,7 @@ _MOST_GROUPS, _MOST_POOLS = 8, 2
 _NEAR_SIGNIFICANT, _FAR_PAST_IT, _LEAST_MOVE = 1.9, 4.0, 0.4
 """In standard deviations. They are looser than the rule for asking, which is then applied to all the rows."""
 _NEARLY_ALL = 0.97
+_MOST_KINDS, _MOST_CHOSEN = 6, 0.7
 _FEWEST_IN_A_CATEGORY = 10
 
 
@@ -35,7 +40,7 @@ def unused_pool(export: Export) -> Iterator[Doubt]:
     # The tables of a bias audit pool everyone, by law.
     if not spec.has_decision or not kind_of(spec).rules.publishes_findings:
         return
-    candidates = [each.name for each in export.unused if is_pool(each) and not names_a_person(each)]
+    candidates = [each.name for each in export.unused if _may_part_contests(each)]
     if not (candidates and (records := export.records)):
         return
     try:
@@ -55,6 +60,36 @@ def unused_pool(export: Export) -> Iterator[Doubt]:
     for name in sorted(moves, key=moves.__getitem__, reverse=True)[:_MOST_POOLS]:
         if moves[name] >= _LEAST_MOVE:
             yield Doubt.of("pool_unused", name, OtherReading("strata", add={"strata": [name]}))
+
+
+def never_in_the_running(export: Export) -> Iterator[Doubt]:
+    """An unused column has a value under which nobody got a yes, as with prospects or those not eligible."""
+    spec = export.spec
+    if not spec.has_decision or spec.classes or not kind_of(spec).rules.publishes_findings:
+        return
+    # A stage or a reason follows from the decision, and a pool has a rule of its own.
+    columns = [
+        each
+        for each in export.unused
+        if 1 < each.distinct <= _MOST_KINDS and not (says(each.name, "reason", "score") or is_pool(each))
+    ]
+    if not (columns and export.records):
+        return
+    cells = export.records.cells
+    people = cells[PEOPLE].to_numpy()
+    yes = people * cells[YES].to_numpy(bool, na_value=False)
+    for name in (each.name for each in columns):
+        codes, labels = export.codes_in(name), export.sample.records.columns[name].values
+        sizes, yeses = (np.bincount(codes, each, len(labels)) for each in (people, yes))
+        has_yes = yeses > 0
+        # Where the others nearly all got a yes, the column only repeats the decision.
+        if (rate := yeses.sum() / max(sizes[has_yes].sum(), 1)) > _MOST_CHOSEN:
+            continue
+        barred = np.flatnonzero(~has_yes & (sizes * rate >= _FEWEST_IN_A_CATEGORY))
+        if values := {tidy(labels[at]): int(sizes[at]) for at in barred if tidy(labels[at])}:
+            is_plain = says(name, "eligibility") or all(says(each, "not_considered") for each in values)
+            reading = OtherReading("drop", add={"drop": {name: list(values)}})
+            yield replace(Doubt.of("never_in_the_running", name, reading, values=values), only_to_reveal=not is_plain)
 
 
 def follows_the_decision(export: Export) -> Iterator[Doubt]:
@@ -81,6 +116,11 @@ def follows_the_decision(export: Export) -> Iterator[Doubt]:
             ):
                 reading = OtherReading("without", put={role: [each for each in getattr(spec, role) if each != name]})
                 yield Doubt.of("follows_the_decision", name, reading, always_matters=True)
+
+
+def _may_part_contests(column: ColumnSurvey) -> bool:
+    is_named = column.distinct > 1 and says(column.name, "contest") and not says(column.name, "not_pool", "eligibility")
+    return (is_named or is_pool(column)) and not names_a_person(column)
 
 
 def _combined(cells: pd.DataFrame, names: Sequence[str]) -> Ints:

@@ -6,6 +6,7 @@ from fairstats.ingest.account import YesNo
 from fairstats.ingest.meaning.mapping import label_map
 from fairstats.ingest.proposals import Direction, direction_of_amount, direction_of_yes
 from fairstats.ingest.tally import BLANK_LABEL
+from fairstats.ingest.words import says
 from fairstats.kinds.registry import kind_of
 from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export
@@ -27,6 +28,13 @@ def of_decision(export: Export) -> Iterator[Doubt]:
     else:
         readings = [OtherReading("turn", put={"adverse": not spec.adverse})]
     yield Doubt.of("yes_seems_bad" if direction == "bad" else "yes_seems_good", name, *readings)
+
+
+def of_rank(export: Export) -> Iterator[Doubt]:
+    """A high score is a yes, but the first on a list is the best."""
+    spec = export.spec
+    if spec.score and not (spec.decision or spec.stage or spec.adverse) and says(spec.score, "rank"):
+        yield Doubt.of("lower_seems_better", spec.score, OtherReading("turn", put={"adverse": True}))
 
 
 def of_amount(export: Export) -> Iterator[Doubt]:

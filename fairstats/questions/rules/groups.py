@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from fairstats.analysis.groupings import find_group
 from fairstats.ingest.labels import label_key, sex_of, tidy, yes_or_no
 from fairstats.ingest.meaning.attributes import standard_name
+from fairstats.ingest.meaning.eeo1 import HISPANIC, category_of
 from fairstats.ingest.meaning.mapping import label_map
 from fairstats.ingest.proposals import are_alike, says_who_is_hispanic
 from fairstats.ingest.request import setting_for
@@ -113,7 +114,12 @@ def unbanded(export: Export) -> Iterator[Doubt]:
 
 def unused_ethnicity(export: Export) -> Iterator[Doubt]:
     """The EEO-1 categories put Hispanic or Latino people of every race together."""
-    race = export.tally.account.read_as.get("eeo1")
+    races = (
+        name
+        for name, groups in _groups(export)
+        if all(found := [category_of(label) for label in groups]) and found and HISPANIC not in found
+    )
+    race = export.tally.account.read_as.get("eeo1") or next(races, None)
     if race and not export.spec.ethnicity:
         for each in filter(says_who_is_hispanic, export.unused):
             reading = OtherReading("use", put={"eeo1": race, "ethnicity": each.name})

@@ -1,7 +1,7 @@
 """Values of the decision that no list places."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from fairstats.ingest.labels import plain_key, tidy, yes_or_no
 from fairstats.ingest.meaning.formula_errors import never_noes
@@ -9,7 +9,7 @@ from fairstats.ingest.meaning.mapping import label_map, nearest
 from fairstats.ingest.meaning.outcomes import NO_DECISION
 from fairstats.ingest.proposals import Meaning, may_hold_reasons, meaning_of, meaning_of_reason, spelt_out
 from fairstats.ingest.tally import BLANK_LABEL, YES
-from fairstats.ingest.words import any_of, says
+from fairstats.ingest.words import any_of, is_wholly, says
 from fairstats.kinds.registry import kind_of
 from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export
@@ -18,6 +18,14 @@ from fairstats.questions.rules.direction import direction_as_read
 _MOST_UNCLEAR = 6
 _NEARLY_ALL = 0.9
 _MOST_REASONS = 60
+_DOUBTS = {
+    "undecided": ("undecided_counted_as_no", ("drop",)),
+    "own_choice": ("own_choice_counted_as_yes", ("drop",)),
+    "offer": ("offer_counted_as_no", ("yes", "drop")),
+    "yes": ("yes_counted_as_no", ("yes",)),
+    "unclear": ("value_unplaced", ("drop", "yes")),
+}
+"""By what a value seems to mean: the doubt's code, and the places that are likely."""
 
 
 def unplaced(export: Export) -> Iterator[Doubt]:
@@ -33,16 +41,19 @@ def unplaced(export: Export) -> Iterator[Doubt]:
         by_meaning: defaultdict[Meaning, list[str]] = defaultdict(list)
         for value in left:
             by_meaning[_meaning(export, spelt_out(name, value))].append(value)
+        # Beside Rejected, a bare Declined may be what the person did with an offer.
+        if plain := [value for value in by_meaning.get("no", ()) if not is_wholly(plain_key(value), "by_either_side")]:
+            by_meaning["unclear"] += [value for value in by_meaning["no"] if value not in plain]
         # Something must be the no: the only value left, or all of those that sound like a yes.
         if len(by_meaning.get("yes", ())) == len(noes):
             continue
-        unclear = by_meaning.pop("unclear", []) if len(noes) > 1 else []
+        unclear = by_meaning.pop("unclear", [])
         for meaning, values in by_meaning.items():
             yield from _doubt(meaning, name, {value: left[value] for value in values}, "selected")
         # Levels such as Low and Medium are all noes. Beside a plain no, though, another value is something else.
-        if "no" in by_meaning or all(value.isdigit() for value in unclear):
+        if len(noes) > 1 and ("no" in by_meaning or all(value.isdigit() for value in unclear)):
             for value in sorted(unclear, key=lambda each: -left[each])[:_MOST_UNCLEAR]:
-                yield Doubt.of("value_unplaced", name, _dropped(name, [value]), values={value: left[value]})
+                yield from _doubt("unclear", name, {value: left[value]}, "selected")
 
 
 def in_a_column_of_reasons(export: Export) -> Iterator[Doubt]:
@@ -59,13 +70,16 @@ def in_a_column_of_reasons(export: Export) -> Iterator[Doubt]:
     closed = set(
         map(plain_key, (*spec.stages, spec.decision or "", *spec.expected, *spec.keep, *spec.by, *spec.split_names))
     )
+    # Where a yes is keeping one's job, those who chose to leave are among the noes.
+    decided = export.tally.account.values.get(spec.decision or "")
+    is_of_staying = any(says(each, "kept_job") for each in (spec.decision or "", *(decided.yes if decided else ())))
     for name, column in export.sample.records.columns.items():
         if plain_key(name) in closed or column.size > _MOST_REASONS or not may_hold_reasons(name):
             continue
         meanings = {
             at: meaning
             for at, value in enumerate(column.values)
-            if (meaning := meaning_of_reason(value, adverse=spec.adverse))
+            if (meaning := meaning_of_reason(value, adverse=spec.adverse or is_of_staying))
         }
         if not meanings or not export.records:
             continue
@@ -74,7 +88,7 @@ def in_a_column_of_reasons(export: Export) -> Iterator[Doubt]:
         found: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for at, meaning in meanings.items():
             own = is_yes[codes == at]
-            if len(own) and (own == (meaning == "own_choice")).mean() >= _NEARLY_ALL:
+            if len(own) and (own == (meaning == "own_choice" and spec.adverse)).mean() >= _NEARLY_ALL:
                 found[meaning][tidy(column.values[at])] = len(own)
         for kind, values in found.items():
             yield from _doubt(kind, name, values, "also_selected")
@@ -124,17 +138,14 @@ def _meaning(export: Export, value: str) -> Meaning:
 
 
 def _doubt(meaning: str, name: str, values: dict[str, int], setting: str) -> Iterator[Doubt]:
-    """`setting` is the one that would make these a yes."""
-    as_yes = OtherReading("yes", add={setting: list(values) if setting == "selected" else {name: list(values)}})
-    if meaning == "undecided":
-        yield Doubt.of("undecided_counted_as_no", name, _dropped(name, values), values=values)
-    elif meaning == "own_choice":
-        yield Doubt.of("own_choice_counted_as_yes", name, _dropped(name, values), values=values)
-    elif meaning == "offer":
-        yield Doubt.of("offer_counted_as_no", name, as_yes, _dropped(name, values), values=values)
-    elif meaning == "yes":
-        yield Doubt.of("yes_counted_as_no", name, as_yes, values=values)
-
-
-def _dropped(name: str, values: Iterable[str]) -> OtherReading:
-    return OtherReading("drop", add={"drop": {name: list(values)}})
+    """The words may mislead, so every place is offered. `setting` is the one that would make these a yes."""
+    if meaning not in _DOUBTS:
+        return
+    code, likely = _DOUBTS[meaning]
+    places = {
+        "drop": {"drop": {name: list(values)}},
+        "yes": {setting: list(values) if setting == "selected" else {name: list(values)}},
+    }
+    offered = dict.fromkeys((*likely, *(() if meaning == "own_choice" else places)))
+    readings = (OtherReading(each, add=places[each], is_likely=each in likely) for each in offered)
+    yield Doubt.of(code, name, *readings, values=values)
