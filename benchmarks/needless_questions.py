@@ -38,7 +38,7 @@ def export(random: np.random.Generator, people: int, ratio: float) -> pd.DataFra
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=100)
     runs = parser.parse_args().runs
     spec = make_spec({"decision": "Status", "selected": "Hired", "by": ["Sex", "Race"]})
     print("| People | Women's true ratio | Runs | With a question | Its causes |\n|---|---|---|---|---|")

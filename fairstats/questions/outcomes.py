@@ -17,6 +17,8 @@ from fairstats.spec import Spec
 
 _LEAST_MOVE = 0.5
 """In standard deviations. Less only tips a result that was on the line anyway."""
+_LEAST_SHOWN = 0.03
+"""A move in a ratio that earns a warning, where it is no reason to ask."""
 _MOST_NAMED = 3
 
 
@@ -47,9 +49,12 @@ class Outcome:
         return self.has_more_than(other) or other.has_more_than(self)
 
     def differs_at_all_from(self, other: "Outcome") -> bool:
-        """In which groups have a significant gap against them."""
-        ours, theirs = ({each.question for each in one.conclusions if each.strength != "weak"} for one in (self, other))
-        return ours != theirs
+        """In which groups have a significant gap against them, or in the ratio that page one gives for one."""
+        ours, theirs = (
+            {each.question: each.impact_ratio or 0 for each in one.conclusions if each.strength != "weak"}
+            for one in (self, other)
+        )
+        return ours.keys() != theirs.keys() or any(abs(ours[each] - theirs[each]) >= _LEAST_SHOWN for each in ours)
 
     def has_more_than(self, other: "Outcome") -> bool:
         index = ComparisonIndex(other.comparisons)

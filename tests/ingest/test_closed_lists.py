@@ -6,6 +6,7 @@ import pytest
 
 import fairstats
 from fairstats.spec import Spec
+from tests.cli.test_init import switched_on
 from tests.ingest.helpers import caveats, counts, noticed, read, refusal
 
 ROWS = [
@@ -97,6 +98,7 @@ def test_init_writes_lists_that_stop_at_a_new_code(run):
 
     save()
     run("init", "a.csv")
+    switched_on("a.toml", "rejected|also_selected|drop|expected")
     group = json.loads(run("audit", "a.toml", "--json", "-o", "a.json").out)["analyses"][0]["groups"][0]
     assert (group["selected"], group["n"]) == (4, 8)
     for row in (("On hold", ""), ("Rejected", "Moved away")):

@@ -128,7 +128,8 @@ def test_a_filing_with_an_open_question_is_a_draft(tmp_path):
         result.save(tmp_path / "summary.md", document="summary")
         return (tmp_path / "summary.md").read_text(encoding="utf-8").lower()
 
-    assert "draft" in summary(ask=False)
+    with pytest.warns(fairstats.ReportWarning, match="answers to questions"):
+        assert "draft" in summary(ask=False)
     assert "draft" not in summary(confirm="Fit score")
 
 

@@ -103,6 +103,15 @@ def test_each_person_several_times():
     assert not against(result)
 
 
+def test_a_code_is_no_id_though_the_export_is_sorted_by_group():
+    data = dismissals().assign(Code=[str(4000 + number % 20) for number in range(400)])
+    data = pd.concat([data] * 3).sort_values("Gender")
+
+    result = fairstats.audit(data, decision="Dismissed", adverse=True, by="Gender", resamples=0)
+
+    assert "id_repeats" not in {each.code for each in result.caveats}
+
+
 def test_a_table_of_counts():
     table = [("Woman", "Y", 60), ("Woman", "N", 540), ("Man", "Y", 240), ("Man", "N", 360)]
     data = pd.DataFrame(table, columns=["Gender", "Offered", "Headcount"])

@@ -136,6 +136,8 @@ def _is_one_person(export: Export, name: str, *, fewest: int) -> bool:
     records = export.sample.records
     column = records.columns[name]
     rows = np.flatnonzero(~column.matching(r"^\s*(n/?a|null|none|unknown|-|0)?\s*$")[column.codes])
+    # Neighbors in a sorted export agree in any case, so the rows of a value are paired at random.
+    rows = np.random.default_rng(0).permutation(rows)
     rows = rows[np.argsort(column.codes[rows], kind="stable")]
     is_pair = np.diff(column.codes[rows]) == 0
     groups = [records.columns[each] for each in export.spec.by if each in records.columns]
