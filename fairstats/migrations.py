@@ -23,6 +23,7 @@ from fairstats.conclusions.review import weighed
 from fairstats.inference.clustered import deflated_p
 from fairstats.inference.multiplicity import ReportTest
 from fairstats.inference.scores import Moments
+from fairstats.ingest.meaning.units import unit_of_amount
 from fairstats.kinds.registry import kind_of
 from fairstats.metrics.counts import Counts
 from fairstats.publishing.conclusions import with_publishable
@@ -106,9 +107,12 @@ def _from_1_1(results: Results) -> Results:
             level = comparisons[each.id].interval_level if each.id in comparisons else None
             comparisons[each.id] = Comparison(**subject | own | {"interval_level": level})
     changes = results.changes and tuple(_change(each, results.settings) for each in results.changes)
-    return _with_verdicts(results).model_copy(
-        update={"conclusions": conclusions, "comparisons": tuple(comparisons.values()), "changes": changes}
-    )
+    found = {"conclusions": conclusions, "comparisons": tuple(comparisons.values()), "changes": changes}
+    if results.settings.amount:
+        # Its tables are of pay as it stood, whatever the working time.
+        unit = unit_of_amount(results.settings.model_copy(update={"hours": None, "fte": None}))
+        results = results.model_copy(update={"account": results.account.model_copy(update={"amount": unit})})
+    return _with_verdicts(results).model_copy(update=found)
 
 
 def _options(results: Results) -> SelectionOptions:

@@ -81,7 +81,7 @@ QUESTIONS = {
             text="Are some groups paid less than others, and does a gap remain after allowing for job and service?",
             short="Pay",
             settings={},
-            measure=("amount",),
+            measure=("amount", "pay_basis", "fte"),
             hints={"id": "Optional. Finds anyone who appears twice."},
             other_forms=(),
             scope=("control", "category", "split", "id"),
@@ -92,11 +92,15 @@ QUESTIONS = {
             text="The figures that employers in Great Britain publish and file each year.",
             short="Pay gap",
             settings={"report": "uk-pay-gap"},
-            measure=("amount", "bonus", "full_pay"),
+            measure=("amount", "bonus", "full_pay", "on_leave"),
             other_forms=(),
             groups=("by",),
             scope=("id",),
-            hints={"amount": "Each person’s hourly rate, as payroll works it out under the regulations."} | _OF_SEX,
+            hints={
+                "amount": "Each person’s hourly rate, as payroll works it out under the regulations: with allowances "
+                "and that period’s share of any bonus, and without overtime."
+            }
+            | _OF_SEX,
         ),
         Question(
             key="eu-pay-gap",

@@ -39,7 +39,7 @@ def with_answers(run: Callable[[Answers], _Result], *, as_json: bool) -> tuple[_
 
 def command_line(words: Sequence[str], options: Mapping[str, Any]) -> str:
     """The command that runs with these options."""
-    given = {name: value for name, value in options.items() if value not in ([], {}, ())}
+    given = {name: value for name, value in options.items() if value not in ([], {}, (), None)}
     flagged = (flags(name, list(value) if isinstance(value, tuple) else value) for name, value in given.items())
     return " ".join(["fairstats", *map(shell_word, words), *flagged])
 

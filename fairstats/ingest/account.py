@@ -77,6 +77,19 @@ class Repeats(Record):
     extra_rows: int
 
 
+class AmountUnit(Record):
+    """What the amounts in the tables are measured in."""
+
+    kind: Public[Literal["money", "rate", "other"]]
+    """Only money adds up to a cost. A rate is a percentage, as of interest."""
+    currency: Public[str | None] = None
+    """A sign or a code. Absent where none is known, or there are several."""
+    per: Public[Literal["hour", "year"] | None] = None
+    """Absent where the data do not say."""
+    scaled_to: Public[Literal["hour", "full_time"] | None] = None
+    """Where each amount was divided by the hours paid, or by a share of full time."""
+
+
 class Account(Record):
     """How the values in the data were understood. Columns are named as the settings name them."""
 
@@ -95,3 +108,4 @@ class Account(Record):
     """Choices made for all the inputs, by the setting that overrides each: decimal, date_order, eeo1."""
     repeats: Repeats | None = None
     joins: tuple[JoinedTable, ...] | None = None
+    amount: Public[AmountUnit | None] = None

@@ -148,6 +148,8 @@ def _from_values(codes: Ints, values: pa.Array) -> Column:
     elif pa.types.is_integer(kind):
         if all(abs(end or 0) <= _EXACT_INTEGERS for end in pc.min_max(values).as_py().values()):
             values = values.cast(pa.float64())
+    elif pa.types.is_duration(kind):
+        values = pa.array(values.to_numpy(zero_copy_only=False) / np.timedelta64(1, "h"))
     elif pa.types.is_timestamp(kind):
         local = _local_times(values) if kind.tz else values
         values = pc.replace_substring_regex(local.cast(TEXT), _TRAILING_ZEROS, r"\1", max_replacements=1)
@@ -196,6 +198,8 @@ def simple(cell: object) -> str | float:
             return ""
         case datetime.datetime():
             return re.sub(_TRAILING_ZEROS, r"\1", cell.replace(tzinfo=None).isoformat(" "), count=1)
+        case datetime.timedelta():
+            return cell / datetime.timedelta(hours=1)
         case list() | dict() | set() | tuple() | np.ndarray():
             raise UnusableValuesError("lists or records")
         case bytes():

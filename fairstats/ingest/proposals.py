@@ -14,7 +14,7 @@ from fairstats.ingest.labels import is_offer, is_undecided, is_unknown, label_ke
 from fairstats.ingest.meaning.attributes import standard_name
 from fairstats.ingest.meaning.eeo1 import is_hispanic
 from fairstats.ingest.meaning.numbers import read_both_ways
-from fairstats.ingest.meaning.payroll import HIGHEST_USUAL_RATE
+from fairstats.ingest.meaning.working_time import HIGHEST_USUAL_RATE
 from fairstats.ingest.survey import ColumnSurvey
 from fairstats.ingest.words import any_of, says, table, words_of
 

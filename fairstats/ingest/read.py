@@ -116,6 +116,9 @@ def _read_joined(
             ledger, sources = _read(inputs(), joiner.counted)
     ledger.joins = joiner.accounts(RawTally(ledger.columns, ledger.rows, ledger.positions))
     ledger.caveats += joiner.caveats()
+    ledger.readings[0].joined_units = {
+        name: set(units.values()) for lookup in joiner.lookups for name, units in lookup.table.reading.units.items()
+    }
     return ledger, sources, joiner
 
 

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import pandas as pd
 
 from fairstats.ingest.account import Account, Rows, Source
+from fairstats.ingest.currency import Signs
 from fairstats.ingest.exclusions import Fates
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.question import Question
@@ -51,8 +52,8 @@ class Tally:
     | `control:NAME` | `control` | float64 or categorical; may be missing |
     | `SCORE` | `score` | float64; may be missing where the decision comes from elsewhere |
     | `AMOUNT` | `amount` | float64; above 0 on the log scale; missing only in a pay-gap report |
-    | `BONUS`, `HOURS`, `FTE` | their settings | float64; never missing |
-    | `FULL_PAY` | `full_pay` | boolean; where it is False, `AMOUNT` is missing |
+    | `BONUS`, `HOURS`, `FTE` | their settings, in a pay-gap report | float64; never missing |
+    | `FULL_PAY` | `full_pay` or `on_leave`, in a pay-gap report | boolean; where it is False, `AMOUNT` is missing |
     | `WORKER_CATEGORY` | `worker_category` | categorical; never missing |
     | `ACTUAL` | `actual` | nullable boolean |
     | `AGE` | layoffs | float64 whole years; may be missing |
@@ -72,5 +73,7 @@ class Tally:
     tries: Tries = field(default_factory=dict)
     fates: Fates | None = None
     """Only where rows were left out."""
+    signs: Signs | None = None
+    """Only in an audit of an amount."""
     questions: tuple[Question, ...] = ()
     """Those about these data that are still open."""

@@ -7,7 +7,6 @@ from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE
 from fairstats.records import Caveat
 from fairstats.results.pay_gap import PayGap
 from fairstats.spec import Spec
-from fairstats.spec.checks import among
 
 # Of two people, each can take their own pay from the mean and have the other's.
 _FEWEST_FOR_A_SAFE_MEAN = 3
@@ -16,7 +15,7 @@ _FEWEST_FOR_A_SAFE_MEAN = 3
 def pay_gap_caveats(gap: PayGap, spec: Spec, *, hides_unpaid: bool) -> Iterator[Caveat]:
     if gap.left_out.keys() & {"other_sex", "unknown_sex"}:
         yield Caveat.of("sex_not_female_or_male", gap.law, name=spec.by[0])
-    if gap.law == "uk" and not spec.full_pay:
+    if gap.law == "uk" and not (spec.full_pay or spec.on_leave):
         yield Caveat.of("everyone_on_full_pay")
     if gap.left_out.keys() & {"reduced_pay", "no_pay"}:
         yield Caveat.of("only_in_bonus_figures", "uncounted" if hides_unpaid else "counted")
@@ -27,6 +26,7 @@ def pay_gap_caveats(gap: PayGap, spec: Spec, *, hides_unpaid: bool) -> Iterator[
         yield Caveat.of("gap_of_few_people", fewest=FEWEST_FOR_AVERAGE)
     if gap.categories and max(spec.category_floor, spec.hide_under or 0) < _FEWEST_FOR_A_SAFE_MEAN:
         yield Caveat.of("category_floor_low")
-    working_time = [name for name in (spec.hours, spec.fte) if name]
-    if working_time and not any(among(name, spec.control) for name in working_time):
-        yield Caveat.of("model_ignores_hours", name=spec.amount, hours=working_time[0])
+    if spec.hours:
+        yield Caveat.of("model_is_hourly", name=spec.amount, hours=spec.hours)
+    elif spec.fte:
+        yield Caveat.of("pay_at_full_time", name=spec.amount, fte=spec.fte)

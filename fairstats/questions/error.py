@@ -41,7 +41,7 @@ def question_message(question: Question) -> Message:
         parts += (_INDENT, *Message.of("rows_in_doubt", counts="; ".join(counts)).parts)
     for letter, answer in zip(ascii_lowercase, question.answers, strict=False):
         parts += (_INDENT, f"{letter}) {answer.text} {answer.concludes or ''}".rstrip(), _INDENT + "   ")
-        given = {name: value for name, value in answer.settings.items() if value not in ([], {})}
+        given = {name: value for name, value in answer.settings.items() if value not in ([], {}, None)}
         # A flag would reach every audit of a review, so there the answer is a line of its spec.
         lines = (_INDENT + "   ").join(toml_line(*each) for each in given.items())
         parts.append(lines if question.audit else tuple(Mention(*each) for each in given.items()))

@@ -188,6 +188,7 @@ class PayGapSettings(Settings):
     legend: str | None = None
     signatory: str | None = None
     hide_under: int | None = None
+    on_leave: Given = False
     var: dict[str, str] = Field(exclude=True)
     """For the preparer's own templates. Only what they print is published."""
 
@@ -204,6 +205,7 @@ class BritishSettings(PayGapSettings):
 class EuropeanSettings(PayGapSettings):
     hours: Given
     fte: Given
+    pay_basis: Given = False
     variable_gap_among: Literal["recipients", "everyone"]
     quartile_ties: Literal["shared", "lower"]
 

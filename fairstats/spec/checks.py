@@ -1,5 +1,6 @@
 """Settings that make no sense together."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -31,6 +32,7 @@ _NEEDS = {
     "control": ("decision", "score", "stage", "amount"),
     "scale": ("amount",),
     "errors": ("amount",),
+    **dict.fromkeys(("pay_basis", "fte", "on_leave", "currency"), ("amount",)),
     "five_percent_direction": ("worker_category",),
     "five_percent_basis": ("worker_category",),
     "category_floor": ("worker_category",),
@@ -49,6 +51,7 @@ _CONFLICTS = {
     "classes": ("selected", "also_selected", "stage", "actual", "benchmark", "split_benchmark"),
     "furthest_stage": ("decision", "selected", "also_selected"),
     "count": ("id",),
+    "on_leave": ("full_pay",),
     "amount": ("decision", "score", "stage", "blank", "benchmark", "split_benchmark"),
 }
 _OF_RATES = ("threshold", "adjust", "boschloo", "bootstrap", "resamples", "min_share", "tolerance")
@@ -87,6 +90,8 @@ def problems(spec: Spec) -> Iterator[InputError]:
 def _value_problems(spec: Spec) -> Iterator[InputError]:
     if spec.birth_date and not among("age", spec.possible_age_columns):
         yield InputError.of("age_unused")
+    if spec.currency and not re.fullmatch(r"[A-Za-z]{3}|[A-Z]{0,2}[$£¥₠-⃀]", spec.currency):
+        yield InputError.of("not_a_currency", currency=spec.currency)
     if spec.repeats != "keep" and not spec.id:
         yield InputError.of("needs_setting", setting="repeats", needed=["id"])
     if 0 < spec.resamples < _FEWEST_RESAMPLES:

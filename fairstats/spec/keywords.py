@@ -72,6 +72,10 @@ class AuditKeywords(CompareKeywords, total=False):
     not_selected_column: Label | None
 
     amount: Label | None
+    pay_basis: Label | None
+    fte: Label | None
+    on_leave: Label | None
+    currency: str | None
     scale: Literal["log", "linear"] | None
     errors: Literal["hc3", "classical"] | None
 
@@ -151,7 +155,6 @@ class AuditKeywords(CompareKeywords, total=False):
     snapshot_date: Day | None
     hours: Label | None
     worker_category: Label | None
-    fte: Label | None
     variable_gap_among: Literal["recipients", "everyone"] | None
     quartile_ties: Literal["shared", "lower"] | None
     five_percent_direction: Literal["either", "women-lower"] | None

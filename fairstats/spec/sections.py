@@ -70,7 +70,24 @@ class Decision(Section):
 class Amount(Section):
     """An amount, in place of a decision"""
 
-    amount: Text | None = _setting(None, "COL", "A number to audit, such as pay or an interest rate.")
+    amount: Text | None = _setting(
+        None,
+        "COL",
+        "A number to audit, such as pay or an interest rate. For uk-pay-gap, the statutory hourly rate: with "
+        "allowances and the period's share of any bonus, and without overtime.",
+    )
+    pay_basis: Text | None = _setting(
+        None, "COL", "Whether each amount is hourly, weekly, monthly or annual. All are made annual."
+    )
+    fte: Text | None = _setting(
+        None,
+        "COL",
+        "Each person's share of full time, as 0.8, 80 or 80%. Pay is divided by it; otherwise it is as paid.",
+    )
+    on_leave: Text | None = _setting(
+        None, "COL", "A yes/no column: yes for anyone on reduced pay because of leave, whose pay is then not compared."
+    )
+    currency: Text | None = _setting(None, "CODE", "The amount's currency, such as USD, where the file shows none.")
     scale: Literal["log", "linear"] = _setting("log", "", "Model gaps as percentages, or in the amount's own unit.")
     errors: Literal["hc3", "classical"] = _setting("hc3", "", "The standard errors that decide; both are shown.")
 
@@ -275,11 +292,6 @@ class EuropeanPayGap(Section):
     hours: Text | None = _setting(None, "COL", "The hours paid in the year, which give hourly pay.")
     worker_category: Text | None = _setting(
         None, "COL", "Each worker's category: the same work, or work of equal value."
-    )
-    fte: Text | None = _setting(
-        None,
-        "COL",
-        "Each worker's share of a full-time year. Annual pay is divided by it; unless given, it is as paid.",
     )
     variable_gap_among: Literal["recipients", "everyone"] = _setting(
         "recipients", "", "Whether workers with no variable pay count, as nil, in the gaps in variable pay."

@@ -5,14 +5,21 @@ from typing import Literal
 
 from fairstats.analysis.pay_gap.categories import EuropeanOptions
 from fairstats.analysis.pay_gap.measures import british, european
-from fairstats.ingest.tally import AMOUNT, Tally
+from fairstats.ingest.meaning.working_time import without_noise
+from fairstats.ingest.tally import AMOUNT, FTE, HOURS, Tally
 from fairstats.results.pay_gap import PayGap
 from fairstats.spec import Spec
 
 
 def only_paid(tally: Tally) -> Tally:
-    """Those whom the full analysis compares. The others count only in the bonus figures."""
-    return replace(tally, cells=tally.cells[tally.cells[AMOUNT].notna()].reset_index(drop=True))
+    """Those whom the full analysis compares, with their pay for an hour, or else for full time, where that is known.
+
+    The others count only in the bonus figures.
+    """
+    cells = tally.cells[tally.cells[AMOUNT].notna()].reset_index(drop=True)
+    if time := next((name for name in (HOURS, FTE) if name in cells), None):
+        cells[AMOUNT] = without_noise((cells[AMOUNT] / cells[time]).to_numpy())
+    return replace(tally, cells=cells)
 
 
 def statutory_measures(tally: Tally, spec: Spec, law: Literal["uk", "eu"]) -> PayGap:

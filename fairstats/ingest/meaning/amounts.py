@@ -1,19 +1,26 @@
 """A column of pay or prices. No message quotes one of its figures."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from fairstats.ingest.columns import Floats, Ints, Mask
-from fairstats.ingest.meaning.groups import Labelled
+from fairstats.ingest.currency import CURRENCY, PERCENT
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.numbers import amounts, numbers_in
-from fairstats.ingest.raw import distinct
+from fairstats.ingest.meaning.units import signs_of_cells
+from fairstats.ingest.meaning.working_time import (
+    is_for_time_worked,
+    read_fte,
+    read_on_leave,
+    read_pay_basis,
+    without_noise,
+)
 
 NO_AMOUNT = "no amount"
-_DASH = r"^[\s£€$]*[-–—][\s£€$]*$"
+ON_LEAVE = "on leave"
+_DASH = rf"^\s*{CURRENCY}?\s*[-–—]\s*{CURRENCY}?\s*$"
 
 # Times the median, or as many times less: where the ordinary amounts end, and where those in another unit begin.
 _HOURLY_AND_ANNUAL = (10, 200)
@@ -30,23 +37,35 @@ def amount_column(ledger: Ledger, name: str, *, dash_is_blank: bool = False) -> 
 
 
 def audited_amounts(ledger: Ledger, name: str) -> Floats:
-    """Rows with no amount are excluded."""
+    """For a full-time year, where the spec says how. People on leave, and rows with no amount, are excluded."""
+    spec = ledger.spec
+    if spec.on_leave:
+        ledger.exclude(read_on_leave(ledger, spec.on_leave), ON_LEAVE, "drop", spec.on_leave)
     values = amount_column(ledger, name)
     ledger.exclude(np.isnan(values), NO_AMOUNT)
+    if any(PERCENT in reading.units.get(name, {}).values() for reading in ledger.readings):
+        is_fraction = (signs_of_cells(ledger, name) != PERCENT).to_numpy() & (values > 0) & (values < 1)
+        ledger.refuse_cells(name, is_fraction, "fraction_among_percentages")
     if ledger.spec.scale == "log":
         ledger.refuse_cells(name, values < 0, "amount_negative", rows=int(ledger.rows[values < 0].sum()))
         if (cell := ledger.first(values == 0)) is not None:
             zero = ledger.columns[name].values[ledger.columns[name].codes[cell]].strip()
             ledger.refuse_cells(name, values == 0, "amount_zero", rows=int(ledger.rows[values == 0].sum()), zero=zero)
-    return values
+    if not (spec.pay_basis or spec.fte):
+        return values
+    periods = read_pay_basis(ledger, spec.pay_basis, ledger.live) if spec.pay_basis else np.ones(len(values))
+    if spec.fte:
+        periods = periods / read_fte(ledger, spec.fte, ~is_for_time_worked(periods))
+        ledger.note("pay_at_full_time", name=name, fte=spec.fte)
+    return without_noise(values * periods)
 
 
-def check_one_unit(ledger: Ledger, name: str, values: Floats, splits: Sequence[Labelled]) -> None:
+def check_one_unit(ledger: Ledger, name: str, values: Floats, splits: Ints) -> None:
     """Amounts are compared only within a split, so hourly and annual pay may stand in different ones."""
     cells = np.flatnonzero(ledger.live & (values > 0))
     if not len(cells):
         return
-    split = distinct([(np.zeros(len(cells), np.intp), 1), *((s.codes[cells], len(s.names)) for s in splits)])[0]
+    split = np.unique(splits[cells], return_inverse=True)[1]
     rows, ratios = ledger.rows[cells], _over_median(values[cells], ledger.rows[cells], split)
     if ledger.spec.domain == "employment" and (far := _apart(ratios, rows, split, *_HOURLY_AND_ANNUAL)).any():
         is_far = np.isin(np.arange(len(values)), cells[far])

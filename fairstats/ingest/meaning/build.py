@@ -26,6 +26,7 @@ from fairstats.ingest.meaning.matching import note_matching
 from fairstats.ingest.meaning.outcomes import Outcomes, decided_by_score, people_per_row, read_outcomes
 from fairstats.ingest.meaning.repeats import settle_repeats
 from fairstats.ingest.meaning.scope import NO_DATE, ages_in_years, apply_scope, periods
+from fairstats.ingest.meaning.units import amount_unit, signs_shown
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.raw import distinct, summed
 from fairstats.ingest.request import setting_for
@@ -54,7 +55,7 @@ def build_tally(
     _note_stray_row(ledger, outcomes)
     splits = _splits(ledger, dates)
     traits, labelled, actual = _other_traits(ledger, outcomes)
-    settled = None
+    settled = signs = None
     if spec.id:
         merits = [*reversed(outcomes.steps), *([] if outcomes.scores is None else [outcomes.scores])]
         others = [trait.codes if isinstance(trait, Labelled) else trait for trait in traits.values()]
@@ -64,7 +65,11 @@ def build_tally(
     if spec.amount and outcomes.amounts is not None:
         # A year's pay for a few days' work is no other unit.
         rates = outcomes.amounts / outcomes.payroll.get(tally.HOURS, 1)
-        check_one_unit(ledger, spec.amount, rates, list(splits.values()))
+        one = np.zeros(len(rates), np.intp), 1
+        split = distinct([one, *((each.codes + 1, len(each.names) + 1) for each in splits.values())])[0]
+        signs = signs_shown(ledger, split)
+        if not signs.mixed:
+            check_one_unit(ledger, spec.amount, rates, split)
 
     cells, people, steps = _people(ledger, outcomes)
     score_rule = None
@@ -95,6 +100,7 @@ def build_tally(
         read_as=ledger.read_as,
         repeats=settled.repeats if settled else None,
         joins=ledger.joins or None,
+        amount=amount_unit(ledger, spec.amount, signs) if spec.amount and signs else None,
     )
     return tally.Tally(
         cells=table,
@@ -105,6 +111,7 @@ def build_tally(
         patterns=patterns,
         tries=settled.tries if settled else {},
         fates=count_fates(ledger, rows_read, outcomes, score_rule, named | traits, settled),
+        signs=signs,
     )
 
 

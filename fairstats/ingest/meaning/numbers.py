@@ -1,4 +1,4 @@
-"""Numbers as people write them: with thousands separators, decimal commas, percent signs and currency symbols."""
+"""Numbers as people write them: with thousands separators, decimal commas, percent signs and currencies."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -10,15 +10,18 @@ import pyarrow.compute as pc
 
 from fairstats.errors import InputError
 from fairstats.ingest.columns import TEXT, Floats, Ints, Mask, matches
+from fairstats.ingest.currency import CURRENCY, PERCENT, unit_in
 from fairstats.ingest.labels import MISSING, plain_key
 from fairstats.ingest.limits import LARGEST_NUMBER, MOST_PEOPLE
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import label_map, mapped_values
+from fairstats.ingest.words import says
 
 Mark = Literal["point", "comma"]
 
 _PLAIN = r"^-?\d+(\.\d+)?$"
 _EXPONENT = r"(e[-+]?\d{1,3})?"
+_DURATION = r"^\s*(?P<hours>\d{1,5}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d))?\s*$"
 _FORMS: dict[Mark, str] = {
     "point": rf"^[-+]?((\d+\.?\d*|\.\d+){_EXPONENT}|([1-9]\d{{0,2}}([, ']\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})(\.\d*)?)$",
     "comma": rf"^[-+]?((\d+|\d*,\d+){_EXPONENT}|[1-9]\d{{0,2}}([. ']\d{{3}})+(,\d+)?)$",
@@ -50,8 +53,24 @@ def _bare(texts: pa.Array) -> pa.Array:
     if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
         signs = str.maketrans("−’", "-'")
         texts = pa.array([unicodedata.normalize("NFKC", text).translate(signs) for text in texts.to_pylist()], TEXT)
-    texts = pc.replace_substring_regex(pc.utf8_trim_whitespace(texts), r"^([-+(]?)[$€£¥₹] ?| ?[%$€£]$", r"\1")
-    return pc.replace_substring_regex(texts, r"^\((.*)\)$", r"-\1")
+    texts = pc.utf8_trim_whitespace(texts)
+    for pattern, replacement in (
+        (rf"^([-+(]?)\s*{CURRENCY}(?:\.\s|\s*)|\s*(?:%|{CURRENCY}\.?)(\)?)$", r"\1\2"),
+        (r"(\d)[.,][-–—]+$", r"\1"),  # No cents.
+        (r"^\((.*)\)$|^(.*[.,]\d\d)-$", r"-\1\2"),  # The ways in which accounts write a minus.
+    ):
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
+
+
+def _with_hours(readings: Readings, texts: pa.Array) -> Readings:
+    """37:30 is 37.5."""
+    timed = matches(texts, _DURATION)
+    parts = pc.extract_regex(texts.filter(timed), _DURATION).to_pylist()
+    readings.point[timed] = readings.comma[timed] = [
+        int(each["hours"]) + int(each["minutes"]) / 60 + int(each["seconds"] or 0) / 3600 for each in parts
+    ]
+    return readings
 
 
 def _read(texts: pa.Array, mark: Mark) -> Floats:
@@ -79,6 +98,7 @@ def numbers_in(ledger: Ledger, name: str, *, are_counts: bool = False) -> Number
         texts = pa.array(np.where(changed | (np.arange(column.size) < len(texts)), mapped, ""), TEXT)
         stored = np.where(changed[len(column.texts) :], np.nan, stored)
     both = read_both_ways(texts)
+    both = _with_hours(both, texts) if name in (ledger.spec.hours, ledger.spec.amount) else both
     readings = Readings(
         *(np.append(numbers, np.full(column.size - len(texts), np.nan)) for numbers in (both.point, both.comma))
     )
@@ -98,9 +118,7 @@ def _decimal_mark(ledger: Ledger, name: str, readings: Readings, are_counts: boo
     differing = by_point & by_comma & (readings.point != readings.comma)
     if not (differing.any() or (by_point != by_comma).any()):
         return "point"
-    mark = ledger.spec.decimal
-    if mark is None and (by_point != by_comma).any():
-        mark = "point" if (by_point & ~by_comma).sum() >= (by_comma & ~by_point).sum() else "comma"
+    mark = ledger.spec.decimal or _mark_shown(readings) or _mark_of_payroll(ledger)
     mark = mark or _mark_by_context(ledger, name, differing, are_counts)
     other: Mark = "comma" if mark == "point" else "point"
     ledger.refuse_values(
@@ -114,6 +132,20 @@ def _decimal_mark(ledger: Ledger, name: str, readings: Readings, are_counts: boo
     return mark
 
 
+def _mark_shown(readings: Readings) -> Mark | None:
+    """That of most of the values which are numbers under only one."""
+    by_point, by_comma = ~np.isnan(readings.point), ~np.isnan(readings.comma)
+    points, commas = (by_point & ~by_comma).sum(), (by_comma & ~by_point).sum()
+    return "comma" if commas > points else "point" if points else None
+
+
+def _mark_of_payroll(ledger: Ledger) -> Mark | None:
+    """Pay of 80.295,00 shows that a bonus of 1.500 has no decimals."""
+    columns = (ledger.columns[name] for name in ledger.spec.amount_columns)
+    marks = {mark for column in columns if (mark := _mark_shown(read_both_ways(column.texts)))}
+    return marks.pop() if len(marks) == 1 else None
+
+
 def _mark_by_context(ledger: Ledger, name: str, ambiguous: Mask, are_counts: bool) -> Mark:
     """Every number with a mark is like 1,234 or 1.234. Counts are whole, and the separator tells the country."""
     has_comma = ledger.columns[name].matching(",")[ambiguous]
@@ -124,10 +156,17 @@ def _mark_by_context(ledger: Ledger, name: str, ambiguous: Mask, are_counts: boo
         return "comma"
     # A spreadsheet keeps such a value as text only where its own locale did not take it for a number.
     is_from_sheet = any("sheet" in reading.read_as for reading in ledger.readings)
-    if not (has_comma.any() or are_counts or ";" in separators or is_from_sheet):
+    if not (has_comma.any() or are_counts or ";" in separators or is_from_sheet or _is_in_whole_money(ledger, name)):
         return "point"
     ledger.refuse_values(name, ambiguous, "decimal_mark_unclear")
     return "point"
+
+
+def _is_in_whole_money(ledger: Ledger, name: str) -> bool:
+    """Whether three decimals would be odd, as they are not for a rate of interest or of hourly pay."""
+    if name not in ledger.spec.amount_columns or says(name, "hourly", "no_money") or PERCENT in name:
+        return False
+    return bool(says(name, "money") or unit_in(name) or ledger.columns[name].matching(CURRENCY).any())
 
 
 def _refuse_mixed_percentages(ledger: Ledger, name: str, values: Floats, are_counts: bool) -> None:

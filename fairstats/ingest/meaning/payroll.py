@@ -4,17 +4,23 @@ import numpy as np
 
 from fairstats.errors import InputError
 from fairstats.ingest import tally
-from fairstats.ingest.columns import Floats, Ints
+from fairstats.ingest.columns import Floats, Ints, Mask
 from fairstats.ingest.labels import MISSING, plain_key, yes_or_no
 from fairstats.ingest.meaning.amounts import amount_column
 from fairstats.ingest.meaning.answers import NO, YES
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import mapped_values
 from fairstats.ingest.meaning.numbers import number_column
+from fairstats.ingest.meaning.working_time import (
+    is_for_time_worked,
+    is_hourly,
+    read_fte,
+    read_on_leave,
+    read_pay_basis,
+    without_noise,
+)
 
-HIGHEST_USUAL_RATE = 1_000
 HOURS_IN_A_WEEK, _HOURS_IN_A_YEAR = 168, 366 * 24
-_LARGEST_FTE = 2
 
 
 def read_payroll(ledger: Ledger, name: str) -> tuple[Floats, dict[str, Floats | Ints]]:
@@ -22,10 +28,14 @@ def read_payroll(ledger: Ledger, name: str) -> tuple[Floats, dict[str, Floats | 
     spec = ledger.spec
     columns: dict[str, Floats | Ints] = {}
     rows = ledger.rows
-    if spec.full_pay:
-        columns[tally.FULL_PAY] = _full_pay(ledger, spec.full_pay)
+    if leave := spec.full_pay or spec.on_leave:
+        is_on_full_pay = _full_pay(ledger, leave) if spec.full_pay else ~read_on_leave(ledger, leave)
+        if not rows[is_on_full_pay].any():
+            code = "nobody_on_full_pay" if spec.full_pay else "everyone_on_leave"
+            raise InputError.of(code, name=leave)
+        columns[tally.FULL_PAY] = np.where(is_on_full_pay, YES, NO).astype(np.int8)
         # What payroll holds as the rate of someone on leave is not read.
-        ledger.rows = rows * (columns[tally.FULL_PAY] == YES)
+        ledger.rows = rows * is_on_full_pay
     pay = np.where(ledger.live, _pay(ledger, name), np.nan)
     ledger.rows = rows
     if np.isnan(pay).all():
@@ -34,27 +44,36 @@ def read_payroll(ledger: Ledger, name: str) -> tuple[Floats, dict[str, Floats | 
     if spec.bonus:
         columns[tally.BONUS] = bonus
     is_paid = ~np.isnan(pay) | (bonus > 0)
-    for role, column, most in ((tally.HOURS, spec.hours, _HOURS_IN_A_YEAR), (tally.FTE, spec.fte, _LARGEST_FTE)):
-        if column:
-            values = number_column(ledger, column)
-            code = "hours_out_of_range" if role == tally.HOURS else "fte_out_of_range"
-            ledger.refuse_cells(column, is_paid & ~((values > 0) & (values <= most)), code, most=most)
-            columns[role] = np.where(is_paid, values, 1.0)
-    if spec.hours and columns[tally.HOURS][ledger.live].max() <= HOURS_IN_A_WEEK:
-        ledger.note("hours_not_annual", name=spec.hours)
+    fte = np.ones(len(rows))
+    if spec.fte:
+        fte = columns[tally.FTE] = read_fte(ledger, spec.fte, is_paid)
+    hours = None
+    if spec.hours:
+        hours = columns[tally.HOURS] = _hours(ledger, spec.hours, is_paid)
+    if spec.pay_basis:
+        # These figures start from pay as it was paid, so a rate is multiplied by the time that was worked.
+        periods = read_pay_basis(ledger, spec.pay_basis, ~np.isnan(pay))
+        worked = np.where(is_for_time_worked(periods), periods * fte, periods)
+        if hours is not None and is_hourly(periods)[ledger.live].any():
+            worked = np.where(is_hourly(periods), hours, worked)
+            ledger.note("hourly_pay_by_hours", name=spec.hours)
+        pay = without_noise(pay * worked)
     return pay, columns
 
 
-def _full_pay(ledger: Ledger, name: str) -> Ints:
+def _hours(ledger: Ledger, name: str, is_paid: Mask) -> Floats:
+    values, most = number_column(ledger, name), _HOURS_IN_A_YEAR
+    ledger.refuse_cells(name, is_paid & ~((values > 0) & (values <= most)), "hours_out_of_range", most=most)
+    hours = np.where(is_paid, values, 1.0)
+    if hours[ledger.live].max() <= HOURS_IN_A_WEEK:
+        ledger.note("hours_not_annual", name=name)
+    return hours
+
+
+def _full_pay(ledger: Ledger, name: str) -> Mask:
     answers = [None if plain_key(value) in MISSING else yes_or_no(value) for value in mapped_values(ledger, name)]
     ledger.refuse_values(name, np.array([answer is None for answer in answers]), "full_pay_unclear")
-    cells: Ints = np.array([YES if answer else NO for answer in answers], np.int8)[ledger.columns[name].codes]
-    people = [int(ledger.rows[cells == answer].sum()) for answer in (YES, NO)]
-    if not people[0]:
-        raise InputError.of("nobody_on_full_pay", name=name)
-    if people[0] < people[1]:
-        ledger.note("few_on_full_pay", name=name)
-    return cells
+    return np.array(answers, bool)[ledger.columns[name].codes]
 
 
 def _pay(ledger: Ledger, name: str) -> Floats:
@@ -65,8 +84,6 @@ def _pay(ledger: Ledger, name: str) -> Floats:
     ledger.refuse_cells(name, values < 0, "pay_negative")
     if ledger.spec.report == "uk-pay-gap":
         ledger.refuse_cells(name, values == 0, "rate_zero")
-        if 2 * ledger.rows[values > HIGHEST_USUAL_RATE].sum() > ledger.rows.sum():
-            ledger.note("rate_not_hourly", name=name)
     elif ledger.spec.scale == "log":
         ledger.refuse_cells(name, values == 0, "basic_pay_zero")
     return values

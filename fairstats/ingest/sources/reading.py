@@ -35,6 +35,10 @@ class Reading:
     """For the progress bar."""
     sample: list[RawTally] = field(default_factory=list)
     """Some whole records, if they were asked for."""
+    units: dict[str, dict[int, str]] = field(default_factory=dict)
+    """By column of amounts and position, the currency or percent sign that a cell's format shows."""
+    joined_units: dict[str, set[str]] = field(default_factory=dict)
+    """The same for the columns that joins bring, whose rows are not known."""
 
     @property
     def title(self) -> str:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 from xml.parsers import expat
 
+from fairstats.ingest.currency import PERCENT
 from fairstats.ingest.labels import ERRORS, plain_key
 from fairstats.ingest.limits import MOST_SHEET_CELLS, MOST_SPARSE_CELLS, SPARSEST_SHEET
 from fairstats.ingest.sources import xlsb
@@ -20,6 +22,13 @@ _BLOCK = 2**20
 _TEXT, _LONGEST_ERROR = "#text", 40
 _ROW_NUMBER = re.compile(rb'row r="(\d{1,9})"')
 _WIDE_COLUMN = re.compile(rb' r="([A-Z]{2,7})\d')
+
+
+class Format(NamedTuple):
+    unit: str
+    """A currency, or the percent sign."""
+    factor: int
+    """How many times the stored number is shown."""
 
 
 @dataclass
@@ -36,6 +45,8 @@ class Markup:
     is_open_document: bool = False
     merges: list[tuple[Cell, Cell]] = field(default_factory=list)
     """The first and last cell of each. Only for OpenDocument: the reader knows Excel's."""
+    formats: list[tuple[range, range, Format]] = field(default_factory=list)
+    """With their rows and columns. Only for OpenDocument, whose cells say what they hold."""
 
     @property
     def is_too_large(self) -> bool:
@@ -74,20 +85,28 @@ def read_markup(archive: Archive) -> dict[str, Markup]:
         parts = _related_parts(archive, "xl/_rels/workbook.bin.rels")
         sheets = xlsb.sheets(b"".join(archive.blocks(BINARY_BOOK)))
         return {name: _binary_sheet(b"".join(archive.blocks(parts[key]))) for key, name in sheets}
-    book = list(_tags(archive, "xl/workbook.xml"))
-    awaits = any(tag.get("fullCalcOnLoad") in ("1", "true") for _, tag in book)
+    awaits = any(tag.get("fullCalcOnLoad") in ("1", "true") for _, tag in tags(archive, "xl/workbook.xml"))
+    return {
+        name: _excel_sheet(archive, part, Markup(awaits_calculation=awaits))
+        for name, part in sheet_parts(archive).items()
+        if part in suspects
+    }
+
+
+def sheet_parts(archive: Archive) -> dict[str, str]:
+    """By the name of each sheet of an xlsx file."""
     parts = _related_parts(archive, "xl/_rels/workbook.xml.rels")
     return {
-        tag["name"]: _excel_sheet(archive, parts[value], Markup(awaits_calculation=awaits))
-        for name, tag in book
+        tag["name"]: parts[value]
+        for name, tag in tags(archive, "xl/workbook.xml")
         for key, value in tag.items()
-        if name == "sheet" and key.endswith(":id") and parts.get(value) in suspects
+        if name == "sheet" and key.endswith(":id") and value in parts
     }
 
 
 def _related_parts(archive: Archive, relations: str) -> dict[str, str]:
-    tags = (tag for name, tag in _tags(archive, relations) if name == "Relationship")
-    return {tag["Id"]: "xl/" + _part_name(tag["Target"]).removeprefix("xl/") for tag in tags}
+    related = (tag for name, tag in tags(archive, relations) if name == "Relationship")
+    return {tag["Id"]: "xl/" + _part_name(tag["Target"]).removeprefix("xl/") for tag in related}
 
 
 def _needs_parsing(archive: Archive, part: str) -> bool:
@@ -114,7 +133,7 @@ def _binary_sheet(content: bytes) -> Markup:
     return sheet
 
 
-def _tags(archive: Archive, part: str) -> Iterator[tuple[str, dict[str, str]]]:
+def tags(archive: Archive, part: str) -> Iterator[tuple[str, dict[str, str]]]:
     """Each opening tag's name, without its prefix, and its attributes, with the start of any text under `_TEXT`."""
     found: list[tuple[str, dict[str, str]]] = []
     parser = expat.ParserCreate()
@@ -144,10 +163,18 @@ def _column(letters: str) -> int:
     return number
 
 
+def column_letters(place: int) -> str:
+    """
+    >>> column_letters(0), column_letters(26)
+    ('A', 'AA')
+    """
+    return (column_letters(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
+
+
 def _excel_sheet(archive: Archive, part: str, sheet: Markup) -> Markup:
     row = column = -1
     kind = "n"
-    for name, tag in _tags(archive, part):
+    for name, tag in tags(archive, part):
         if name == "c":
             column = _column(tag["r"].rstrip("0123456789")) - 1 if "r" in tag else column + 1
             kind = tag.get("t", "n")
@@ -169,7 +196,7 @@ def _open_document(archive: Archive) -> dict[str, Markup]:
     sheet = Markup()
     row = rows = column = columns = 0
     is_error = False
-    for name, tag in _tags(archive, "content.xml"):
+    for name, tag in tags(archive, "content.xml"):
         if name in ("table-cell", "covered-table-cell"):
             column, columns = column + columns, int(tag.get("table:number-columns-repeated", 1))
             is_error = tag.get("calcext:value-type") == "error"
@@ -177,6 +204,9 @@ def _open_document(archive: Archive) -> dict[str, Markup]:
                 sheet.add(row, column, rows, columns)
                 if "office:value-type" not in tag:
                     sheet.formulas.append((row, column))
+                if (is_percent := tag.get("office:value-type") == "percentage") or "office:currency" in tag:
+                    shown = Format(PERCENT, 100) if is_percent else Format(tag["office:currency"], 1)
+                    sheet.formats.append((range(row, row + rows), range(column, column + columns), shown))
                 down, across = (int(tag.get(f"table:number-{way}-spanned", 1)) - 1 for way in ("rows", "columns"))
                 if down or across:
                     sheet.merges += [((row, n), (row + down, n + across)) for n in range(column, column + columns)]

@@ -16,6 +16,7 @@ from fairstats.ingest.columns import Ints, from_objects, simple
 from fairstats.ingest.labels import plain_key, tidy
 from fairstats.ingest.limits import LARGEST_WORKBOOK
 from fairstats.ingest.raw import RawTally
+from fairstats.ingest.sources.cell_formats import excel_formats
 from fairstats.ingest.sources.header import (
     SEARCHED_ROWS,
     TITLES,
@@ -52,6 +53,8 @@ def read_workbook(content: bytes, reading: Reading) -> Iterator[RawTally]:
     end = _end_of_header(header, rows, merges, reading)
     if reading.request.wanted:
         _refuse_uncalculated(markup, header, rows, reading)
+    if content.startswith(b"PK") and reading.request.spec.amount:
+        _apply_formats(content, markup, header, rows, reading)
     body = rows[end:]
     numbers = np.arange(len(body)) + end + 1
     unused = reading.unused(header.places, range(len(header.names)))
@@ -69,6 +72,22 @@ def read_workbook(content: bytes, reading: Reading) -> Iterator[RawTally]:
         )
         reading.keep_only_records(records.positions)
     yield records
+
+
+def _apply_formats(content: bytes, markup: Markup, header: Header, rows: Rows, reading: Reading) -> None:
+    """An amount is what its cell shows, as it would be in a CSV: 6.52% is 6.52, and a currency is noted."""
+    names = {place: name for name, place in header.places.items() if name in reading.request.spec.amount_columns}
+    formats = {
+        (row, at): shown for down, across, shown in markup.formats for at in names if at in across for row in down
+    }
+    with _refusing_damage(reading), Archive(io.BytesIO(content)) as archive:
+        if "xl/workbook.xml" in archive.parts:
+            formats = excel_formats(archive, reading.read_as["sheet"], names)
+    for (row, place), shown in formats.items():
+        if header.number <= row < len(rows) and type(number := rows[row][place]) in (int, float):
+            # By way of its 15 digits, so that 7% is not 7.000000000000001.
+            rows[row][place] = number if shown.factor == 1 else float(f"{number * shown.factor:.15g}")
+            reading.units.setdefault(names[place], {})[row + 1] = shown.unit
 
 
 def _end_of_header(header: Header, rows: Rows, merges: Merges, reading: Reading) -> int:

@@ -34,7 +34,8 @@ class _PayGap(Kind):
             yield InputError.of("pay_gap_with_split", setting="split" if spec.split else "split_dates")
         if spec.adverse or spec.domain not in ("employment", "general"):
             yield InputError.of("not_for_pay_gap", setting="adverse" if spec.adverse else "domain", report=spec.report)
-        columns = tuple(filter(None, (*spec.amount_columns, spec.hours, spec.fte, spec.full_pay, spec.worker_category)))
+        others = (spec.hours, spec.fte, spec.pay_basis, spec.full_pay, spec.on_leave, spec.worker_category)
+        columns = tuple(filter(None, (*spec.amount_columns, *others)))
         for place, column in enumerate(columns):
             if among(column, (*columns[:place], *spec.by)):
                 yield InputError.of("payroll_column_twice", column=column)
@@ -46,8 +47,9 @@ class BritishPayGap(_PayGap):
     filings = (BritishFiling(),)
 
     def problems(self, spec: Spec) -> Iterator[InputError]:
-        if spec.hours:
-            yield InputError.of("uk_with_hours")
+        for setting in ("hours", "fte", "pay_basis"):
+            if getattr(spec, setting):
+                yield InputError.of("uk_with_hours", setting=setting)
         yield from super().problems(spec)
         if (day := spec.snapshot_date) and (day.month, day.day) not in SNAPSHOT_DAYS:
             yield InputError.of("not_a_snapshot_date", day=day)

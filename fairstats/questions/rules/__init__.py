@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from fairstats.questions.doubt import Doubt
 from fairstats.questions.export import Export
-from fairstats.questions.rules import competition, direction, groups, lost_rows, rows, values
+from fairstats.questions.rules import codes, competition, direction, groups, lost_rows, pay, rows, values
 
 RULES: tuple[Callable[[Export], Iterable[Doubt]], ...] = (
     direction.of_decision,
@@ -29,6 +29,15 @@ RULES: tuple[Callable[[Export], Iterable[Doubt]], ...] = (
     groups.unbanded,
     groups.unused_ethnicity,
     groups.absent_benchmark,
+    codes.codes_among_numbers,
+    pay.currencies,
+    pay.periods,
+    pay.part_time,
+    pay.unused_leave,
+    pay.reversed_leave,
+    pay.logarithm,
+    pay.statutory_period,
+    pay.percentage_as_bonus,
     competition.unused_pool,
     competition.never_in_the_running,
     competition.follows_the_decision,

@@ -59,7 +59,9 @@ def counts_of_people(export: Export) -> Iterator[Doubt]:
         return
     numbers = [each for each in export.unused if holds_counts(each) and not each.blanks]
     named = [each for each in numbers if counts_people(each)]
-    for column in named or (numbers if len(numbers) == 1 and _is_a_frequency_table(export, numbers[0].name) else ()):
+    # Amounts differ from row to row, so any payroll would pass for a table of frequencies.
+    is_table = len(numbers) == 1 and not spec.amount and _is_a_frequency_table(export, numbers[0].name)
+    for column in named or (numbers if is_table else ()):
         if set(column.values) != {"1"}:
             yield Doubt.of("rows_may_be_counts", column.name, OtherReading("use", put={"count": column.name}))
 

@@ -75,7 +75,7 @@ class AmountExhibits:
     def gaps(self) -> Table:
         view, show, is_hiding = self._view, self._amount, self._spec.hide_under
         has_money = not view.is_combined
-        has_cost = has_money and not view.is_rate
+        has_cost = has_money and view.is_money
         rows = [
             self._row(
                 row,

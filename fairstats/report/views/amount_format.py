@@ -8,24 +8,30 @@ from fairstats import display
 from fairstats.report.numbers import DASH
 from fairstats.results.amounts import Amounts
 
+_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
+
 
 @dataclass(frozen=True, slots=True)
 class AmountFormat:
-    """Writes the figures of one table. An amount has no unit here, since the data give none."""
+    """Writes the figures of one table."""
 
     places: int
     is_log: bool
+    currency: str = ""
+    """What goes before a sum, where the currency is known."""
 
     @classmethod
-    def of(cls, table: Amounts) -> Self:
+    def of(cls, table: Amounts, currency: str | None) -> Self:
         sizes = [
             abs(size) for group in table.groups if (size := group.median or group.gap_in_money or group.adjusted_gap)
         ]
         digits = math.floor(math.log10(max(sizes, default=1)))
-        return cls(0 if digits >= 3 else max(2, 3 - digits), table.scale == "log")
+        sign = _SIGNS.get(currency or "", currency or "")
+        places = 0 if digits >= 3 else 2 if sign and digits >= 0 else max(2, 3 - digits)
+        return cls(places, table.scale == "log", sign + "\N{NO-BREAK SPACE}" * sign[-1:].isalpha())
 
     def amount(self, value: float | None) -> str:
-        return DASH if value is None else display.number(value, self.places, lines=(0,))
+        return DASH if value is None else self._as_money(display.number(value, self.places, lines=(0,)))
 
     def signed(self, value: float | None) -> str:
         return "+" * ((value or 0) > 0) + self.amount(value)
@@ -55,4 +61,9 @@ class AmountFormat:
     def rounded(self, value: float) -> str:
         """An estimate in a sentence, to three significant figures."""
         places = 2 - math.floor(math.log10(abs(value))) if value else 0
-        return display.number(round(abs(value), places), min(max(places, 0), self.places + 1))
+        shown = min(max(places, 0), self.places + 1)
+        # A sum has cents or none.
+        return self._as_money(display.number(round(abs(value), places), 2 if self.currency and shown == 1 else shown))
+
+    def _as_money(self, number: str) -> str:
+        return "−" * number.startswith("−") + self.currency + number.removeprefix("−")

@@ -119,7 +119,7 @@ class AmountGap:
         elif view.is_rate:
             size = say("proportion", self, when=view.show.is_log)
         else:
-            size = say("cost", self, when=self.cost)
+            size = say("cost", self, when=view.is_money and self.cost)
         return [say("sides_in_full", self, z), size, self.means]
 
     @property

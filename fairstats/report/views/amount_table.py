@@ -1,5 +1,6 @@
 """One table of an amount: which of its rows were modelled, ranked or left out, and how each reads."""
 
+from fairstats.ingest.account import AmountUnit
 from fairstats.report.digest import Digest, reasons
 from fairstats.report.grouping import grouped
 from fairstats.report.phrases import Content, Wording
@@ -17,10 +18,11 @@ say = Wording("amounts")
 
 
 class AmountTableView:
-    def __init__(self, table: Amounts, words: Words, results: Results, digest: Digest, *, is_rate: bool) -> None:
-        self.table, self.words, self.spec, self.digest, self.is_rate = table, words, results.settings, digest, is_rate
+    def __init__(self, table: Amounts, words: Words, results: Results, digest: Digest, unit: AmountUnit) -> None:
+        self.table, self.words, self.spec, self.digest = table, words, results.settings, digest
+        self.is_rate, self.is_money = unit.kind == "rate", unit.kind == "money"
         self._conclusions = [each for each in results.conclusions if (each.by, each.split) == (table.by, table.split)]
-        self.show = AmountFormat.of(table)
+        self.show = AmountFormat.of(table, unit.currency)
         self.is_combined = bool(self.spec.split_names and not table.split)
         self.controls = [name for name in self.spec.control if name not in table.aliased]
         """Those that the model allows for."""

@@ -1,9 +1,7 @@
 """An audit of an amount as a whole: its tables, and what page one and the methods say of them."""
 
-import re
 from functools import cached_property
 
-from fairstats.ingest.words import any_of
 from fairstats.report.digest import Digest
 from fairstats.report.phrases import Content, Wording, sentence
 from fairstats.report.views.amount_gap import AmountGap
@@ -13,12 +11,10 @@ from fairstats.results.amounts import AmountGroup
 from fairstats.results.audit import Results
 from fairstats.results.conclusions import Conclusion
 
-_RATE = re.compile(any_of("rate"), re.IGNORECASE)
 _NOTABLE_GAP = 0.05
 _NOTABLE_RATE_GAP = 0.01
 """A hundredth of a mortgage rate is several basis points."""
 _NOTABLE_SHARE_UNCOMPARED = 0.1
-_HOURLY = re.compile(any_of("hourly"), re.IGNORECASE)
 say = Wording("amounts")
 
 
@@ -26,12 +22,14 @@ class AmountsView:
     def __init__(self, results: Results, words: Words, digest: Digest) -> None:
         spec = results.settings
         self.name = words.column(spec.amount or "")
-        self.is_rate = (spec.adverse or spec.domain != "employment") and bool(_RATE.search(spec.amount or ""))
-        """Rates do not add up to a cost, and a percentage of one is easily taken for points."""
-        self.is_hourly = spec.report == "uk-pay-gap" or bool(_HOURLY.search(spec.amount or ""))
+        assert results.account.amount is not None
+        self.unit = results.account.amount
+        self.is_rate = self.unit.kind == "rate"
+        """A percentage of a rate is easily taken for points."""
+        self.is_hourly = self.unit.per == "hour"
         """A sum of hourly rates is easily taken for the whole cost."""
         tables = (*results.amounts, *results.amounts_across_splits)
-        self.tables = [AmountTableView(table, words, results, digest, is_rate=self.is_rate) for table in tables]
+        self.tables = [AmountTableView(table, words, results, digest, self.unit) for table in tables]
         self._spec, self._own = spec, [each for each in self.tables if not each.is_combined]
         self._places = {(each.table.by, *each.table.split.items()): each for each in self.tables}
         self.comparisons = sum(row.p is not None for each in self.tables for row in each.table.others)
@@ -101,7 +99,7 @@ class AmountsView:
             "model": modelled,
             spec.scale: modelled,
             spec.errors: modelled,
-            "cost": modelled and not self.is_rate,
+            "cost": modelled and self.unit.kind == "money",
             "controls": any(each.controls for each in modelled),
             "ranks": any(each.ranked for each in self.tables),
             "combined": any(each.is_combined for each in self.tables),

@@ -71,7 +71,7 @@ def test_gov_uk_tie():
 
 
 def test_montgomery(public_data, tmp_path):
-    settings = UK | {"by": "Gender", "amount": "Base_Salary", "bonus": "Overtime_Pay"}
+    settings = UK | {"by": "Gender", "amount": "Base_Salary", "bonus": "Overtime_Pay", "confirm": "Base_Salary"}
     result = fairstats.audit(public_data / "montgomery_2023.csv", **settings)
     gap = result.to_dict()["pay_gap"]
 
@@ -426,7 +426,7 @@ GOOD = [("F", "A", "10", "0", "2000", "Y"), ("M", "A", "20", "5", "2000", "Y")] 
         (UK | {"bonus": "bonus"}, ("F", "A", "10", "43210 tbc", "2000", "Y"), "not a number"),
         (EU | {"hours": "hours"}, ("F", "A", "10", "0", "", "Y"), "needs the hours"),
         (EU | {"hours": "hours"}, ("F", "A", "10", "0", "0", "Y"), "needs the hours"),
-        (EU | {"fte": "hours"}, None, "write 80% as 0.8"),
+        (EU | {"fte": "hours"}, None, "Write 80% as 0.8"),
         (EU | {"worker_category": "job", "five_percent_basis": "hourly"}, None, "needs hours="),
     ],
 )

@@ -1,0 +1,57 @@
+"""Codes for "none" among numbers: 999999 as a salary, or 8888 as a credit score."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairstats.errors import InputError
+from fairstats.ingest.columns import Floats, Mask
+from fairstats.ingest.meaning.numbers import numbers_in
+from fairstats.ingest.meaning.scope import apply_scope
+from fairstats.ingest.tally import AMOUNT, SCORE, column
+from fairstats.ingest.words import says
+from fairstats.questions.doubt import Doubt, OtherReading
+from fairstats.questions.export import Export
+
+_REPEATED = [float(digit * length) for digit in "1789" for length in range(3, 11)]
+_NINES = [float("9" * length + cents) for length in range(2, 11) for cents in ("", ".9", ".99")]
+_CODES = np.array([*_REPEATED, *_NINES, *(-each for each in (1, 9, 88, 888, *_NINES))])
+_TOKEN_PAY = np.array([0.01, 1])
+_FEWEST_OTHERS = 8
+_OUTSIDE = 0.25
+"""How far a code lies beyond the other values, as a share of their range."""
+
+
+def codes_among_numbers(export: Export) -> Iterator[Doubt]:
+    spec, cells = export.spec, export.tally.cells
+    roles = {spec.amount: AMOUNT, spec.score: SCORE} | {name: column("control", name) for name in spec.control}
+    # The tally has a bonus only within a sum, and scaled pay only as it was scaled.
+    unseen = [*spec.bonus, *([spec.amount] if spec.amount and (spec.pay_basis or spec.fte) else [])]
+    numeric = {name: cells[role].to_numpy() for name, role in roles.items() if name and cells[role].dtype.kind == "f"}
+    for name in dict.fromkeys([*numeric, *unseen]):
+        if name not in unseen and not _are_codes(numeric[name], name, export).any():
+            continue
+        ledger = export.read.under(spec)
+        apply_scope(ledger)
+        try:
+            numbers = np.where(ledger.rows_by_value(name) > 0, numbers_in(ledger, name).values, np.nan)
+        except InputError:  # In a row that the audit leaves out for another reason.
+            continue
+        if values := ledger.counted_values(name, _are_codes(numbers, name, export)):
+            reading = OtherReading("blank", add={"map": {name: dict.fromkeys(values, "")}})
+            yield Doubt.of("number_may_be_a_code", name, reading, values=values)
+
+
+def _are_codes(numbers: Floats, name: str, export: Export) -> Mask:
+    """Numbers of the kind that people type for none, where they lie well outside all the others."""
+    is_code = np.isin(numbers, _CODES) | ((numbers == 0) & says(name, "score"))
+    is_token = np.isin(numbers, _TOKEN_PAY) & (name == export.spec.amount and says(name, "pay"))
+    others = (
+        np.unique(numbers[~(is_code | is_token | np.isnan(numbers))]) if (is_code | is_token).any() else numbers[:0]
+    )
+    if len(others) < _FEWEST_OTHERS:
+        return np.zeros(len(numbers), bool)
+    low, high = others[0], others[-1]
+    margin = _OUTSIDE * (high - low)
+    is_outside = (numbers < low - margin) | (numbers > high + margin)
+    return np.asarray((is_code & is_outside) | (is_token & (numbers < low / 5)))

@@ -1,0 +1,248 @@
+"""What an amount means: its currency, the time that it pays for, and whether it is pay at all."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from fairstats.ingest.columns import Floats, Mask
+from fairstats.ingest.currency import PERCENT, different_currencies, unit_in
+from fairstats.ingest.labels import tidy, yes_or_no
+from fairstats.ingest.meaning.amounts import ON_LEAVE
+from fairstats.ingest.meaning.numbers import read_both_ways
+from fairstats.ingest.meaning.working_time import HIGHEST_USUAL_RATE, periods_a_year, says_on_leave
+from fairstats.ingest.request import setting_for
+from fairstats.ingest.survey import ColumnSurvey
+from fairstats.ingest.tally import AMOUNT, FULL_PAY, PEOPLE
+from fairstats.ingest.words import says, words_of
+from fairstats.questions.doubt import Doubt, OtherReading
+from fairstats.questions.export import Export
+from fairstats.questions.rules.codes import codes_among_numbers
+
+_LOGS_OF_SALARIES = (7, 18)
+_CLEARLY_LESS = 0.85
+_LEAST_ELASTICITY = 0.5
+"""Pay that is pro rata has 1 against working time, and pay that is already for full time has about 0."""
+# Two sets of amounts: the least ratio across the empty stretch between them, and between their medians.
+_EMPTY_STRETCH, _FAR_APART = 2.5, 8
+_FEWEST_IN_A_SET = 5
+_LEAST_SHARES = (0.01, 0.1)
+"""Of the lower set and of the upper. A few at the top are the directors."""
+
+
+def currencies(export: Export) -> Iterator[Doubt]:
+    spec, signs = export.spec, export.tally.signs
+    if not (spec.amount and signs):
+        return
+    if signs.mixed:
+        yield Doubt.of("two_currencies", spec.amount, currencies=signs.mixed)
+    if signs.by_column[spec.amount] or unit_in(spec.amount):
+        return
+    for each in export.unused:
+        if each.distinct > 1 and all(unit_in(value.upper()) == value.upper() != PERCENT for value in each.values):
+            rows = _rows(export, each.name)
+            labels = rows["value"].str.strip().str.upper()
+            found = (different_currencies(set(own) - {""}) for _, own in labels.groupby(rows["split"]))
+            if (mixed := max(found, key=len, default=[]))[1:]:
+                commonest = rows["value"].mode()[0]
+                reading = (
+                    OtherReading("keep", add={"keep": {each.name: [commonest]}})
+                    if spec.is_pay_gap
+                    else OtherReading("split", add={"split": [each.name]})
+                )
+                yield Doubt.of(
+                    "currency_unused", each.name, reading, always_matters=True, currencies=mixed, commonest=commonest
+                )
+
+
+def periods(export: Export) -> Iterator[Doubt]:
+    """Monthly or hourly pay among annual. A column of how often people are paid says nothing of their amounts."""
+    spec = export.spec
+    if not (spec.amount and _is_pay(export)) or spec.pay_basis or spec.report == "uk-pay-gap":
+        return
+    for each in export.unused:
+        named = [periods_a_year(value) for value in each.values if words_of(value)]
+        if len(set(named) - {None}) > 1 and 2 * named.count(None) < len(named):
+            rows = _rows(export, each.name)
+            factors = rows["value"].map({value: periods_a_year(value) for value in rows["value"].unique()})
+            if _elasticity(rows, 1 / factors.to_numpy(float)) > _LEAST_ELASTICITY:
+                reading = OtherReading("use", put={"pay_basis": each.name})
+                yield Doubt.of("pay_basis_unused", each.name, reading, always_matters=True)
+                return
+    is_explained = any(currencies(export)) or any(each.column == spec.amount for each in codes_among_numbers(export))
+    if not (is_explained or spec.hours or says(spec.amount, "variable_pay")) and _are_in_two_sets(export):
+        yield Doubt.of("two_periods", spec.amount)
+
+
+def part_time(export: Export) -> Iterator[Doubt]:
+    spec = export.spec
+    if not (spec.amount and _is_pay(export)) or spec.fte or spec.hours or spec.report == "uk-pay-gap":
+        return
+    if says(spec.amount, "hourly", "fte") or any(says(name, "fte", "hours") for name in spec.control):
+        return
+    for each in filter(_may_be_fte, export.unused):
+        if _elasticity(rows := _rows(export, each.name), _numbers(export, each.name, rows)) > _LEAST_ELASTICITY:
+            yield Doubt.of("fte_unused", each.name, OtherReading("use", put={"fte": each.name}))
+            return
+    # No control changes a filing, whose annual figures say that they are as paid.
+    for each in () if spec.is_pay_gap else export.unused:
+        if each.kind == "number" and says(each.name, "hours") and not says(each.name, "variable_pay", "leave"):
+            rows = _rows(export, each.name)
+            is_lower = _elasticity(rows, _numbers(export, each.name, rows)) > _LEAST_ELASTICITY
+        elif (each.kind == "yes/no" and says(each.name, "fte")) or any(says(one, "part_time") for one in each.values):
+            rows = _rows(export, each.name)
+            is_part = not says(each.name, "fte") or says(each.name, "part_time")
+            marked = [value for value in each.values if says(value, "part_time") or yes_or_no(value) is is_part]
+            is_lower = each.distinct <= _FEWEST_IN_A_SET and _get_less(rows, marked)
+        else:
+            continue
+        if is_lower:
+            yield Doubt.of("part_time_unused", each.name, OtherReading("control", add={"control": [each.name]}))
+            return
+
+
+def unused_leave(export: Export) -> Iterator[Doubt]:
+    """The British figures leave such people out by law. Elsewhere it matters only if the amount shows the leave."""
+    spec = export.spec
+    if not (spec.amount and _is_pay(export)) or spec.on_leave or spec.full_pay or spec.hours:
+        return
+    for each in export.unused:
+        is_named = says(each.name, "leave") and not says(each.name, "paid_leave")
+        if says(each.name, "full_pay"):
+            setting, marked = "full_pay", [value for value in each.values if yes_or_no(value) is False]
+        else:
+            answers = is_named and all(says_on_leave(value) is not None for value in each.values)
+            setting = "on_leave"
+            marked = [value for value in each.values if (answers or says(value, "leave")) and says_on_leave(value)]
+            # A job such as "Leave administrator" is one among many.
+            marked = marked if is_named or says(each.name, "reason", "kind_of_exit", "absence") else []
+        if marked and (spec.report == "uk-pay-gap" or _get_less(_rows(export, each.name), marked)):
+            yield Doubt.of("leave_unused", each.name, OtherReading("use", put={setting: each.name}))
+            return
+
+
+def reversed_leave(export: Export) -> Iterator[Doubt]:
+    spec, tally = export.spec, export.tally
+    if not (name := spec.full_pay or spec.on_leave):
+        return
+    if FULL_PAY in tally.cells:
+        are_most_out = 2 * tally.cells[PEOPLE][tally.cells[FULL_PAY]].sum() < tally.account.people
+    else:
+        are_most_out = tally.rows.excluded.get(ON_LEAVE, 0) > tally.rows.analysed
+    is_misnamed = says(name, "leave" if spec.full_pay else "full_pay") and not says(name, "negation")
+    if are_most_out or (is_misnamed and not setting_for(name, spec.map)):
+        turned = OtherReading("turn", put={"full_pay": spec.on_leave, "on_leave": spec.full_pay})
+        readings = [turned] if spec.report == "uk-pay-gap" else []
+        yield Doubt.of("leave_seems_reversed", name, *readings, taken="on full pay" if spec.full_pay else "on leave")
+
+
+def logarithm(export: Export) -> Iterator[Doubt]:
+    spec = export.spec
+    if spec.amount and spec.scale == "log":
+        amounts, (low, high) = export.tally.cells[AMOUNT].dropna(), _LOGS_OF_SALARIES
+        # No salary is written to a ten-thousandth.
+        look_so = (
+            says(spec.amount, "salaried", "annual") and low < amounts.min() and (amounts.round(3) != amounts).any()
+        )
+        if amounts.max() < high and (says(spec.amount, "logarithm") or look_so):
+            reading = OtherReading("linear", put={"scale": "linear"})
+            yield Doubt.of("already_a_logarithm", spec.amount, reading, always_matters=True)
+
+
+def statutory_period(export: Export) -> Iterator[Doubt]:
+    """Great Britain asks for an hourly rate, and the EU for a year's pay."""
+    spec, cells = export.spec, export.tally.cells
+    if not spec.amount:
+        return
+    if spec.report == "uk-pay-gap":
+        if 2 * cells[PEOPLE][cells[AMOUNT] > HIGHEST_USUAL_RATE].sum() > cells[PEOPLE][cells[AMOUNT].notna()].sum():
+            others = [each.name for each in export.unused if each.kind == "number" and says(each.name, "hourly")][:1]
+            readings = [OtherReading("use", put={"amount": other}) for other in others]
+            yield Doubt.of("rate_not_hourly", spec.amount, *readings, always_matters=True, other="".join(others))
+    elif spec.is_pay_gap and not spec.pay_basis and says(spec.amount, "hourly", "daily", "weekly", "monthly"):
+        yield Doubt.of("pay_not_annual", spec.amount)
+
+
+def percentage_as_bonus(export: Export) -> Iterator[Doubt]:
+    spec, signs = export.spec, export.tally.signs
+    if not signs:
+        return
+    for name in spec.bonus:
+        shown = signs.by_column[name] or {unit_in(name)} - {""}
+        both = read_both_ways(export.read.columns[name].spelt)
+        largest = np.nanmax(np.fmax(both.point, both.comma), initial=0)
+        is_named = says(name, "share_of_pay") and largest <= 200
+        if PERCENT in shown or (not shown and (is_named or 0 < largest <= 1)):
+            others = [each for each in spec.bonus if each != name]
+            readings = [OtherReading("without", put={"bonus": others})] if others else []
+            yield Doubt.of("bonus_may_be_a_percentage", name, *readings, always_matters=True)
+
+
+def _is_pay(export: Export) -> bool:
+    spec, unit = export.spec, export.tally.account.amount
+    return spec.is_pay_gap or bool(unit and unit.kind == "money" and not spec.adverse and spec.domain == "employment")
+
+
+def _may_be_fte(column: ColumnSurvey) -> bool:
+    """By its name; or by its values, where the commonest is full time and hardly any is more."""
+    if column.kind != "number" or says(column.name, "hours", "money"):
+        return False
+    numbers = [float(value.rstrip("% ").replace(",", ".")) for value in column.values if _is_plain(value)]
+    return says(column.name, "fte") or (
+        len(numbers) > 1 and numbers[0] in (1, 100) and max(numbers) <= 1.25 * numbers[0]
+    )
+
+
+def _is_plain(value: str) -> bool:
+    return value.rstrip("% ").replace(",", ".").replace(".", "", 1).isdecimal()
+
+
+def _splits(cells: pd.DataFrame) -> Floats:
+    names = [name for name in cells.columns if name.startswith("split:")]
+    return np.asarray(cells.groupby(names, observed=True).ngroup() if names else np.zeros(len(cells)), float)
+
+
+def _rows(export: Export, name: str) -> pd.DataFrame:
+    """The sampled records that have an amount: its logarithm, their split, and their value in an unused column."""
+    if export.records is None:
+        return pd.DataFrame({"log": [], "split": [], "code": np.zeros(0, int), "value": pd.Series(dtype=object)})
+    cells, codes = export.records.cells, export.codes_in(name)
+    values = np.array([tidy(value) for value in export.sample.records.columns[name].values], object)
+    rows = pd.DataFrame({"log": cells[AMOUNT], "split": _splits(cells), "code": codes, "value": values[codes]})
+    return rows[rows["log"] > 0].assign(log=lambda own: np.log(own["log"]))
+
+
+def _numbers(export: Export, name: str, rows: pd.DataFrame) -> Floats:
+    both = read_both_ways(export.sample.records.columns[name].spelt)
+    return np.asarray(np.where(np.isnan(both.point), both.comma, both.point)[rows["code"]])
+
+
+def _elasticity(rows: pd.DataFrame, time: Floats) -> float:
+    """How far amounts follow the time that they seem to pay for, within the splits."""
+    known = rows[time > 0].assign(time=np.log(time[time > 0]))[["split", "log", "time"]]
+    apart = known[["log", "time"]] - known.groupby("split").transform("mean")
+    spread = float((apart["time"] ** 2).sum())
+    return float((apart["time"] * apart["log"]).sum()) / spread if spread > 1e-9 else 0.0
+
+
+def _get_less(rows: pd.DataFrame, values: list[str]) -> bool:
+    is_marked: Mask = rows["value"].isin(values).to_numpy()
+    return _elasticity(rows, np.where(is_marked, _CLEARLY_LESS, 1)) > 1
+
+
+def _are_in_two_sets(export: Export) -> bool:
+    """Within a split, and with no control whose categories tell the sets apart."""
+    everyone = export.tally.cells[export.tally.cells[AMOUNT] > 0]
+    for _, cells in everyone.groupby(_splits(everyone)):
+        amounts = np.sort(np.repeat(cells[AMOUNT].to_numpy(), np.minimum(cells[PEOPLE].to_numpy(), 1_000)))
+        least_below, least_above = (max(_FEWEST_IN_A_SET, share * len(amounts)) for share in _LEAST_SHARES)
+        for below in np.flatnonzero(amounts[1:] >= _EMPTY_STRETCH * amounts[:-1]) + 1:
+            are_far = np.median(amounts[below:]) >= _FAR_APART * np.median(amounts[:below])
+            if are_far and least_below <= below <= len(amounts) - least_above:
+                is_low = cells[AMOUNT] < amounts[below]
+                controls = (
+                    cells[name] for name in cells.select_dtypes("category").columns if name.startswith("control:")
+                )
+                if not any(is_low.groupby(each, observed=True).nunique().max() == 1 for each in controls):
+                    return True
+    return False
