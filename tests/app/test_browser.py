@@ -11,6 +11,7 @@ import pytest
 import fairstats
 from fairstats.api.demo import write_demo
 from tests.app.running import running
+from tests.questions.exports import two_vacancies
 from tests.report.test_browser import DESK, PHONE, axe, browser  # noqa: F401
 
 pytestmark = pytest.mark.browser
@@ -249,6 +250,16 @@ def test_the_sample_by_keyboard_alone(tab, command):
     flags = "--decision Outcome --selected Offer --drop Outcome=Withdrew --by Sex --by Race --id Applicant"
     data = write_demo(tab.folder).with_name("applicants.csv")
     assert figures(tab.result()) == figures(command("audit", data, *flags.split()))
+
+
+def test_a_question_about_the_data_is_answered_with_a_click(tab):
+    two_vacancies().to_csv(data := tab.folder / "offers.csv", index=False)
+    tab.start(data).ask("Hiring or promotion").press("Sort").press("Details").press(
+        "Questions about the data"
+    ).checked()
+    tab.page.get_by_role("radio", name="compare within each").check()
+
+    assert tab.run().result()["settings"]["strata"] == ["Vacancy"]
 
 
 def test_typed_counts_give_their_result_as_they_are_typed(tab, command):

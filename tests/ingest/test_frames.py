@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 
 from tests.ingest.helpers import counts, read, refusal, sizes
+from tests.questions.exports import asked, two_vacancies
 
 _random = np.random.default_rng(7)
 
@@ -105,6 +106,14 @@ def file(tmp_path_factory):
     path = tmp_path_factory.mktemp("frames") / "people.csv"
     PEOPLE.to_pandas().to_csv(path, index=False)
     return path
+
+
+def test_an_unused_column_is_seen_in_every_frame(held):
+    table = pa.Table.from_pandas(two_vacancies().rename(columns={"Gender": "Sex", "Offered": "Hired"}))
+
+    (question,) = asked(held(table), decision="Hired", by="Sex")
+
+    assert question.answers[0].settings == {"strata": ["Vacancy"]}
 
 
 def test_every_frame_tells_whose_rows_are_whose(held):

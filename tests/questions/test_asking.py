@@ -165,21 +165,13 @@ def written(data, name, folder):
     return path
 
 
-def as_frame(data, library):
-    module = pytest.importorskip(library)
-    maker = {"pandas": "DataFrame", "pyarrow": "table", "polars": "from_pandas", "duckdb": "from_df"}[library]
-    return getattr(module, maker)(data)
-
-
 @pytest.mark.parametrize("is_sampled", [False, True], ids=["whole", "sampled"])
-@pytest.mark.parametrize(
-    "form", ["a.csv", "a.parquet", "a.xlsx", "a.dta", "a.jsonl", "pandas", "pyarrow", "polars", "duckdb"]
-)
-def test_an_unused_column_is_seen_in_every_form(form, is_sampled, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet", "a.xlsx", "a.dta", "a.jsonl"])
+def test_an_unused_column_is_seen_in_every_format(name, is_sampled, tmp_path, monkeypatch):
     data = pd.concat([two_vacancies()] * 5, ignore_index=True)
     if is_sampled:
         monkeypatch.setattr(read, "SAMPLED_CELLS", 3000)
 
-    (question,) = asked(written(data, form, tmp_path) if "." in form else as_frame(data, form), **VACANCIES)
+    (question,) = asked(written(data, name, tmp_path), **VACANCIES)
 
     assert question.answers[0].settings == {"strata": ["Vacancy"]}
