@@ -105,7 +105,7 @@ def test_without_asking_the_question_comes_before_the_findings(run, staff, name)
 
     assert finished.status == 0
     assert "sounds like a bad outcome" in finished.out
-    assert text.index("sounds like a bad outcome") < text.index("0.33")
+    assert text.index("sounds like a bad outcome") < text.index("33%")
 
 
 def test_verify_and_load_never_ask(run, staff):
