@@ -35,6 +35,7 @@ validate: $(VENV)/.installed
 	$(BIN)/python benchmarks/intervals.py
 	$(BIN)/python benchmarks/needless_questions.py
 	$(BIN)/python benchmarks/amounts_validation.py
+	$(BIN)/python benchmarks/drivers.py
 
 pango: $(VENV)/.installed
 	@sh scripts/ensure-pango.sh $(RUN)/python

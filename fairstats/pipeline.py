@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from fairstats.analysis.changes.earlier import Earlier
+from fairstats.analysis.drivers.assess import with_drivers
 from fairstats.analysis.measure import divided, measure
 from fairstats.analysis.run import analyse
 from fairstats.conclusions.review import weighed
@@ -12,6 +13,7 @@ from fairstats.ingest.tally import Tally
 from fairstats.kinds.registry import kind_of
 from fairstats.progress import Progress
 from fairstats.publishing.audit import Audit, Floor
+from fairstats.publishing.drivers import with_published_drivers
 from fairstats.publishing.publish import Published, floors, publish
 from fairstats.results.audit import Results
 from fairstats.results.comparisons import Comparison
@@ -65,4 +67,8 @@ def _run(tallies: Mapping[str | None, tuple[Tally, Spec]], alpha: float, progres
             analysed[name] = analyse(each.tally, each.spec, each.rules, progress=progress, without_raw_gap=ranked)
     found = publish(weighed(analysed, alpha), audits, floor)
     completed = {name: kind_of(each.spec).completed(found.audits[name], each.tally) for name, each in audits.items()}
+    # Drivers split only what may be published: a withheld cost has no parts.
+    for name, each in audits.items():
+        with in_audit(name):
+            completed[name] = with_published_drivers(with_drivers(completed[name], each.tally, each.rules))
     return replace(found, audits=completed)

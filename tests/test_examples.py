@@ -12,6 +12,7 @@ EXAMPLES = Path(__file__).parents[1] / "reports"
 WRITTEN = {
     "pay": {"pay.pdf": "averaged 2.5% lower"},
     "standard": {"hiring.pdf": "Black or African American applicants were hired at"},
+    "drivers": {"drivers.pdf": "Failed lifting test"},
     "ll144": {"summary.pdf": "Bias audit: summary of results", "analysis.pdf": "Bias audit: full analysis"},
     "layoff": {
         "analysis.pdf": "Employees aged 50 and over in Customer Support were selected for layoff at",

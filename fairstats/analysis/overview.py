@@ -76,6 +76,7 @@ def parts_by_split(results: Results) -> Iterator[Results]:
             update={
                 "conclusions": tuple(each for each in results.conclusions if each.split == split),
                 "changes": results.changes and tuple(each for each in results.changes if each.split == split),
+                "drivers": results.drivers and tuple(each for each in results.drivers if each.split == split),
                 "analyses": own[0],
                 "across_splits": (),
                 "availability": own[1],

@@ -95,7 +95,7 @@ class Pool:
 
     def members_by_stratum(self, strata: tuple[str, ...]) -> dict[str, PeopleByStratum]:
         """The strata are numbered as in `by_stratum`."""
-        return self._members(self._strata(strata)[1]) if self.persons else {}
+        return self._members(self.strata(strata)[1]) if self.persons else {}
 
     def counted(self, count: int) -> int:
         """For a message, which then says rows where they are not people."""
@@ -122,7 +122,7 @@ class Pool:
 
     def by_stratum(self, strata: tuple[str, ...]) -> tuple[list[tuple[str, ...]], dict[str, CountsByStratum]]:
         """The labels of the pool's strata, and every group's counts in each. A split's column may serve as one."""
-        labels, positions = self._strata(strata)
+        labels, positions = self.strata(strata)
         shape = (len(self.grouping.names) + 1, len(labels))
         selected, n = self._sums((self.codes + 1) * len(labels) + positions, shape)
         return labels, {
@@ -131,7 +131,8 @@ class Pool:
             if name in self.groups
         }
 
-    def _strata(self, strata: tuple[str, ...]) -> tuple[list[tuple[str, ...]], _Rows]:
+    def strata(self, strata: tuple[str, ...]) -> tuple[list[tuple[str, ...]], _Rows]:
+        """The labels of the pool's strata, and each cell's place among them."""
         columns = [column("strata" if column("strata", name) in self.all_cells else "split", name) for name in strata]
         return _combinations(self.all_cells, columns, self.rows)
 

@@ -24,6 +24,7 @@ from fairstats.results.availability import Availability
 from fairstats.results.changes import Change
 from fairstats.results.comparisons import Comparison
 from fairstats.results.conclusions import Conclusion
+from fairstats.results.drivers import Driver
 from fairstats.results.gate import ABOUT_CRITERIA, FINDINGS, STRENGTHS, conditions_holding
 from fairstats.results.hiding import PublishedRows
 from fairstats.results.pay_gap import PayGap
@@ -52,6 +53,15 @@ class Result(Generic[_Report]):
     def changes(self) -> tuple[Change, ...]:
         """With a baseline, each conclusion of either result beside the other."""
         return self._results.changes or ()
+
+    @property
+    def drivers(self) -> tuple[Driver, ...]:
+        """With `driver`, where each strong or suggestive gap arises. In a review each names its `audit`."""
+        report = self._results
+        if isinstance(report, Results):
+            return report.drivers or ()
+        audits = report.audits.items()
+        return tuple(each.model_copy(update={"audit": name}) for name, own in audits for each in own.drivers or ())
 
     def matches(self, *conditions: str) -> tuple[str, ...]:
         """Those of the conditions that hold, as `--fail-on` reads them. Empty, and so false, if none does.

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Literal
 
 import numpy as np
@@ -24,6 +25,7 @@ Direction = Literal["good", "bad"]
 
 _OTHER: dict[Direction | None, Direction] = {"good": "bad", "bad": "good"}
 _FEWEST_CODES = 5
+_MOST_POSSIBLE_DRIVERS = 3
 _CODE = re.compile(r"([^\W\d]{1,4})[-_ ]?\d[\d-]*")
 
 
@@ -122,6 +124,20 @@ def is_pool(column: ColumnSurvey) -> bool:
     prefixes = {found[1] if (found := _CODE.fullmatch(value)) else None for value in column.values}
     are_codes = len(prefixes) == 1 and None not in prefixes and _FEWEST_CODES <= column.distinct <= column.filled / 4
     return says(column.name, "pool") or (are_codes and not says(column.name, "person", "age"))
+
+
+def possible_drivers(columns: Iterable[ColumnSurvey], *, has_decision: bool) -> tuple[str, ...]:
+    """Those that seem to say why, who decided, or where. The most telling of each kind comes first."""
+    usable = [each for each in columns if each.kind in ("label", "number") and 1 < each.distinct <= each.filled / 4]
+    usable = [each for each in usable if not says(each.name, "date", "score", "pay", "age", "sex")]
+    kinds = (
+        [each for each in usable if has_decision and says(each.name, "reason_given")],
+        [each for each in usable if says(each.name, "decider")],
+        [each for each in usable if is_pool(each)],
+        [each for each in usable if says(each.name, "channel")],
+    )
+    in_turn = (each.name for rank in zip_longest(*kinds) for each in rank if each)
+    return tuple(dict.fromkeys(in_turn))[:_MOST_POSSIBLE_DRIVERS]
 
 
 def names_a_person(column: ColumnSurvey) -> bool:

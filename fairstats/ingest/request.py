@@ -15,6 +15,8 @@ _ROLES = (
     *("birth_date", "keep", "drop", "split", "date_column", "id", "strata", "actual", "control", "age", "job_title"),
     *("also_selected", "expected", "amount", "bonus", "full_pay", "hours", "fte", "worker_category"),
     *("pay_basis", "on_leave"),
+    # Last, so that a column is a driver's only if nothing else reads it.
+    "driver",
 )
 
 
@@ -58,6 +60,11 @@ class Request:
         if spec.total or spec.not_selected_column:
             return tuple(filter(None, (spec.total, spec.not_selected_column, *(spec.stages or [spec.decision]))))
         return (spec.count,) if spec.count else ()
+
+    @property
+    def only_drivers(self) -> frozenset[str]:
+        """The columns that serve only as drivers. Whatever else looks at a row takes them for unused."""
+        return frozenset(name for name, setting in self.wanted.items() if setting == "driver")
 
     def found_among(self, names: Sequence[str]) -> int:
         keys = set(map(plain_key, names))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from fairstats.ingest.account import Account, Rows, Source
 from fairstats.ingest.currency import Signs
+from fairstats.ingest.drivers import DriverCounts
 from fairstats.ingest.exclusions import Fates
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.question import Question
@@ -75,5 +76,8 @@ class Tally:
     """Only where rows were left out."""
     signs: Signs | None = None
     """Only in an audit of an amount."""
+    drivers: dict[str, DriverCounts] = field(default_factory=dict)
+    possible_drivers: tuple[str, ...] = ()
+    """Unused columns that seem to hold a place or a reason."""
     questions: tuple[Question, ...] = ()
     """Those about these data that are still open."""

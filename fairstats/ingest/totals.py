@@ -112,11 +112,12 @@ class _Table:
     def totals_among_people(self) -> Mask:
         """Where a row is a person, a totals row holds nothing but its label and numbers."""
         is_total = np.zeros(len(self.raw.rows), bool)
-        for name, column in self.raw.columns.items():
+        columns = {name: each for name, each in self.raw.columns.items() if name not in self.request.only_drivers}
+        for name, column in columns.items():
             marked = self._marked(name, SURE_TOTAL)
             if not marked.any():
                 continue
-            others = (other for other in self.raw.columns.values() if other is not column)
+            others = (other for other in columns.values() if other is not column)
             are_sums = self._all(c.matching(f"{NUMBER_OR_BLANK}|{SURE_TOTAL}", numbers=True)[c.codes] for c in others)
             for code in np.unique(column.codes[marked])[:_MOST_CHECKED]:
                 cells = column.codes == code

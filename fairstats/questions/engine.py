@@ -9,6 +9,7 @@ from fairstats.ingest.account import Source
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.meaning.build import build_tally
 from fairstats.ingest.meaning.ledger import Ledger
+from fairstats.ingest.proposals import possible_drivers
 from fairstats.ingest.question import Answer, Question
 from fairstats.ingest.sample import Sample
 from fairstats.ingest.tally import Tally
@@ -29,6 +30,7 @@ def questioned(data: Any, spec: Spec, read: Ledger, sources: tuple[Source, ...],
     """The tally, with its open questions, and with what was assumed among its caveats."""
     tally = build_tally(read.under(spec), sources, finds_sex_and_race=kind_of(spec).finds_sex_and_race)
     export = Export(data=data, spec=spec, read=read, tally=tally, sample=sample)
+    tally = replace(tally, possible_drivers=possible_drivers(export.unused, has_decision=spec.has_decision))
     ignored = set(map(plain_key, spec.ignore))
     doubts = [doubt for rule in RULES for doubt in rule(export) if plain_key(doubt.column) not in ignored]
     caveats = [_confirmed(doubt) for doubt in doubts if doubt.is_confirmed(spec)]

@@ -35,8 +35,9 @@ class Export:
 
     @cached_property
     def unused(self) -> list[ColumnSurvey]:
-        """As the sample shows them, but for those that `ignore` names."""
-        skipped = set(map(plain_key, (*self.read.columns, *self.spec.ignore)))
+        """As the sample shows them, but for those that `ignore` names. To be a driver settles no question."""
+        used = self.read.columns.keys() - Request.of(self.spec).only_drivers
+        skipped = set(map(plain_key, (*used, *self.spec.ignore)))
         columns = self.sample.records.columns.items()
         return [column_survey(name, column) for name, column in columns if plain_key(name) not in skipped]
 

@@ -23,7 +23,10 @@ _UNDERFLOW = "<1e-300"
 
 # Columns by which a nested table's rows are traced to the record that holds them.
 _KEYS = ("audit", "kind", "by", "split", "stage", "outcome_class", "reference", "scale", "group", "name")
-_ON_EVERY_GROUP = ("strata", "adverse", "unknown", "unknown_selected")
+_FURTHER_KEYS = {
+    "analyses.groups": ("strata", "adverse", "unknown", "unknown_selected"),
+    "drivers.parts": ("age_threshold", "against", "stratum", "column"),
+}
 _READ_AS_TEXT = ("split", "accounted_for_by", "labels", "reasons", "methods")
 _NAMES = {
     "analyses.groups": "groups",
@@ -33,6 +36,7 @@ _NAMES = {
     "analyses.prediction.calibration.bins": "calibration",
     "analyses.prediction.conflicts": "conflicts",
     "analyses.anti_classification.groups": "matched_profiles",
+    "drivers.parts": "driver_parts",
     "amounts": "amount_models",
     "amounts.groups": "amounts",
     "amounts.groups.steps": "amount_steps",
@@ -49,6 +53,10 @@ _FIRST = (
     *("strength", "basis"),
     *("n", "selected", "rate", "impact_ratio", "ratio_interval_low", "ratio_interval_high", "p_exact", "p_adjusted"),
     *("finding", "verdict", "level", "text", "shortfall", "reference"),
+)
+_FIRST_OF_DRIVERS = (
+    *("audit", "by", "split", "stage", "outcome_class", "age_threshold", "group", "against", "stratum"),
+    *("column", "kind", "spread", "value", "shortfall", "stands_out"),
 )
 _LAST = ("labels", "methods", "reasons")
 
@@ -77,6 +85,8 @@ def _audit_tables(results: Results) -> dict[str, list[Row]]:
     for name, records in data.items():
         if name != "sources" and _is_table(records):
             _add_rows(found, name, records, {})
+    if results.drivers is not None:
+        found |= {name: found.get(name, []) for name in ("drivers", "driver_parts")}
     if gap := results.pay_gap:
         found["pay_gap"] = list(indicator_rows(gap))
         _add_rows(found, "categories", data["pay_gap"].get("categories", []), {})
@@ -86,8 +96,9 @@ def _audit_tables(results: Results) -> dict[str, list[Row]]:
 
 def columns(rows: list[Row]) -> list[str]:
     names = dict.fromkeys(column for row in rows for column in row)
-    rest = sorted((name for name in names if name not in _FIRST), key=lambda name: name.rpartition(".")[2] in _LAST)
-    return [name for name in _FIRST if name in names] + rest
+    first = _FIRST_OF_DRIVERS if names.keys() & {"spread", "stands_out"} else _FIRST
+    rest = sorted((name for name in names if name not in first), key=lambda name: name.rpartition(".")[2] in _LAST)
+    return [name for name in first if name in names] + rest
 
 
 def main_table(found: dict[str, list[Row]]) -> list[Row]:
@@ -161,7 +172,7 @@ def _add_rows(found: dict[str, list[Row]], path: str, records: list[Row], inheri
         row = inherited | dict(_cells(record, "", nested))
         rows.append(row)
         for name, inner in nested.items():
-            keys = (*_KEYS, *_ON_EVERY_GROUP) if f"{path}.{name}" == "analyses.groups" else _KEYS
+            keys = (*_KEYS, *_FURTHER_KEYS.get(f"{path}.{name}", ()))
             _add_rows(found, f"{path}.{name}", inner, {key: row[key] for key in keys if key in row})
 
 

@@ -16,6 +16,7 @@ from fairstats.results.changes import Baseline, Change
 from fairstats.results.comparisons import Comparison, Subject
 from fairstats.results.conclusions import Conclusion
 from fairstats.results.controls import AdjustedPair, AntiClassification
+from fairstats.results.drivers import Driver
 from fairstats.results.evidence import AllGroups
 from fairstats.results.exclusions import Exclusion
 from fairstats.results.fairness import Criterion, Prediction
@@ -129,6 +130,10 @@ class Results(Record):
     """What the audit found, strongest first."""
     comparisons: tuple[Comparison, ...] = ()
     """Each group against its reference or benchmark, on each measure; and every other pair that is evidence."""
+    drivers: tuple[Driver, ...] | None = None
+    """With `driver`: where each strong or suggestive gap arises."""
+    possible_drivers: tuple[str, ...] | None = None
+    """Without it: unused columns that could tell."""
     baseline: Baseline | None = None
     changes: tuple[Change, ...] | None = None
     """With a baseline: each strong or suggestive conclusion of either result."""

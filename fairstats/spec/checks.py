@@ -30,6 +30,7 @@ _NEEDS = {
     "actual": ("decision", "score", "stage"),
     "strata": ("decision", "score", "stage"),
     "control": ("decision", "score", "stage", "amount"),
+    "driver": ("decision", "score", "stage"),
     "scale": ("amount",),
     "errors": ("amount",),
     **dict.fromkeys(("pay_basis", "fte", "on_leave", "currency"), ("amount",)),
@@ -121,6 +122,17 @@ def _role_problems(spec: Spec) -> Iterator[InputError]:
                 yield InputError.of("amount_in_other_role", column=column, setting=setting)
             if setting != "by" and among(column, spec.by):
                 yield InputError.of("attribute_in_other_role", column=column, setting=setting)
+    counts = outcomes if spec.total or spec.not_selected_column else ()
+    for column in spec.driver:
+        if among(column, spec.amount_columns):
+            yield InputError.of("amount_in_other_role", column=column, setting="driver")
+        if among(column, counts):
+            yield InputError.of("decision_in_other_role", column=column, setting="driver")
+        if among(column, spec.by):
+            yield InputError.of("attribute_in_other_role", column=column, setting="driver")
+        for other in ("id", "count", "total", "not_selected_column", "ethnicity", "birth_date"):
+            if among(column, (getattr(spec, other) or "",)):
+                yield InputError.of("driver_in_other_role", column=column, other=other)
     for column in spec.category:
         if column not in spec.control:
             yield InputError.of("category_not_control", column=column)

@@ -114,6 +114,7 @@ class AuditKeywords(CompareKeywords, total=False):
     actual_yes: Labels | None
     control: Labels | None
     category: Labels | None
+    driver: Labels | None
     tolerance: float | None
 
     input_format: Literal["csv", "xlsx", "xlsb", "xls", "ods", "parquet", "jsonl", "dta"] | None

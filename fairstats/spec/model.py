@@ -79,7 +79,7 @@ class Spec(
     def possible_age_columns(self) -> tuple[str, ...]:
         """The columns that may be the age worked out from `birth_date`, as the settings spell them."""
         named = (*self.by, *self.split, *self.strata, *self.control, *self.keep, *self.drop, self.age, self.score)
-        return tuple(filter(None, (*named, *self.also_selected, *self.expected)))
+        return tuple(filter(None, (*named, *self.also_selected, *self.expected, *self.driver)))
 
     def options(self, kind: type[_Options], **others: Any) -> _Options:
         """The few settings that one analysis takes: the fields of its dataclass, but for those given here."""

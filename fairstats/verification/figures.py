@@ -209,5 +209,6 @@ def _name(record: dict[str, Any]) -> str:
             labels = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
             words = " and ".join(map(str, labels))
             parts.append(words if key == "kind" else f"{key.replace('_', ' ')} {words}")
-    parts += [f"“{record[key]}”" for key in _NAMING_FIELDS if record.get(key) is not None]
+    of_driver = ("column",) if "spread" in record else ("value",) if "stands_out" in record else ()
+    parts += [f"“{record[key]}”" for key in (*_NAMING_FIELDS, *of_driver) if record.get(key) is not None]
     return ("analysis " if "groups" in record else "") + ", ".join(parts)

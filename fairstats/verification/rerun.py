@@ -84,6 +84,10 @@ def _as_named_in(stored: Stored, tally: Tally, *, are_same_data: bool) -> Tally:
         sources = tuple(each.model_copy(update=real) if each.sha256 == WITHHELD else each for each in stored.sources)
     stated = {_without_names(text, stored.sources): text for text in _texts(stored.carried.get("caveats"))}
     caveats = tuple(_with_reported_names(caveat, stated, tally.sources) for caveat in tally.caveats)
+    if any(each.sha256_of == "counts" for each in (*tally.sources, *stored.sources)):
+        # A frame is the same data whatever unused columns it has.
+        named = stored.carried.get("possible_drivers")
+        tally = replace(tally, possible_drivers=tuple(map(str, named)) if isinstance(named, list) else ())
     return replace(tally, sources=sources, caveats=caveats)
 
 

@@ -25,7 +25,7 @@ WITHHELD = "withheld"
 
 _SCHEMA_VERSION = 1
 _LIST_SETTINGS = (
-    *("join", "also_selected", "expected"),
+    *("join", "also_selected", "expected", "driver"),
     *("by", "split", "strata", "stage", "control", "age_thresholds", "keep", "drop", "bands", "map", "bonus"),
 )
 

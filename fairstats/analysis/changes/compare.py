@@ -28,7 +28,7 @@ _BESIDE_THE_POINT = {
     *sections.LocalLaw144.model_fields.keys() - {"exclude_small"},
     *sections.Layoff.model_fields.keys() - {"age", "age_thresholds"},
     *("since", "until", "age_at", "bootstrap", "resamples", "seed", "boschloo"),
-    *("baseline", "join", "rejected", "expected"),
+    *("baseline", "join", "rejected", "expected", "driver"),
 }
 
 

@@ -16,10 +16,12 @@ def only_paid(tally: Tally) -> Tally:
 
     The others count only in the bonus figures.
     """
-    cells = tally.cells[tally.cells[AMOUNT].notna()].reset_index(drop=True)
+    is_paid = tally.cells[AMOUNT].notna().to_numpy()
+    cells = tally.cells[is_paid].reset_index(drop=True)
+    drivers = {name: each.within(is_paid.nonzero()[0]) for name, each in tally.drivers.items()}
     if time := next((name for name in (HOURS, FTE) if name in cells), None):
         cells[AMOUNT] = without_noise((cells[AMOUNT] / cells[time]).to_numpy())
-    return replace(tally, cells=cells)
+    return replace(tally, cells=cells, drivers=drivers)
 
 
 def statutory_measures(tally: Tally, spec: Spec, law: Literal["uk", "eu"]) -> PayGap:

@@ -19,6 +19,7 @@ from fairstats.ingest.meaning.amounts import check_one_unit
 from fairstats.ingest.meaning.answers import MOST_VALUES, NO, OPEN, YES, Answers, read_answers
 from fairstats.ingest.meaning.attributes import attributes, names_present
 from fairstats.ingest.meaning.controls import read_control
+from fairstats.ingest.meaning.drivers import read_drivers
 from fairstats.ingest.meaning.fates import count_fates
 from fairstats.ingest.meaning.groups import UNKNOWN, Labelled, context_groups
 from fairstats.ingest.meaning.ledger import Ledger
@@ -88,6 +89,7 @@ def build_tally(
     if with_positions:
         columns[tally.POSITION] = ledger.positions[cells]
     table, cell_of = _collapsed(columns, people)
+    drivers = {} if with_positions else read_drivers(ledger, rows_read, cells, cell_of, people)
     patterns = _patterns(settled.person[cells], cell_of, people) if settled else None
     labelled = groups | {name: splits[name] for name in spec.split} | labelled
     account = Account(
@@ -109,6 +111,7 @@ def build_tally(
         account=account,
         caveats=tuple(ledger.caveats),
         patterns=patterns,
+        drivers=drivers,
         tries=settled.tries if settled else {},
         fates=count_fates(ledger, rows_read, outcomes, score_rule, named | traits, settled),
         signs=signs,

@@ -118,7 +118,8 @@ class _RowClassifier:
         if not self.reading.request.count_columns:
             # Where every column is read, one of them holds the label.
             pattern = NUMBER_OR_BLANK if self.reading.request.wanted else f"{NUMBER_OR_BLANK}|{SURE_TOTAL}"
-            sums = self._rows_where(lambda column: column.matching(pattern, numbers=True), self.reading.request.keys)
+            skipped = self.reading.request.keys | self.reading.request.only_drivers
+            sums = self._rows_where(lambda column: column.matching(pattern, numbers=True), skipped)
             suspects.update(self.block.mentioning_totals(sums) if len(sums) else ())
         return suspects
 
@@ -147,7 +148,8 @@ class _RowClassifier:
     def _holds_only_sums(self, number: int, cells: Sequence[str], label: str) -> bool:
         """Totals with their label in a wanted column, and those of a table of counts, are found once all is read."""
         request = self.reading.request
-        places = {name: place for name, place in self.header.places.items() if name not in request.keys}
+        skipped = request.keys | request.only_drivers
+        places = {name: place for name, place in self.header.places.items() if name not in skipped}
         wanted = {name: cells[place].strip() for name, place in places.items() if place < len(cells)}
         if request.wanted and number not in self._ragged and (request.count_columns or label in wanted.values()):
             return False

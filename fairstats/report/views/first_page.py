@@ -15,11 +15,13 @@ from fairstats.report.views.amount_gap import AmountGap
 from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusions import ConclusionView
+from fairstats.report.views.drivers import DriverView, leading_drivers
 from fairstats.report.views.examined import Examined, Reach
 from fairstats.report.views.exclusions import uneven_filters
 from fairstats.report.views.findings import FindingView
 from fairstats.report.views.remarks import Remark, remarks_on
 from fairstats.report.views.room import Room, fullest_page
+from fairstats.results.drivers import can_be_split
 from fairstats.spec import Spec
 
 _MOST_DRAWN = 5
@@ -41,6 +43,7 @@ Verdict = Literal[
 Controlled = Literal["remains", "unknown", "accounted_for"]
 Step = Literal[
     "hidden",
+    "drivers",
     "filter",
     "stage",
     "cause",
@@ -66,7 +69,7 @@ class FirstPage:
     def __init__(
         self, audits: Sequence[AuditView], conclusions: Sequence[ConclusionView], hidden: Counter[str], settings: Spec
     ) -> None:
-        self._audits, self._settings = list(audits), settings
+        self._audits, self._conclusions, self._settings = list(audits), conclusions, settings
         self.lead = conclusions[0] if conclusions else None
         self.hidden_strong, self.hidden_suggestive = hidden["strong"], hidden["suggestive"] - hidden["strong"]
         strengths = Counter(each.found.strength for each in conclusions)
@@ -245,6 +248,21 @@ class FirstPage:
             return None
         return None if self.nearest_gap and gap.row is self.nearest_gap.row else self.amounts.raw_gap_told(gap)
 
+    @cached_property
+    def drivers(self) -> list[DriverView]:
+        return leading_drivers(self._audits, self._conclusions)
+
+    @property
+    def driver_step(self) -> Content:
+        return [each.step(is_first=not at) for at, each in enumerate(self.drivers)]
+
+    @property
+    def possible_drivers(self) -> tuple[str, ...]:
+        """The unused columns that could show where the leading gap arises."""
+        if not (self.lead and can_be_split(self.lead.subject)):
+            return ()
+        return next(each for each in self._audits if each.name == self.lead.audit).results.possible_drivers or ()
+
     @property
     def steps(self) -> list[Step]:
         lead = self.lead if self.lead and self.lead.found.strength != "weak" else None
@@ -253,6 +271,7 @@ class FirstPage:
         mixes = {each.kind for audit in self._audits for each in audit.digest.disagreements}
         applies: dict[Step, object] = {
             "hidden": self.hides_findings,
+            "drivers": self.drivers,
             "stage": lead and lead.subject.stage is not None and lead.topic != "criterion",
             "errors": lead and lead.topic == "criterion",
             "cause": lead and is_strong and lead.subject.stage is None and lead.topic != "criterion",
@@ -268,6 +287,8 @@ class FirstPage:
             "reference": self.verdict == "reference_behind",
             "more": not lead and self.verdict not in ("hidden_strong", "all_hidden", "reference_behind"),
         }
+        if self.drivers and self.drivers[0].conclusion is lead:
+            del applies["cause"]
         return [step for step, holds in applies.items() if holds]
 
 

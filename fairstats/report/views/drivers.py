@@ -1,0 +1,206 @@
+"""Where a gap arises (wording/drivers.html). A document names a place only where it stands out."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from fairstats.report.chart_model import Axis, Bar, Category, Chart, Guide, Panel
+from fairstats.report.phrases import Content, Phrase, Wording
+from fairstats.report.table_model import Column, Row, Table
+from fairstats.report.views.audit import AuditView
+from fairstats.report.views.conclusions import ConclusionView
+from fairstats.results.drivers import Driver, DriverPart
+
+_USUAL_LINES, _MOST_LINES = 6, 20
+_NOTABLE_MIX = 0.2
+_MOST_ON_PAGE_ONE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    """A row of the table, and a bar of the chart."""
+
+    label: Content
+    shortfall: float
+    parts: Sequence[DriverPart] = ()
+    stands_out: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class DriverView:
+    audit: AuditView
+    conclusion: ConclusionView
+    found: Driver
+
+    def say(self, name: str, *arguments: object, when: object = True) -> Phrase | None:
+        return Wording("drivers", self.audit.name)(name, self, *arguments, when=when)
+
+    @property
+    def column(self) -> str:
+        return self.audit.words.column(self.found.column)
+
+    @property
+    def standing_out(self) -> list[DriverPart]:
+        return [part for part in self.found.parts if part.stands_out]
+
+    @property
+    def their_shortfall(self) -> float | None:
+        """That of the parts that stand out, unless one of them has no figure."""
+        figures = [part.shortfall for part in self.standing_out]
+        return None if None in figures or not figures else math.fsum(filter(None, figures))
+
+    @property
+    def lies_mostly_elsewhere(self) -> bool:
+        return self.their_shortfall is not None and 2 * self.their_shortfall < (self.found.shortfall or 0)
+
+    @property
+    def mix_share(self) -> float:
+        return (self.found.mix or 0) / self.found.shortfall if self.found.shortfall else 0.0
+
+    def figure(self, value: float) -> str:
+        gap = self.conclusion.gap
+        return gap.view.show.amount(value) if gap else self.audit.show.number(value, 1)
+
+    @property
+    def _outcome(self) -> str:
+        found = self.found
+        if found.spread == "concentrated":
+            return f"{found.kind}s_stand_out" if found.parts else "hidden"
+        return "no_reason" if found.kind == "reason" else "mix" if self.mix_share > 0.5 else str(found.spread)
+
+    @property
+    def finding(self) -> Content:
+        return self.say(f"finding_{self._outcome}")
+
+    @property
+    def passage(self) -> Content:
+        found, outcome = self.found, self._outcome
+        return [
+            self.finding,
+            self.say(f"caution_{outcome}", when=outcome in ("places_stand_out", "reasons_stand_out", "general")),
+            self.say("some_mix", when=outcome != "mix" and self.mix_share >= _NOTABLE_MIX),
+            found.reasons.get("shortfall"),
+        ]
+
+    def step(self, *, is_first: bool) -> Content:
+        """What to do next."""
+        return self.say(f"step_{self._outcome}", is_first)
+
+    @cached_property
+    def _lines(self) -> list[_Line]:
+        found = self.found
+        if found.shortfall is None:
+            return []
+        single = [part for part in found.parts if part.shortfall is not None and not part.pooled]
+        named = [part for part in single if part.stands_out][:_MOST_LINES]
+        others = [part for part in single if not part.stands_out]
+        is_short = len(found.parts) <= _USUAL_LINES + 1
+        shown = {
+            part.value for part in (*named, *(others if is_short else others[: max(0, _USUAL_LINES - len(named))]))
+        }
+        lines = [
+            _Line(self._label(part, rank), part.shortfall or 0, [part], part.stands_out)
+            for rank, part in enumerate(single, 1)
+            if part.value in shown
+        ]
+        if rest := [
+            part for part in found.parts if part.shortfall is not None and (part.pooled or part.value not in shown)
+        ]:
+            count = sum(part.pooled or 1 for part in rest)
+            lines.append(_Line(self.say("the_rest", count), math.fsum(part.shortfall or 0 for part in rest), rest))
+        if found.mix:
+            lines.append(_Line(self.say("mix"), found.mix))
+        return lines
+
+    def _label(self, part: DriverPart, rank: int) -> Content:
+        return part.value if part.stands_out or self.found.kind == "reason" else self.say("unnamed", rank)
+
+    def _counts(self, parts: Sequence[DriverPart]) -> dict[str, Content]:
+        def side(prefix: str) -> Content:
+            n, selected = (sum(getattr(part, prefix + name) or 0 for part in parts) for name in ("n", "selected"))
+            has_yeses = parts[0].selected is not None
+            return self.say("of", selected, n) if has_yeses else self.audit.show.number(n)
+
+        return {"ours": side(""), "theirs": side("against_")} if parts else {}
+
+    @property
+    def table(self) -> Table | None:
+        found, words, show = self.found, self.audit.words, self.audit.show
+        if found.shortfall is None or not self._has_exhibits:
+            return None
+        rows = [
+            Row(
+                line.label,
+                self._counts(line.parts)
+                | {
+                    "part": self.figure(line.shortfall),
+                    "p": show.p_value(line.parts[0].p_adjusted) if len(line.parts) == 1 else None,
+                },
+                self.say("stands_out", when=line.stands_out),
+            )
+            for line in self._lines
+        ]
+        counted = [part for part in found.parts if part.shortfall is not None]
+        total = self._counts(counted) | {"part": self.figure(found.shortfall)}
+        has_tests = any(part.p_adjusted is not None for part in found.parts)
+        has_unnamed = found.kind == "place" and not all(part.stands_out for part in found.parts)
+        return Table(
+            self.say("caption"),
+            [
+                Column("value", self.say("heading")),
+                Column("ours", words.group(found.group, found.by)),
+                Column("theirs", words.group(found.against, found.by)),
+                Column("part", self.say("part")),
+                has_tests and Column("p", self.say("p_heading")),
+            ],
+            [*rows, Row(self.say("total"), total, kind="total")],
+            [
+                [
+                    self.say("how_amount" if found.measure == "amount" else f"how_{found.kind}"),
+                    self.say("how_mix", when=found.mix),
+                    self.say(f"how_p_{found.kind}", when=has_tests),
+                    self.say("how_once", when=self.audit.settings.repeats == "once"),
+                    self.say("why_unnamed", when=has_unnamed),
+                ]
+            ],
+            most_unbroken=12,
+        )
+
+    @property
+    def _has_exhibits(self) -> bool:
+        is_notable = self.conclusion.found.strength == "strong" or self.standing_out
+        return bool(is_notable or self.audit.is_small or self.audit.is_full)
+
+    @property
+    def chart(self) -> Chart | None:
+        """Only an audit's leading gap is drawn, unless every table is shown."""
+        leading = next(each for each in self.audit.significant if drivers_of(self.audit, each))
+        lines = self._lines
+        if len(lines) < 2 or not (self._has_exhibits and (self.conclusion is leading or self.audit.is_full)):
+            return None
+        bars = [
+            Bar(0, line.shortfall, at, "accent" if line.stands_out else "tint" if len(line.parts) == 1 else "paper")
+            for at, line in enumerate(lines)
+        ]
+        return Chart(
+            caption=self.say("chart_caption"),
+            title=self.finding,
+            x=Axis.around([0, *(line.shortfall for line in lines)], self.say("part")),
+            y=[Category(line.label, self.figure(line.shortfall), line.stands_out) for line in lines],
+            panels=[Panel([*bars, Guide("x", 0, "solid")])],
+        )
+
+
+def drivers_of(audit: AuditView, conclusion: ConclusionView) -> list[DriverView]:
+    found = audit.results.drivers or ()
+    return [DriverView(audit, conclusion, each) for each in found if each.is_of(conclusion.subject)]
+
+
+def leading_drivers(audits: Sequence[AuditView], conclusions: Sequence[ConclusionView]) -> list[DriverView]:
+    """For page one: of the strongest gap that has drivers, those in which it is concentrated, or else the first."""
+    by_name = {audit.name: audit for audit in audits}
+    found = next(filter(None, (drivers_of(by_name[each.audit], each) for each in conclusions)), [])
+    telling = [each for each in found if each.found.spread == "concentrated"]
+    by_mix = sorted(found, key=lambda each: each.mix_share <= 0.5)
+    return telling[:_MOST_ON_PAGE_ONE] or by_mix[:1]
