@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
+import fairstats
 from tests.ingest.helpers import as_csv, read, refusal
 
 
@@ -86,6 +87,14 @@ def test_formats_count_only_in_the_rows_that_are_audited(tmp_path):
     assert read(path, amount="Pay").signs.mixed == ("£", "€")
     assert read(path, amount="Pay", split="Site").signs.mixed == ()
     assert read(path, amount="Pay", keep={"Site": "Cork"}).account.amount.currency == "€"
+
+
+def test_formats_in_a_joined_workbook(tmp_path):
+    rows = [[row, (50_000 + row, "[$€-2]0" if row else "[$£-809]0")] for row in range(4)]
+    path = workbook(tmp_path / "pay.xlsx", ["ID", "Pay"], rows)
+
+    with pytest.raises(fairstats.QuestionError, match="'£', '€'"):
+        fairstats.audit({"ID": [0, 1, 2, 3], "Sex": ["F", "M"] * 2}, amount="Pay", by="Sex", join=f"{path}=ID")
 
 
 def test_a_percent_cell_is_what_it_shows(tmp_path):

@@ -68,4 +68,13 @@ def test_a_review_shows_the_statutory_measures(tmp_path):
     report = text(fairstats.review(tmp_path / "review.toml"), tmp_path)
 
     assert "Britain: the statutory measures" in report
+    assert "median hourly pay is 20.0% lower" in report.split("What was examined")[0]
     assert re.search(r"Hourly pay \| +20.0% \| +20.0% \|.*Bonus pay \| +25.0% \| +25.0%", report)
+
+
+def test_a_report_counts_the_people_on_leave(tmp_path):
+    data = staff("Pay", 50_000).assign(Leave=["Yes", "No"] * 12 + ["No"] * 56)
+
+    assert "| Excluded: on leave | 12 |" in text(
+        fairstats.audit(data, amount="Pay", by="Sex", on_leave="Leave"), tmp_path
+    )
