@@ -37,6 +37,8 @@ class Request:
     """Why the names of the columns may have been misread, for a message."""
     sampled_cells: int = 0
     """About how many cells to keep of whole rows, unused columns too."""
+    joined_amounts: tuple[str, ...] = ()
+    """The audit's columns of pay or prices, for a joined table, whose spec is only its own."""
     names_seen: list[str] = field(default_factory=list, compare=False)
 
     @classmethod
@@ -52,6 +54,10 @@ class Request:
         if spec.birth_date:
             wanted = {name: role for name, role in wanted.items() if not is_derived_age(name, spec)}
         return cls(spec, wanted)
+
+    @property
+    def amount_columns(self) -> tuple[str, ...]:
+        return self.spec.amount_columns or self.joined_amounts
 
     @property
     def count_columns(self) -> tuple[str, ...]:

@@ -45,7 +45,7 @@ class Joiner:
         self._caveats: list[Caveat] = []
         self._in_main: set[str] | None = None
         self._tables: list[Table] = [
-            read_table(each, join, self._needed_after(place), request.sampled_cells // 4)
+            read_table(each, join, self._needed_after(place), request)
             for place, (each, join) in enumerate(zip(data, self._joins, strict=True))
         ]
 

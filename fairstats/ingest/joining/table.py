@@ -32,9 +32,9 @@ def request_for(join: Join, columns: Iterable[str] = (), optional: Mapping[str, 
     return Request(spec, dict.fromkeys((*join.on.values(), *columns), "join"), dict(optional or {}))
 
 
-def read_table(data: object, join: Join, optional: Mapping[str, str], sampled_cells: int = 0) -> Table:
+def read_table(data: object, join: Join, optional: Mapping[str, str], audit: Request) -> Table:
     request = request_for(join, join.columns or (), optional if join.columns is None else None)
-    request = replace(request, sampled_cells=sampled_cells)
+    request = replace(request, sampled_cells=audit.sampled_cells // 4, joined_amounts=audit.amount_columns)
     try:
         for reading, batches in read_inputs(data, request):
             if reading.kind == "frame":

@@ -53,7 +53,7 @@ def read_workbook(content: bytes, reading: Reading) -> Iterator[RawTally]:
     end = _end_of_header(header, rows, merges, reading)
     if reading.request.wanted:
         _refuse_uncalculated(markup, header, rows, reading)
-    if content.startswith(b"PK") and reading.request.spec.amount:
+    if content.startswith(b"PK") and reading.request.amount_columns:
         _apply_formats(content, markup, header, rows, reading)
     body = rows[end:]
     numbers = np.arange(len(body)) + end + 1
@@ -76,7 +76,8 @@ def read_workbook(content: bytes, reading: Reading) -> Iterator[RawTally]:
 
 def _apply_formats(content: bytes, markup: Markup, header: Header, rows: Rows, reading: Reading) -> None:
     """An amount is what its cell shows, as it would be in a CSV: 6.52% is 6.52, and a currency is noted."""
-    names = {place: name for name, place in header.places.items() if name in reading.request.spec.amount_columns}
+    amounts = {plain_key(name): name for name in reading.request.amount_columns}
+    names = {place: amounts[plain_key(name)] for name, place in header.places.items() if plain_key(name) in amounts}
     formats = {
         (row, at): shown for down, across, shown in markup.formats for at in names if at in across for row in down
     }
