@@ -36,6 +36,7 @@ validate: $(VENV)/.installed
 	$(BIN)/python benchmarks/needless_questions.py
 	$(BIN)/python benchmarks/amounts_validation.py
 	$(BIN)/python benchmarks/drivers.py
+	$(BIN)/python benchmarks/alternatives_validation.py
 
 pango: $(VENV)/.installed
 	@sh scripts/ensure-pango.sh $(RUN)/python

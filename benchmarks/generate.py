@@ -3,7 +3,8 @@
 Usage: python benchmarks/generate.py ROWS FILE.csv|FILE.parquet [KEYS.csv]
 
 With KEYS.csv, sex and race go there, in a table of candidates a tenth as long. A FILE whose name starts with
-"borrowers" gets columns to control for, and one that starts with "employees" gets pay.
+"borrowers" gets columns to control for, one that starts with "employees" gets pay, and one that starts with "models"
+gets 21 models' scores and the actual outcome.
 """
 
 import sys
@@ -91,6 +92,18 @@ def employees(rows: int) -> Iterator[pa.Table]:
     )
 
 
+def models(rows: int) -> Iterator[pa.Table]:
+    """Each score is a probability to four places, so no two rows are alike."""
+    for at, batch in enumerate(batches(rows)):
+        draw = np.random.default_rng([SEED, at])
+        merit = draw.normal(size=len(batch))
+        batch = batch.select(["applicant", "sex", "race"])
+        for number in range(21):
+            chance = 1 / (1 + np.exp(-merit - draw.normal(size=len(batch)) / 2))
+            batch = batch.append_column(f"model {number}", pa.array(chance.round(4)))
+        yield batch.append_column("succeeded", pa.array(draw.logistic(merit) > 0))
+
+
 def write(tables: Iterator[pa.Table], path: Path) -> None:
     first = next(tables)
     schema, unfinished = first.schema, path.with_name(path.name + ".part")
@@ -109,5 +122,7 @@ if __name__ == "__main__":
     if sys.argv[3:]:
         people = (batch.select(["applicant", "sex", "race"]) for batch in batches(length // 10))
         write((batch.rename_columns({"applicant": "candidate"}) for batch in people), Path(sys.argv[3]))
-    alone = {"borrowers": borrowers, "employees": employees}.get(Path(sys.argv[2]).name.partition("-")[0], batches)
+    alone = {each.__name__: each for each in (borrowers, employees, models)}.get(
+        Path(sys.argv[2]).name.partition("-")[0], batches
+    )
     write(with_candidates(length, length // 10) if sys.argv[3:] else alone(length), Path(sys.argv[2]))

@@ -40,7 +40,7 @@ TYPESETTING = "pandas, scipy.stats, weasyprint"
 LIBRARIES = ("fairstats", "numpy", "scipy", "pandas", "pyarrow", "weasyprint", "fairlearn", "aedt-audit")
 ROWS = (
     *("csv", "splits", "strata", "join", "csv_growth", "parquet_growth", "controls", "texas", "amounts"),
-    *("fairlearn", "aedt", "json", "pdf", "review", "help", "checks"),
+    *("alternatives", "fairlearn", "aedt", "json", "pdf", "review", "help", "checks"),
 )
 
 Command = list[str | Path]
@@ -174,6 +174,12 @@ class Bench:
         pairs = self.pairs(ours, python(FORMULA_FIT, self.data(20_000, kind="employees")))
         against = f"statsmodels' formula fit, 20,000 rows ({their_peak(pairs)})"
         return line("Pay of 200,000 employees, 1,000 job titles", against, pairs, 1, megabytes=1000)
+
+    def alternatives(self) -> str:
+        settings = ("--score", "model 0", "--cutoff", "0.6", "--actual", "succeeded", *WHOLE_AUDIT[2:])
+        plain = self.audit(self.data(1_000_000, kind="models"), *settings)
+        ours = [*plain, *(f"--alternative=model {number}" for number in range(1, 21))]
+        return line("20 alternatives, 1M rows", "itself without them", self.pairs(ours, plain), 3, megabytes=1000)
 
     def fairlearn(self) -> str:
         return self.beside_peer("100,000 rows in memory, 1,000 resamples", "fairlearn", 0.001)

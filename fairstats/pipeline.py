@@ -15,6 +15,7 @@ from fairstats.progress import Progress
 from fairstats.publishing.audit import Audit, Floor
 from fairstats.publishing.drivers import with_published_drivers
 from fairstats.publishing.publish import Published, floors, publish
+from fairstats.publishing.top import refuse_stated_totals
 from fairstats.results.audit import Results
 from fairstats.results.comparisons import Comparison
 from fairstats.results.review import Review
@@ -66,6 +67,9 @@ def _run(tallies: Mapping[str | None, tuple[Tally, Spec]], alpha: float, progres
             ranked = floor[name].without_raw_gap
             analysed[name] = analyse(each.tally, each.spec, each.rules, progress=progress, without_raw_gap=ranked)
     found = publish(weighed(analysed, alpha), audits, floor)
+    for name, results in found.audits.items():
+        with in_audit(name):
+            refuse_stated_totals(results)
     completed = {name: kind_of(each.spec).completed(found.audits[name], each.tally) for name, each in audits.items()}
     # Drivers split only what may be published: a withheld cost has no parts.
     for name, each in audits.items():

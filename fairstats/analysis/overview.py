@@ -83,6 +83,7 @@ def parts_by_split(results: Results) -> Iterator[Results]:
                 "amounts": own[2],
                 "comparisons": tuple(comparisons.get(labels, ())),
                 "amounts_across_splits": (),
+                "alternatives": tuple(each for each in results.alternatives or () if each.split == split) or None,
                 "further_tables": further or None,
                 "overview": found,
                 "hiding": results.hiding and _hiding_in(split, results.hiding, found),

@@ -7,6 +7,7 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 
 from fairstats._version import VERSION
+from fairstats.analysis.alternatives.assess import assess_alternatives
 from fairstats.analysis.assembly import analyses_of
 from fairstats.analysis.bias_audit.further import with_further_tables
 from fairstats.analysis.comparing import Tested
@@ -67,6 +68,8 @@ def analyse(
         amounts=found.amounts,
         amounts_across_splits=found.amounts_across_splits,
     )
+    if tally.other_ways:
+        results = results.model_copy(update={"alternatives": assess_alternatives(tally.other_ways, found.decisions)})
     if rules.pay_gap:
         results = results.model_copy(update={"pay_gap": statutory_measures(tally, spec, rules.pay_gap)})
     if rules.has_further_tables:

@@ -18,6 +18,7 @@ from fairstats.records import Caveat
 from fairstats.report import save, tables
 from fairstats.report.formats import check_format, render
 from fairstats.report.save import File
+from fairstats.results.alternatives import Alternative
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.availability import Availability
@@ -120,6 +121,11 @@ class AuditResult(Result[Results]):
     def questions(self) -> tuple[Question, ...]:
         """Those left open by `ask=False`."""
         return self._results.questions
+
+    @property
+    def alternatives(self) -> tuple[Alternative, ...]:
+        """With `alternative` or `component`: each other way to decide, for each group against its reference."""
+        return self._results.alternatives or ()
 
     @property
     def across_splits(self) -> tuple[Analysis, ...]:

@@ -14,7 +14,7 @@ class Question:
     """Its audit's name in a review."""
     settings: dict[str, Any]
     measure: tuple[str, ...] = ("decision",)
-    other_forms: tuple[str, ...] = ("score", "cutoff", "total", "not_selected_column", "count")
+    other_forms: tuple[str, ...] = ("score", "cutoff", "top", "total", "not_selected_column", "count")
     groups: tuple[str, ...] = ("by", "intersect", "eeo1", "ethnicity")
     people: tuple[str, ...] = ()
     scope: tuple[str, ...] = ("split", "id")
@@ -34,7 +34,7 @@ class Question:
 
 
 _OF_SEX = {"by": "The column of sexes.", "id": "Optional. Finds anyone who appears twice."}
-_WITH_STEPS = ("score", "cutoff", "total", "not_selected_column", "count", "stage", "furthest_stage")
+_WITH_STEPS = ("score", "cutoff", "top", "total", "not_selected_column", "count", "stage", "furthest_stage")
 
 QUESTIONS = {
     question.key: question

@@ -62,8 +62,9 @@ class YesNo(Record):
 class ScoreRule(Record):
     """How a score became a decision."""
 
-    rule: Public[Literal["at_or_above_cutoff", "above_median"]]
+    rule: Public[Literal["at_or_above_cutoff", "above_median", "top"]]
     value: Public[float]
+    """The cutoff, the median, or the number of places in each split."""
 
 
 class Repeats(Record):

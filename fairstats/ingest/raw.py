@@ -68,6 +68,9 @@ def distinct(coded: Sequence[tuple[Ints, int]]) -> tuple[Ints, Ints]:
     for codes, size in coded:
         if span * size >= 2**62:
             keys, span = _ranked(keys, span)
+            if span == len(keys):
+                # Every row is already apart from the others, and in its place.
+                break
         keys *= size
         keys += codes
         span *= size

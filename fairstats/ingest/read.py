@@ -15,6 +15,7 @@ from fairstats.ingest.columns import Mask
 from fairstats.ingest.joining.engines import join_in_engine
 from fairstats.ingest.joining.joiner import Joiner, Tables
 from fairstats.ingest.limits import LONGEST_CELL, MOST_ANALYSES
+from fairstats.ingest.meaning.alternatives import with_long_decimals_read
 from fairstats.ingest.meaning.attributes import too_many_groups
 from fairstats.ingest.meaning.build import build_tally, too_many_splits
 from fairstats.ingest.meaning.dates import without_times
@@ -137,6 +138,8 @@ def _read(inputs: Iterable[tuple[Reading, Iterator[RawTally]]], request: Request
     sources, parts, caveats = [], [], []
     for reading, batches in inputs:
         check = partial(_check_limits, reading=reading, request=request)
+        if reading.kind != "frame":
+            batches = map(partial(with_long_decimals_read, roles=request.wanted), batches)
         counts = accumulated(map(partial(_by_day, spec=spec), batches), check, latest=latest)
         if counts:
             counts, totals, notes = _without_totals(counts, request, reading)

@@ -14,7 +14,7 @@ _ROLES = (
     *("decision", "score", "furthest_stage", "stage", "count", "total", "not_selected_column", "by", "ethnicity"),
     *("birth_date", "keep", "drop", "split", "date_column", "id", "strata", "actual", "control", "age", "job_title"),
     *("also_selected", "expected", "amount", "bonus", "full_pay", "hours", "fte", "worker_category"),
-    *("pay_basis", "on_leave"),
+    *("pay_basis", "on_leave", "alternative", "component"),
     # Last, so that a column is a driver's only if nothing else reads it.
     "driver",
 )

@@ -8,6 +8,7 @@ import pandas as pd
 from fairstats.ingest.account import Account, Rows, Source
 from fairstats.ingest.currency import Signs
 from fairstats.ingest.drivers import DriverCounts
+from fairstats.ingest.alternatives import OtherWays
 from fairstats.ingest.exclusions import Fates
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.question import Question
@@ -79,5 +80,7 @@ class Tally:
     drivers: dict[str, DriverCounts] = field(default_factory=dict)
     possible_drivers: tuple[str, ...] = ()
     """Unused columns that seem to hold a place or a reason."""
+    other_ways: OtherWays | None = None
+    """Only with `alternative` or `component`."""
     questions: tuple[Question, ...] = ()
     """Those about these data that are still open."""

@@ -29,6 +29,8 @@ _Tried = dict[str, Outcome | None]
 def questioned(data: Any, spec: Spec, read: Ledger, sources: tuple[Source, ...], sample: Sample) -> Tally:
     """The tally, with its open questions, and with what was assumed among its caveats."""
     tally = build_tally(read.under(spec), sources, finds_sex_and_race=kind_of(spec).finds_sex_and_race)
+    # No conclusion depends on the alternatives, so no other reading need weigh them.
+    spec = spec.model_copy(update={"alternative": (), "component": ()})
     export = Export(data=data, spec=spec, read=read, tally=tally, sample=sample)
     tally = replace(tally, possible_drivers=possible_drivers(export.unused, has_decision=spec.has_decision))
     ignored = set(map(plain_key, spec.ignore))

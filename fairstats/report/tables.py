@@ -27,7 +27,7 @@ _FURTHER_KEYS = {
     "analyses.groups": ("strata", "adverse", "unknown", "unknown_selected"),
     "drivers.parts": ("age_threshold", "against", "stratum", "column"),
 }
-_READ_AS_TEXT = ("split", "accounted_for_by", "labels", "reasons", "methods")
+_READ_AS_TEXT = ("split", "accounted_for_by", "labels", "reasons", "methods", "weights")
 _NAMES = {
     "analyses.groups": "groups",
     "analyses.groups.within_strata.largest": "strata",

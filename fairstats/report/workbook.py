@@ -132,6 +132,8 @@ def _write_table(sheet: Any, rows: list[Row], spec: Spec, header: Any, style: An
     widths = [_width(name, rows) for name in names]
     if len(rows) > _MOST_ROWS or len(names) > _MOST_COLUMNS:
         raise InputError.of("too_large_for_excel", name=sheet.name)
+    # An alternative's name is the user's own.
+    codes = set(_CODES) - {"name"} if "moved_in" in names else set(_CODES)
     for across, name in enumerate(names):
         sheet.write_string(0, across, _HEADINGS.get(name) or _words(name), header)
         sheet.set_column(across, across, widths[across])
@@ -139,7 +141,7 @@ def _write_table(sheet: Any, rows: list[Row], spec: Spec, header: Any, style: An
             value = without_zero_p(name, row.get(name))
             # write_string, unlike write, never makes a formula or a link of a label.
             if isinstance(value, str):
-                sheet.write_string(down, across, _words(value) if name in _CODES else printable(value))
+                sheet.write_string(down, across, _words(value) if name in codes else printable(value))
             elif isinstance(value, bool):
                 sheet.write_boolean(down, across, value)
             elif value is not None:

@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from fairstats.ingest.account import Account, Rows, Source
 from fairstats.ingest.question import Question
 from fairstats.records import Caveat, Public, Record
+from fairstats.results.alternatives import Alternative
 from fairstats.results.amounts import Amounts
 from fairstats.results.availability import Availability
 from fairstats.results.bias_audit import TableSet
@@ -144,6 +145,8 @@ class Results(Record):
     amounts: tuple[Amounts, ...] = ()
     """With `amount`, a table for each attribute and split. `analyses` is then empty."""
     amounts_across_splits: tuple[Amounts, ...] = ()
+    alternatives: tuple[Alternative, ...] | None = None
+    """With `alternative` or `component`: each other way to decide, for each group. Withheld under `hide_under`."""
     further_tables: tuple[TableSet, ...] | None = None
     """Local Law 144: scoring rates beside a selection, cumulative tiers, and the splits pooled."""
     pay_gap: PayGap | None = None

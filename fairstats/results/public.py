@@ -129,7 +129,7 @@ class Summary(Public):
     template = "ll144.html"
 
     settings: SummarySettings
-    decided_by: Literal["decision", "cutoff", "median"]
+    decided_by: Literal["decision", "cutoff", "top", "median"]
     median: float | None = None
     """Set where the main tables give scoring rates."""
     has_stages: bool

@@ -34,10 +34,12 @@ class CutoffPoint(Record):
     """By group, against the analysis's reference; null where the ratio would divide by zero."""
     all_meet_threshold: bool
     """Whether every group would meet the threshold, against the reference that this cutoff would give."""
+    accuracy: float | None = None
+    """The share of decisions that would match the actual outcome, where that is known after both decisions."""
 
 
 class CutoffCurve(Record):
-    """Would another cutoff do better?"""
+    """What other cutoffs would give."""
 
     points: tuple[CutoffPoint, ...]
     every_score: bool

@@ -8,6 +8,7 @@ from fairstats.errors import InputError
 from fairstats.spec.model import Spec
 
 _FEWEST_RESAMPLES = 100
+_MOST_COMPONENTS = 4
 
 # A setting on the left does nothing without one of those on the right, and is refused so that it is not ignored.
 _NEEDS = {
@@ -15,6 +16,9 @@ _NEEDS = {
     "rejected": ("selected", "also_selected"),
     "also_selected": ("decision", "stage"),
     "cutoff": ("score",),
+    "top": ("score",),
+    "alternative": ("decision", "score", "stage"),
+    "component": ("decision", "score", "stage"),
     "classes": ("decision",),
     "furthest_stage": ("stage",),
     "total": ("decision", "stage"),
@@ -49,6 +53,9 @@ _CONFLICTS = {
     "total": ("not_selected_column", *_SUMMARY_TABLE_LACKS),
     "not_selected_column": ("stage", *_SUMMARY_TABLE_LACKS),
     "cutoff": ("decision", "stage"),
+    "top": ("cutoff", "decision", "stage"),
+    "alternative": ("total", "not_selected_column", "classes"),
+    "component": ("total", "not_selected_column", "classes"),
     "classes": ("selected", "also_selected", "stage", "actual", "benchmark", "split_benchmark"),
     "furthest_stage": ("decision", "selected", "also_selected"),
     "count": ("id",),
@@ -99,6 +106,8 @@ def _value_problems(spec: Spec) -> Iterator[InputError]:
         yield InputError.of("too_few_resamples", resamples=spec.resamples, fewest=_FEWEST_RESAMPLES)
     if spec.since and spec.until and spec.since > spec.until:
         yield InputError.of("dates_reversed", since=spec.since, until=spec.until)
+    if spec.component and not 2 <= len(spec.component) <= _MOST_COMPONENTS:
+        yield InputError.of("component_count", count=len(spec.component), most=_MOST_COMPONENTS)
     if spec.furthest_stage and len(spec.stage) < 2:
         yield InputError.of("too_few_stages")
     if spec.stage and spec.decision in spec.stage[:-1]:
@@ -133,6 +142,10 @@ def _role_problems(spec: Spec) -> Iterator[InputError]:
         for other in ("id", "count", "total", "not_selected_column", "ethnicity", "birth_date"):
             if among(column, (getattr(spec, other) or "",)):
                 yield InputError.of("driver_in_other_role", column=column, other=other)
+    for setting in ("alternative", "component"):
+        for column in getattr(spec, setting):
+            if among(column, (*spec.by, *filter(None, [spec.decision, spec.actual, spec.age]))):
+                yield InputError.of("alternative_in_other_role", column=column, setting=setting)
     for column in spec.category:
         if column not in spec.control:
             yield InputError.of("category_not_control", column=column)

@@ -64,6 +64,7 @@ class AuditKeywords(CompareKeywords, total=False):
     blank: Literal["no", "skip"] | None
     score: Label | None
     cutoff: float | None
+    top: int | None
     classes: bool | None
     stage: Labels | None
     furthest_stage: Label | None
@@ -116,6 +117,8 @@ class AuditKeywords(CompareKeywords, total=False):
     category: Labels | None
     driver: Labels | None
     tolerance: float | None
+    alternative: Labels | None
+    component: Labels | None
 
     input_format: Literal["csv", "xlsx", "xlsb", "xls", "ods", "parquet", "jsonl", "dta"] | None
     sheet: Label | None

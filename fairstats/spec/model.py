@@ -26,6 +26,7 @@ class Spec(
     sections.Document,
     sections.Reading,
     sections.Statistics,
+    sections.Alternatives,
     sections.Questions,
     sections.Doubts,
     sections.Scope,
@@ -69,11 +70,11 @@ class Spec(
         return self.report in ("uk-pay-gap", "eu-pay-gap")
 
     @property
-    def decided_by(self) -> Literal["decision", "cutoff", "median"]:
+    def decided_by(self) -> Literal["decision", "cutoff", "top", "median"]:
         """Where the yes comes from: a column of its own, or a score."""
         if self.decision or self.stage or not self.score:
             return "decision"
-        return "median" if self.cutoff is None else "cutoff"
+        return "top" if self.top else "median" if self.cutoff is None else "cutoff"
 
     @property
     def possible_age_columns(self) -> tuple[str, ...]:

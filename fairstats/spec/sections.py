@@ -53,6 +53,9 @@ class Decision(Section):
         None, "COL", "A score. With no decision, yes is a score at or over the cutoff, or above the median."
     )
     cutoff: float | None = _setting(None, "X", "The lowest score that counts as yes.")
+    top: int | None = _setting(
+        None, "N", "Yes is one of the N highest scores in its split, or a score tied with the last of them.", ge=1
+    )
     classes: bool = _setting(False, "", "The decision sorts people into classes: audit each class as a yes.")
     stage: Names = _setting((), "COL", "A yes/no step of the process, in order.")
     furthest_stage: Text | None = _setting(
@@ -169,6 +172,13 @@ class Questions(Section):
     driver: Names = _setting(
         (), "COL", "Say how much of each gap lies in each value of this column, such as a manager or a reason."
     )
+
+
+class Alternatives(Section):
+    """What would do better"""
+
+    alternative: Names = _setting((), "COL", "Another score, or another decision, for the same people.")
+    component: Names = _setting((), "COL", "A part of the score. Other weightings of two to four parts are tried.")
 
 
 class Statistics(Section):
@@ -314,7 +324,7 @@ class EuropeanPayGap(Section):
 
 
 SECTIONS = (
-    *(Decision, Amount, OtherTables, Groups, Scope, Doubts, Questions, Statistics, Reading, Document),
+    *(Decision, Amount, OtherTables, Groups, Scope, Doubts, Questions, Alternatives, Statistics, Reading, Document),
     *(LocalLaw144, Layoff, PayGap, BritishPayGap, EuropeanPayGap),
 )
 ALIASES = {"organization": "organisation"}

@@ -74,7 +74,7 @@ def test_many_analyses_say_how_many_alarms_chance_would_give():
 
 
 def test_a_question_is_asked_only_where_it_bears_on_a_finding():
-    small, unknowns, cutoff = "Could this sample have shown", "those who declined to say", "another cutoff do better"
+    small, unknowns, cutoff = "Could this sample have shown", "those who declined to say", "How do the scores differ?"
     clear = full_text(sample("two_groups"))
     assert not any(question in clear for question in (small, unknowns, cutoff))
     assert "the lack of significance says little" in full_text(compared({"A": (3, 8), "B": (16, 25)}))

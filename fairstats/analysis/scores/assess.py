@@ -15,7 +15,7 @@ from fairstats.analysis.selection.roles import Roles, pick_reference
 from fairstats.inference.clustered import deflated_p
 from fairstats.inference.results import Effort, PValue
 from fairstats.inference.scores import rank_sum_test, standardised_difference, welch_test
-from fairstats.ingest.tally import SCORE
+from fairstats.ingest.tally import ACTUAL, SCORE
 from fairstats.metrics.counts import Counts
 from fairstats.metrics.ratios import impact_ratio, meets_threshold
 from fairstats.metrics.scores import ScoreCounts
@@ -52,10 +52,11 @@ def compare_scores(
     cutoffs = _cutoffs(everyone, used, most)
     rates = everyone.selected_at(cutoffs) / everyone.n
     selected = {name: group.selected_at(cutoffs).tolist() for name, group in groups.items()}
-    points = []
+    points, accuracy = [], _accuracy(pool, scores, cutoffs)
     for at, each in enumerate(cutoffs.tolist()):
         counts = {name: Counts(selected[name][at], group.n) for name, group in groups.items()}
-        points.append(_point(each, rates[at], counts, reference, context.is_fixed, options))
+        point = _point(each, rates[at], counts, reference, context.is_fixed, options)
+        points.append(point.model_copy(update={"accuracy": accuracy[at]}) if accuracy else point)
     curve = CutoffCurve(points=tuple(points), every_score=len(everyone.values) <= most, used=used)
     return Scores(figures, curve if len(points) > 1 else None)
 
@@ -92,6 +93,18 @@ def _cutoffs(everyone: ScoreCounts, used: float | None, most: int) -> NDArray[np
         values = values[np.searchsorted(everyone.weights.cumsum(), everyone.n * np.arange(1, most) / most, "right")]
     # A cutoff at the lowest score selects everyone, which is no alternative.
     return np.unique([*values[values > everyone.values[0]], *([] if used is None else [used])])
+
+
+def _accuracy(pool: Pool, scores: NDArray[np.float64], cutoffs: NDArray[np.float64]) -> list[float] | None:
+    """Outcomes that are known after only one decision cannot judge another cutoff."""
+    if ACTUAL not in pool.all_cells:
+        return None
+    actual = pool.all_cells[ACTUAL].to_numpy(dtype=np.int8, na_value=-1)[pool.rows]
+    if len(np.unique(pool.yes[actual >= 0])) < 2:
+        return None
+    had, lacked = (ScoreCounts(scores[actual == each], pool.people[actual == each]) for each in (1, 0))
+    right = had.selected_at(cutoffs) + lacked.n - lacked.selected_at(cutoffs)
+    return list((right / (had.n + lacked.n)).tolist())
 
 
 def _point(

@@ -11,7 +11,7 @@ from fairstats.spec import Spec
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SelectionOptions:
     adverse: bool
-    decided_by: Literal["decision", "cutoff", "median"]
+    decided_by: Literal["decision", "cutoff", "top", "median"]
     threshold: float
     alpha: float
     adjust: bool

@@ -11,10 +11,11 @@ import pandas as pd
 
 from fairstats.errors import InputError
 from fairstats.ingest import tally
-from fairstats.ingest.account import Account, Rows, Source, YesNo
+from fairstats.ingest.account import Account, Rows, ScoreRule, Source, YesNo
 from fairstats.ingest.columns import Floats, Ints, Mask
 from fairstats.ingest.labels import tidy
 from fairstats.ingest.limits import MOST_ANALYSES
+from fairstats.ingest.meaning.alternatives import at_their_best, read_other_ways
 from fairstats.ingest.meaning.amounts import check_one_unit
 from fairstats.ingest.meaning.answers import MOST_VALUES, NO, OPEN, YES, Answers, read_answers
 from fairstats.ingest.meaning.attributes import attributes, names_present
@@ -28,6 +29,7 @@ from fairstats.ingest.meaning.outcomes import Outcomes, decided_by_score, people
 from fairstats.ingest.meaning.repeats import settle_repeats
 from fairstats.ingest.meaning.scope import NO_DATE, ages_in_years, apply_scope, periods
 from fairstats.ingest.meaning.units import amount_unit, signs_shown
+from fairstats.ingest.meaning.top import among_the_top
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.raw import distinct, summed
 from fairstats.ingest.request import setting_for
@@ -57,6 +59,7 @@ def build_tally(
     splits = _splits(ledger, dates)
     traits, labelled, actual = _other_traits(ledger, outcomes)
     settled = signs = None
+    had_rows = ledger.live
     if spec.id:
         merits = [*reversed(outcomes.steps), *([] if outcomes.scores is None else [outcomes.scores])]
         others = [trait.codes if isinstance(trait, Labelled) else trait for trait in traits.values()]
@@ -72,8 +75,11 @@ def build_tally(
         if not signs.mixed:
             check_one_unit(ledger, spec.amount, rates, split)
 
-    cells, people, steps = _people(ledger, outcomes)
     score_rule = None
+    if spec.top and outcomes.scores is not None:
+        outcomes.steps = [among_the_top(ledger, spec.top, outcomes.scores, list(splits.values()))]
+        score_rule = ScoreRule(rule="top", value=spec.top)
+    cells, people, steps = _people(ledger, outcomes)
     if outcomes.scores is not None and not steps and not outcomes.classes:
         chosen, score_rule = decided_by_score(ledger, outcomes.scores[cells], people)
         steps = [chosen.astype(np.int8)]
@@ -91,6 +97,12 @@ def build_tally(
     table, cell_of = _collapsed(columns, people)
     drivers = {} if with_positions else read_drivers(ledger, rows_read, cells, cell_of, people)
     patterns = _patterns(settled.person[cells], cell_of, people) if settled else None
+    other_ways = None
+    if spec.alternative or spec.component:
+        source = ledger
+        if settled and spec.repeats == "once":
+            source = at_their_best(ledger, had_rows, settled.person, list(splits.values()), outcomes.answers)
+        other_ways = read_other_ways(source, outcomes.answers, cells, people, steps[-1] == YES, cell_of)
     labelled = groups | {name: splits[name] for name in spec.split} | labelled
     account = Account(
         people=int(people.sum()),
@@ -112,6 +124,7 @@ def build_tally(
         caveats=tuple(ledger.caveats),
         patterns=patterns,
         drivers=drivers,
+        other_ways=other_ways,
         tries=settled.tries if settled else {},
         fates=count_fates(ledger, rows_read, outcomes, score_rule, named | traits, settled),
         signs=signs,

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from fairstats.report.digest import Caution
 from fairstats.report.phrases import Content
 from fairstats.report.sections import SectionRow
+from fairstats.report.views.alternatives import AlternativesView
 from fairstats.report.views.amount_gap import AmountGap
 from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
@@ -44,6 +45,7 @@ Controlled = Literal["remains", "unknown", "accounted_for"]
 Step = Literal[
     "hidden",
     "drivers",
+    "alternatives",
     "filter",
     "stage",
     "cause",
@@ -264,6 +266,13 @@ class FirstPage:
         return next(each for each in self._audits if each.name == self.lead.audit).results.possible_drivers or ()
 
     @property
+    def alternatives(self) -> Content:
+        """What they found, in the audit of the strongest conclusion that has any."""
+        audits = {audit.name: audit for audit in self._audits if audit.results.alternatives}
+        name = next((each.audit for each in self.strong if each.audit in audits), next(iter(audits), None))
+        return AlternativesView(audits[name]).step if audits else None
+
+    @property
     def steps(self) -> list[Step]:
         lead = self.lead if self.lead and self.lead.found.strength != "weak" else None
         spec = lead.settings if lead else self._audits[0].settings
@@ -272,6 +281,7 @@ class FirstPage:
         applies: dict[Step, object] = {
             "hidden": self.hides_findings,
             "drivers": self.drivers,
+            "alternatives": self.alternatives,
             "stage": lead and lead.subject.stage is not None and lead.topic != "criterion",
             "errors": lead and lead.topic == "criterion",
             "cause": lead and is_strong and lead.subject.stage is None and lead.topic != "criterion",

@@ -54,6 +54,7 @@ class MethodsView:
             say("criteria", when=any(analysis.prediction for analysis in brief)),
             say("power", when=any(group.power for group in groups) and (self._is_full or not has_strong)),
             say("scores", when=any(spec.score for spec in specs)),
+            say("alternatives", when=any(each.alternatives for each in results)),
             say("benchmarks", when=has_benchmarks),
             say("changes", when=any(change.p is not None for each in results for change in each.changes or ())),
             self._further if self._is_full else None,

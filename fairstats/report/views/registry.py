@@ -5,6 +5,7 @@ from functools import partial
 from types import SimpleNamespace
 
 from fairstats.report.views import (
+    alternatives,
     amount_exhibits,
     analysis,
     appendix,
@@ -42,6 +43,7 @@ _VIEWS: dict[str, Callable[..., object]] = {
     "drivers": drivers.drivers_of,
     "robustness": robustness.RobustnessView,
     "scores": scores.ScoresView,
+    "alternatives": alternatives.AlternativesView,
     "fairness": fairness.FairnessView,
     "controls": controls.ControlsView,
     "profiles": controls.ProfilesView,

@@ -1,17 +1,19 @@
-"""Would another cutoff do better? What a section shows of its scores."""
+"""What a section shows of its scores, and of other cutoffs."""
 
 from fairstats.report.chart_model import Chart
 from fairstats.report.digest import reasons
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.sections import Section, worst_groups
-from fairstats.report.table_model import Row, Table, missing_figures
+from fairstats.report.table_model import Column, Row, Table, missing_figures
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.rate_charts import cutoff_chart
 from fairstats.results.comparisons import Comparison
 from fairstats.results.groups import Group
-from fairstats.results.scores import CutoffCurve, ScoreComparison
+from fairstats.results.scores import CutoffCurve, CutoffPoint, ScoreComparison
 
 _MOST_LINES = 5
+_SHIFTS = (0.05, 0.1)
+"""The other cutoffs listed give a yes to about these shares of everyone more, and fewer."""
 say = Wording("questions")
 
 
@@ -33,29 +35,43 @@ class ScoresView:
 
     @property
     def answer(self) -> Content:
-        analysis, worst = self._analysis, self._compared[0]
+        worst = self._compared[0]
         found = self._comparison(worst)
         is_told = found and found.p is not None and worst.scores and worst.scores.standardised_difference is not None
         means = "means_differ" if found and found.is_significant else "means_not_shown_to_differ"
-        return [
-            self._cutoffs(analysis.cutoffs) if analysis.cutoffs else None,
-            say(means, worst, found, when=is_told),
-            say("ignores_strata", when=self._section.pooled),
-        ]
+        return [say(means, worst, found, when=is_told), say("ignores_strata", when=self._section.pooled)]
 
-    def _cutoffs(self, curve: CutoffCurve) -> Content:
-        # A cutoff that gives everyone the same decision meets any benchmark, and decides nothing.
-        tried = [point for point in curve.points if 0 < point.rate < 1]
-        better, used = [point for point in tried if point.all_meet_threshold], curve.used
-        if not better:
-            return say("no_cutoff", curve, len(tried))
-        nearest = [say("used_is_among_them", when=used is not None)]
-        if used is not None and all(point.cutoff != used for point in better):
-            below = [say("nearest_cutoff", "below", point) for point in better if point.cutoff < used]
-            above = [say("nearest_cutoff", "above", point) for point in better if point.cutoff > used]
-            nearest = below[-1:] + above[:1]
-        bad_outcome = say("ratios_rise", when=self._audit.settings.adverse)
-        return [say("some_cutoffs", curve, len(tried), len(better)), nearest, bad_outcome]
+    @property
+    def cutoffs(self) -> Table | None:
+        """A few on each side of the one used. None is recommended, since each changes how many get a yes."""
+        if (curve := self._analysis.cutoffs) is None:
+            return None
+        show, analysis, groups = self._audit.show, self._analysis, self._compared[:_MOST_LINES]
+        points, rows = _near(curve, analysis.selected or 0, analysis.n or 1), []
+        for point in points:
+            cells = {f"of {each.group}": show.ratio(point.ratios.get(each.group)) for each in groups}
+            cells |= {"reaching": show.percent(point.rate), "matching": show.percent(point.accuracy)}
+            is_used = point.cutoff == curve.used
+            label = say("cutoff_used", point) if is_used else show.plain(point.cutoff)
+            rows.append(Row(label, cells, kind="total" if is_used else None))
+        has_accuracy = any(point.accuracy is not None for point in points)
+        return Table(
+            say("cutoffs"),
+            [
+                *(Column(key, say(key)) for key in ("cutoff", "reaching")),
+                *(Column(f"of {each.group}", self._audit.words.group(each.group, analysis.by)) for each in groups),
+                has_accuracy and Column("matching", say("matching")),
+            ],
+            rows,
+            [
+                [
+                    say("cutoffs_differ"),
+                    say("ratios_rise", when=analysis.adverse),
+                    say("matches_outcome", when=has_accuracy),
+                ]
+            ],
+            style="figures small",
+        )
 
     @property
     def table(self) -> Table:
@@ -103,3 +119,12 @@ class ScoresView:
             return None
         caption = Wording("figures")("cutoffs", self._analysis, len(self._compared) <= _MOST_LINES)
         return cutoff_chart(self._audit, curve, [group.group for group in self._compared[:_MOST_LINES]], caption)
+
+
+def _near(curve: CutoffCurve, selected: int, n: int) -> list[CutoffPoint]:
+    now, kept = selected / n, {curve.used}
+    for sign in (1, -1):
+        side = [point for point in curve.points if 0 < point.rate < 1 and sign * (point.rate - now) * n > 0.5]
+        for shift in _SHIFTS if side else ():
+            kept.add(min((abs(point.rate - now - sign * shift), point.cutoff) for point in side)[1])
+    return [point for point in curve.points if point.cutoff in kept]

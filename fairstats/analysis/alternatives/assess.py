@@ -1,0 +1,124 @@
+"""Each alternative against the present decision, for each group against its reference."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from fairstats.analysis.alternatives.accuracy import Accuracy
+from fairstats.analysis.alternatives.candidates import Candidate, candidates
+from fairstats.analysis.measured import Measured
+from fairstats.analysis.selection.options import SelectionOptions
+from fairstats.analysis.selection.repeats import as_copies
+from fairstats.errors import InputError
+from fairstats.inference.paired import Paired, impact_of, ratio_change_interval
+from fairstats.ingest.alternatives import OtherWays
+from fairstats.ingest.columns import Ints
+from fairstats.ingest.raw import distinct
+from fairstats.metrics.counts import Counts
+from fairstats.metrics.ratios import impact_ratio
+from fairstats.records import Undefined, attempt
+from fairstats.results.alternatives import Alternative
+
+_MOST_RESULTS = 100_000
+
+
+def assess_alternatives(ways: OtherWays, decisions: Sequence[Measured]) -> tuple[Alternative, ...]:
+    """They are set against the final decision, without strata."""
+    tables = [each for each in decisions if each.is_final and not each.strata and _others(each)]
+    tried, comparisons = candidates(ways), sum(len(_others(each)) for each in tables)
+    if (searched := len(tried) * comparisons) > _MOST_RESULTS:
+        raise InputError.of("too_many_alternatives", candidates=len(tried), comparisons=comparisons, most=_MOST_RESULTS)
+    splits = [list(own) for _, own in groupby(tables, lambda each: each.pool.split)]
+    if not splits:
+        return ()
+    split_of = np.full(len(tables[0].pool.all_cells), len(splits), np.int16)
+    for at, (first, *_) in enumerate(splits):
+        split_of[first.pool.rows] = at
+    places = split_of[ways.cell]
+    entries = np.split(np.argsort(places, kind="stable"), np.bincount(places).cumsum())
+    return tuple(
+        each for own, its in zip(splits, entries, strict=False) for each in _in_split(own, ways, its, tried, searched)
+    )
+
+
+def _others(table: Measured) -> list[str]:
+    reference = table.context.reference
+    return [name for name in table.rates.roles.compared if name != reference] if reference is not None else []
+
+
+def _in_split(
+    tables: Sequence[Measured], ways: OtherWays, entries: Ints, tried: Sequence[Candidate], searched: int
+) -> Iterator[Alternative]:
+    pool, options = tables[0].pool, tables[0].options
+    cell, people = ways.cell[entries], ways.people[entries].astype(float)
+    yes, as_now = pool.step.yes[cell], pool.everyone.selected
+    # People are counted once for each candidate, by profile: their present decision and their group in every table.
+    groups = [(each.pool.grouping.codes[cell] + 1, len(each.pool.grouping.names) + 1) for each in tables]
+    profile, examples = distinct([(yes.astype(np.int8), 2), *groups])
+    accuracy = Accuracy(pool.all_cells, cell, people, yes)
+    # A person's rows may be near copies, which is the most that repeats can cost.
+    effects = [as_copies(each.pool.members) for each in tables]
+    largest = max((effect for each in effects for effect in each.values()), default=1.0)
+
+    counted = []
+    for candidate in tried:
+        ranks = candidate.ranks(entries)
+        chosen = candidate.chosen(ranks, people, as_now)
+        counts = np.bincount(profile, people * chosen)
+        scores = None if candidate.kind == "decision" else ranks
+        whole = accuracy.of(scores, chosen, alpha=options.alpha, design_effect=largest)
+        whole |= {"name": candidate.name, "kind": candidate.kind, "weights": candidate.weights, "searched": searched}
+        counted.append((counts, whole | {"total_selected": int(counts.sum()), "present_total_selected": as_now}))
+
+    for table, (codes, _), effect in zip(tables, groups, effects, strict=True):
+        grouping, against = table.pool.grouping, table.context.reference or ""
+        place = {"by": grouping.by, "split": pool.split, "age_threshold": grouping.age_threshold, "against": against}
+        sides = {}
+        for name in table.rates.roles.compared:
+            own, now = codes[examples] == grouping.names.index(name) + 1, table.pool.groups[name]
+            kept = own & yes[examples]
+            sides[name] = [Paired(now.n, now.selected, int(each @ own), int(each @ kept)) for each, _ in counted]
+        for name in _others(table):
+            repeats = max(effect.get(name, 1.0), effect.get(against, 1.0))
+            for (_, whole), group, reference in zip(counted, sides[name], sides[against], strict=True):
+                yield Alternative(**whole, **place, group=name, **_change(group, reference, options, searched, repeats))
+
+
+def _change(
+    group: Paired, reference: Paired, options: SelectionOptions, searched: int, effect: float
+) -> dict[str, Any]:
+    adverse = options.adverse
+    before = attempt(impact_ratio, *(Counts(each.present, each.n) for each in (group, reference)), adverse=adverse)
+    after = attempt(impact_ratio, *(Counts(each.other, each.n) for each in (group, reference)), adverse=adverse)
+    top, bottom = (reference, group) if adverse else (group, reference)
+    alone, in_search = (
+        attempt(ratio_change_interval, top, bottom, alpha=options.alpha / tries, design_effect=effect)
+        for tries in (1, searched)
+    )
+    gained, lost = group.other - group.both, group.present - group.both
+    change: float | Undefined
+    impact = "unclear"
+    if isinstance(before, Undefined):
+        change = before
+    elif isinstance(after, Undefined):
+        change = after
+    else:
+        change = float(after - before)
+        impact = impact_of(float(before), float(after), in_search) if in_search else impact
+    return {
+        "n": group.n,
+        "selected": group.other,
+        "present_selected": group.present,
+        "against_n": reference.n,
+        "against_selected": reference.other,
+        "impact_ratio": after,
+        "present_ratio": before,
+        "change": change,
+        "change_interval": alone,
+        "search_interval": in_search,
+        "moved_in": lost if adverse else gained,
+        "moved_out": gained if adverse else lost,
+        "impact": impact,
+    }

@@ -1,0 +1,29 @@
+"""A yes for the highest scores in each split."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fairstats.ingest.columns import Floats, Ints
+from fairstats.ingest.meaning.answers import OPEN
+from fairstats.ingest.meaning.groups import Labelled
+from fairstats.ingest.meaning.ledger import Ledger
+from fairstats.ingest.meaning.outcomes import people_per_row
+from fairstats.ingest.raw import distinct, summed
+
+
+def among_the_top(ledger: Ledger, top: int, scores: Floats, splits: Sequence[Labelled]) -> Ints:
+    """Each cell's answer. Those left out take no place, and have the answer that their split's line would give."""
+    people = ledger.rows * people_per_row(ledger, ledger.spec.count) if ledger.spec.count else ledger.rows
+    one = (np.zeros(len(people), np.intp), 1)
+    split, examples = distinct([one, *((each.codes + 1, len(each.names) + 1) for each in splits)])
+    sizes = summed(split, people, len(examples))
+    order = np.lexsort([-scores, split])
+    ahead = np.cumsum(people[order]) - people[order] - (np.cumsum(sizes) - sizes)[split[order]]
+    placed = order[(ahead < top) & (people[order] > 0)]
+    lines = np.full(len(examples), np.inf)
+    np.minimum.at(lines, split[placed], scores[placed])
+    is_yes = scores >= lines[split]
+    if (summed(split, people * is_yes, len(examples)) > top).any():
+        ledger.note("tied_at_top", top=top)
+    return np.where(np.isnan(scores), OPEN, is_yes).astype(np.int8)

@@ -1,0 +1,141 @@
+"""What the documents say of alternatives, and which documents never do."""
+
+import json
+import zipfile
+from functools import cache
+
+import pytest
+
+import fairstats
+from tests.analysis.test_alternatives import BY_DECISION, BY_SCORE, MODELS, applicants
+from tests.report.samples import first_page, pages_of, report_text, text_of
+
+
+@cache
+def weighed(*models):
+    return fairstats.audit(applicants(), alternative=models, actual="good", **BY_SCORE)
+
+
+def test_page_one_names_the_alternative_that_harms_nobody():
+    page = first_page(weighed(*MODELS)._results)
+
+    assert "Weigh “fair_v2.1” with counsel: it would move the ratio for Black people against White people" in page
+    assert "whether an alternative would serve" not in page
+
+
+def test_one_groups_gain_is_told_with_anothers_loss():
+    results = weighed("swap")._results
+
+    assert "It lowers the ratio for Asian people" in first_page(results)
+    assert "One group’s gain is another’s loss" in report_text(results)
+    assert "Under “swap”, the gap would narrow for Black people, but" in report_text(weighed(*MODELS)._results)
+
+
+def test_nothing_is_claimed_for_an_alternative_that_changes_nothing():
+    results = weighed("same")._results
+
+    assert "The alternative tried is not shown to narrow a gap" in first_page(results)
+    assert "Weigh" not in first_page(results)
+
+
+def test_to_put_the_reference_below_the_benchmark_is_no_cure():
+    data = applicants().assign(over=lambda d: d.now + 14 * (d.race == "Black"))
+    results = fairstats.audit(data, alternative="over", **BY_SCORE)._results
+    text = report_text(results)
+
+    assert "Weigh" not in first_page(results)
+    assert "Reversed" in text
+    assert "lower the ratio for White people against Black people" in text
+    assert "Nothing is known of whether it would serve as well" in text
+
+
+def test_decisions_are_judged_by_how_many_match_the_outcome():
+    data = applicants().assign(draft=lambda d: d["fair_v2.1"] > 50)
+    text = report_text(fairstats.audit(data, alternative=["draft", "swap"], actual="good", **BY_DECISION)._results)
+
+    assert f"match the outcome is {(data.draft == data.good).mean():.1%}" in text
+    assert f"a yes to {data.draft.sum()} applicants in all, where {data.hired.sum()} have one now" in text
+
+
+def test_no_cutoff_is_proposed():
+    text = report_text(weighed("same")._results)
+
+    assert "Another cutoff changes how many get a yes" in text
+    assert "Matches outcome" in text
+    assert "The nearest" not in text
+
+
+@pytest.mark.parametrize("form", ["html", "md", "docx", "xlsx", "json", pytest.param("pdf", marks=pytest.mark.slow)])
+def test_every_format_has_every_alternative(tmp_path, form):
+    path = weighed(*MODELS).save(tmp_path / f"report.{form}")
+    if form in ("docx", "xlsx"):
+        with zipfile.ZipFile(path) as file:
+            text = file.read("word/document.xml" if form == "docx" else "xl/sharedStrings.xml").decode()
+    else:
+        text = " ".join(pages_of(path.read_bytes())) if form == "pdf" else path.read_text("utf-8").replace("\\", "")
+
+    assert "fair_v2.1" in text
+    assert "Fair v2" not in text
+    assert {"xlsx": "Moved in", "json": "moved_in"}.get(form, "Narrower") in text
+
+
+def test_the_frame_and_the_terminal_have_them():
+    frame = weighed(*MODELS).to_frame("alternatives")
+
+    assert set(frame.name) == set(MODELS)
+    assert {"change_interval_low", "auc_change_interval_high", "moved_in", "impact"} <= set(frame)
+    assert "Of the 3 alternatives tried, 2 would narrow" in weighed(*MODELS).summary(width=300)
+
+
+def test_verify_checks_them(tmp_path):
+    result = weighed(*MODELS)
+    assert fairstats.verify(result.save(tmp_path / "report.html"), applicants())
+
+    edited = result.to_dict()
+    edited["alternatives"][0]["moved_in"] += 1
+    (tmp_path / "edited.json").write_text(json.dumps(edited))
+    checked = fairstats.verify(tmp_path / "edited.json", applicants())
+    assert not checked
+    assert "moved_in" in str(checked)
+
+
+def test_hiding_withholds_them_and_says_so():
+    result = fairstats.audit(applicants(), alternative=MODELS, hide_under=5, **BY_SCORE)
+
+    assert "alternatives" not in result.to_dict()
+    assert "What would do better" not in report_text(result._results)
+    assert "the alternatives" in report_text(result._results)
+
+
+@pytest.mark.filterwarnings("ignore:The summary is marked DRAFT")
+def test_a_public_summary_is_the_same_without_them(tmp_path):
+    data = applicants().assign(sex=["Female", "Male"] * 450).replace({"race": {"Asian": "Hispanic or Latino"}})
+    settings = {"report": "ll144", "score": "now", "top": 300, "by": ["sex", "race"], "resamples": 0, "ask": False}
+    plain = fairstats.audit(data, **settings).save(tmp_path / "plain.html")
+    more = fairstats.audit(data, alternative=MODELS, **settings).save(tmp_path / "more.html")
+
+    assert more.read_bytes() == plain.read_bytes()
+    assert b"a fixed number of the highest scores" in plain.read_bytes()
+
+
+def test_a_splits_report_has_only_its_own(tmp_path):
+    result = fairstats.audit(applicants(), alternative="swap", split="site", **BY_SCORE)
+    result.save_splits(tmp_path, formats=["json", "md"])
+    part = json.loads((tmp_path / "north.json").read_text("utf-8"))
+
+    assert [each["split"] for each in part["alternatives"]] == [{"site": "North"}] * 2
+
+
+def test_a_review_has_each_audits_alternatives(run, tmp_path):
+    applicants().to_csv("data.csv", index=False)
+    audit = 'data = "data.csv"\ndecision = "hired"\nby = "race"\nresamples = 0\n'
+    (tmp_path / "review.toml").write_text(
+        f'ask = false\n[audits.Plain]\n{audit}[audits.Hires]\n{audit}alternative = ["fair_v2.1"]\n'
+    )
+
+    assert run("review", "review.toml", "-o", "review.html", "-o", "review.xlsx").status == 0
+    text = text_of((tmp_path / "review.html").read_text("utf-8"))
+    assert "Hires: Weigh “fair_v2.1” with counsel" in text
+    assert "Hires · What would do better?" in text
+    assert "Plain · What would do better?" not in text
+    assert run("verify", "review.html", "data.csv").status == 0
