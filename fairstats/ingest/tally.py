@@ -6,9 +6,9 @@ from typing import Literal, TypeAlias
 import pandas as pd
 
 from fairstats.ingest.account import Account, Rows, Source
+from fairstats.ingest.alternatives import OtherWays
 from fairstats.ingest.currency import Signs
 from fairstats.ingest.drivers import DriverCounts
-from fairstats.ingest.alternatives import OtherWays
 from fairstats.ingest.exclusions import Fates
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.question import Question

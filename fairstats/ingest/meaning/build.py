@@ -28,8 +28,8 @@ from fairstats.ingest.meaning.matching import note_matching
 from fairstats.ingest.meaning.outcomes import Outcomes, decided_by_score, people_per_row, read_outcomes
 from fairstats.ingest.meaning.repeats import settle_repeats
 from fairstats.ingest.meaning.scope import NO_DATE, ages_in_years, apply_scope, periods
-from fairstats.ingest.meaning.units import amount_unit, signs_shown
 from fairstats.ingest.meaning.top import among_the_top
+from fairstats.ingest.meaning.units import amount_unit, signs_shown
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.raw import distinct, summed
 from fairstats.ingest.request import setting_for
