@@ -97,9 +97,10 @@ def test_alpha_is_divided_by_the_alternatives_times_the_comparisons():
     assert searched.search_interval == pytest.approx(alone.change_interval)
 
 
-def test_long_decimals_in_a_file_give_what_the_frame_gives(tmp_path):
+@pytest.mark.parametrize("form", [{}, {"sep": ";", "decimal": ",", "encoding": "utf-8-sig"}])
+def test_long_decimals_in_a_file_give_what_the_frame_gives(tmp_path, form):
     data = applicants(3_000).assign(model=lambda d: d.swap / 7 + (d.index % 2) * d.index / 70_001)
-    data.to_csv(tmp_path / "data.csv", index=False)
+    data.to_csv(tmp_path / "data.csv", index=False, **form)
     of_frame, of_file = (
         fairstats.audit(each, alternative="model", **BY_SCORE) for each in (data, tmp_path / "data.csv")
     )

@@ -54,7 +54,7 @@ def test_decisions_are_judged_by_how_many_match_the_outcome():
     text = report_text(fairstats.audit(data, alternative=["draft", "swap"], actual="good", **BY_DECISION)._results)
 
     assert f"match the outcome is {(data.draft == data.good).mean():.1%}" in text
-    assert f"a yes to {data.draft.sum()} applicants in all, where {data.hired.sum()} have one now" in text
+    assert f"a yes to {data.draft.sum()} applicants in all, against {data.hired.sum()} now" in text
 
 
 def test_no_cutoff_is_proposed():

@@ -51,6 +51,11 @@ def _nearness(ratio: float | None) -> float:
     return min(ratio, 1 / ratio) if ratio else 0.0
 
 
+def _chooses_as_many(each: Alternative) -> bool:
+    """To give everyone a yes would bring any ratio to 1."""
+    return abs(each.total_selected - each.present_total_selected) <= _NOTABLE_CHANGE * each.present_total_selected
+
+
 def _place(each: Alternative | Subject) -> tuple[object, ...]:
     return each.by, tuple(each.split.items()), each.age_threshold, each.group
 
@@ -97,11 +102,17 @@ class AlternativesView:
     def _best(self) -> Alternative:
         """One that is shown to help, at no cost that is shown, comes before one with a better ratio."""
 
-        def merit(each: Alternative) -> tuple[bool, bool, bool, float]:
+        def merit(each: Alternative) -> tuple[bool, bool, bool, bool, float]:
             helps, accuracy = self._helps(each), accuracy_of(each, self._measure)
             spares_others = not any(map(self._harms, self._by_name[each.name]))
             serves = not (accuracy and accuracy.verdict == "lower")
-            return helps, helps and spares_others, helps and serves, _nearness(each.impact_ratio)
+            return (
+                helps,
+                helps and spares_others,
+                helps and serves,
+                _chooses_as_many(each),
+                _nearness(each.impact_ratio),
+            )
 
         return max(self._comparisons[0], key=merit)
 
@@ -167,12 +178,11 @@ class AlternativesView:
             helping = next((each for rows in self._comparisons for each in rows if self._helps(each)), None)
             return [say("step_none", best, len(self._comparisons[0])), say("step_elsewhere", helping, when=helping)]
         accuracy = accuracy_of(best, self._measure)
-        change = abs(best.total_selected - best.present_total_selected)
         harmed = next(filter(self._harms, self._losers), None)
         return [
             say("step", best),
             say(f"step_accuracy.{accuracy.verdict if accuracy else 'unknown'}"),
-            say("step_number", best, when=change > _NOTABLE_CHANGE * best.present_total_selected),
+            say("step_number", best, when=not _chooses_as_many(best)),
             say("step_harms", harmed) if harmed else say("step_may_harm", when=self._losers),
         ]
 
