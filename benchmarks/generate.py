@@ -4,11 +4,13 @@ Usage: python benchmarks/generate.py ROWS FILE.csv|FILE.parquet [KEYS.csv]
 
 With KEYS.csv, sex and race go there, in a table of candidates a tenth as long. A FILE whose name starts with
 "borrowers" gets columns to control for, one that starts with "employees" gets pay, and one that starts with "models"
-gets 21 models' scores and the actual outcome.
+gets 21 models' scores and the actual outcome. With "bosses" the pay has 1,500 job titles and 1,500 managers, and
+with "sites" 2,000 titles and 1,000 sites.
 """
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -104,6 +106,27 @@ def models(rows: int) -> Iterator[pa.Table]:
         yield batch.append_column("succeeded", pa.array(draw.logistic(merit) > 0))
 
 
+def two_controls(rows: int, jobs: int, others: int) -> Iterator[pa.Table]:
+    """Pay follows the job and a second control. It also differs between 200 groups, which make 20 families."""
+    draw = np.random.default_rng(SEED)
+    sex, job, other, group = (draw.integers(count, size=rows) for count in (2, jobs, others, 200))
+    effects = (draw.normal(0, spread, len(np.bincount(codes)))[codes] for codes, spread in ((job, 0.3), (other, 0.05)))
+
+    def named(word: str, codes: np.ndarray) -> pa.Array:
+        return pa.array([f"{word} {number}" for number in range(codes.max() + 1)]).take(codes)
+
+    yield pa.table(
+        {
+            "sex": pa.array(["Female", "Male"]).take(sex),
+            "job": named("Job", job),
+            "other": named("Place", other),
+            "groups200": named("Group", group),
+            "groups20": named("Family", group // 10),
+            "pay": draw.lognormal(10.8 + sum(effects) + 0.03 * sex + group / 2000, 0.1).round(2),
+        }
+    )
+
+
 def write(tables: Iterator[pa.Table], path: Path) -> None:
     first = next(tables)
     schema, unfinished = first.schema, path.with_name(path.name + ".part")
@@ -122,7 +145,12 @@ if __name__ == "__main__":
     if sys.argv[3:]:
         people = (batch.select(["applicant", "sex", "race"]) for batch in batches(length // 10))
         write((batch.rename_columns({"applicant": "candidate"}) for batch in people), Path(sys.argv[3]))
-    alone = {each.__name__: each for each in (borrowers, employees, models)}.get(
-        Path(sys.argv[2]).name.partition("-")[0], batches
-    )
+    kinds = {
+        "borrowers": borrowers,
+        "employees": employees,
+        "models": models,
+        "bosses": partial(two_controls, jobs=1_500, others=1_500),
+        "sites": partial(two_controls, jobs=2_000, others=1_000),
+    }
+    alone = kinds.get(Path(sys.argv[2]).name.partition("-")[0], batches)
     write(with_candidates(length, length // 10) if sys.argv[3:] else alone(length), Path(sys.argv[2]))

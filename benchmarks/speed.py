@@ -1,6 +1,7 @@
 """Times fairstats beside its yardsticks, and prints the table of the performance page.
 
-Usage: python benchmarks/speed.py [--repeats N] [--folder DIR] [--texas SPEC] [--review SPEC] [--only ROW...]
+Usage: python benchmarks/speed.py [--repeats N] [--folder DIR] [--texas SPEC] [--review SPEC] [--pyfixest PYTHON]
+       [--only ROW...]
 
 It imports nothing large itself, because a child's peak memory starts from its parent's.
 """
@@ -34,12 +35,18 @@ FORMULA_FIT = (
     "import sys, numpy, pandas; from statsmodels.formula.api import ols; "
     "ols('numpy.log(pay) ~ sex + job + years', pandas.read_csv(sys.argv[1])).fit(cov_type='HC3')"
 )
+PYFIXEST_FIT = (
+    "import sys, numpy, pandas, pyfixest; data = pandas.read_csv(sys.argv[1]); "
+    "pyfixest.feols('y ~ sex | job + other', data.assign(y=numpy.log(data.pay)), vcov='hetero')"
+)
+PAY_BY_JOB = ("--amount", "pay", "--control", "job")
 WHOLE_AUDIT = ("--decision", "hired", "--by", "sex", "--by", "race", "--intersect")
 BY_RACE = ("--decision", "hired", "--by", "race")
 TYPESETTING = "pandas, scipy.stats, weasyprint"
 LIBRARIES = ("fairstats", "numpy", "scipy", "pandas", "pyarrow", "weasyprint", "fairlearn", "aedt-audit")
 ROWS = (
     *("csv", "splits", "strata", "join", "csv_growth", "parquet_growth", "controls", "texas", "amounts"),
+    *("two_controls", "two_controls_growth", "groups_growth"),
     *("alternatives", "fairlearn", "aedt", "json", "pdf", "review", "help", "checks"),
 )
 
@@ -50,6 +57,7 @@ Command = list[str | Path]
 class Run:
     seconds: float
     megabytes: float | None = None
+    processor_seconds: float = 0.0
 
 
 def run(command: Command, status: int = 0) -> Run:
@@ -59,7 +67,12 @@ def run(command: Command, status: int = 0) -> Run:
     process.returncode = os.waitstatus_to_exitcode(ended)
     if process.returncode != status:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Run(time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return Run(time.perf_counter() - start, megabytes, usage.ru_utime + usage.ru_stime)
+
+
+def by_processor_time(pairs: list[tuple[Run, Run]]) -> list[tuple[Run, Run]]:
+    return [tuple(Run(each.processor_seconds, each.megabytes) for each in pair) for pair in pairs]
 
 
 def python(code: str, *arguments: Path) -> Command:
@@ -92,6 +105,7 @@ class Bench:
     repeats: int
     texas_spec: Path
     review_spec: Path
+    pyfixest_python: Path | None
 
     def data(self, rows: int, extension: str = "csv", kind: str = "applicants") -> Path:
         path = self.folder / f"{kind}-{rows}.{extension}"
@@ -175,6 +189,27 @@ class Bench:
         against = f"statsmodels' formula fit, 20,000 rows ({their_peak(pairs)})"
         return line("Pay of 200,000 employees, 1,000 job titles", against, pairs, 1, megabytes=1000)
 
+    def two_controls(self) -> str:
+        work, data = "Pay of 15,000, two controls of 1,500 categories (CPU)", self.data(15_000, kind="bosses")
+        if not self.pyfixest_python:
+            return f"| {work} | Skipped: name a Python that has pyfixest with `--pyfixest` |{' |' * 6}"
+        ours = self.audit(data, *PAY_BY_JOB, "--by", "sex", "--control", "other")
+        pairs = self.pairs(ours, [self.pyfixest_python, "-c", PYFIXEST_FIT, data])
+        return line(work, "pyfixest", by_processor_time(pairs), 1)
+
+    def two_controls_growth(self) -> str:
+        one = self.audit(self.data(500_000, kind="sites"), *PAY_BY_JOB, "--by", "sex")
+        pairs = by_processor_time(self.pairs([*one, "--control", "other"], one))
+        work = "Pay of 500,000, 2,000 titles and 1,000 sites (CPU)"
+        return line(work, "itself with titles alone", pairs, 10, megabytes=1000)
+
+    def groups_growth(self) -> str:
+        data = self.data(100_000, kind="sites")
+        pairs = self.pairs(*(self.audit(data, *PAY_BY_JOB, "--by", by) for by in ("groups200", "groups20")))
+        return line(
+            "Pay of 100,000 in 200 groups, 2,000 titles (CPU)", "itself in 20 groups", by_processor_time(pairs), 10
+        )
+
     def alternatives(self) -> str:
         settings = ("--score", "model 0", "--cutoff", "0.6", "--actual", "succeeded", *WHOLE_AUDIT[2:])
         plain = self.audit(self.data(1_000_000, kind="models"), *settings)
@@ -240,6 +275,7 @@ def main() -> None:
     texas, review = SHARED / "data/mortgages_texas.toml", SHARED / "employer/review.toml"
     parser.add_argument("--texas", type=Path, default=texas, help="a spec of the HMDA sample for Texas, with controls")
     parser.add_argument("--review", type=Path, default=review, help="the spec of an annual review")
+    parser.add_argument("--pyfixest", type=Path, metavar="PYTHON", help="the Python of an environment with pyfixest")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     # pip does this for an installed package, but not for an editable one.
@@ -248,7 +284,7 @@ def main() -> None:
     print(
         machine(), "\n\n| Work | Time | Peak memory | Against | Its time | Ratio | Target | Met |\n" + "|---" * 8 + "|"
     )
-    bench = Bench(options.folder, options.repeats, options.texas, options.review)
+    bench = Bench(options.folder, options.repeats, options.texas, options.review, options.pyfixest)
     for row in options.only:
         print(getattr(bench, row)(), flush=True)
 

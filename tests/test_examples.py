@@ -11,7 +11,7 @@ from tests.variants import slow_except
 EXAMPLES = Path(__file__).parents[1] / "reports"
 WRITTEN = {
     "alternatives": {"alternatives.pdf": "Weigh “Without postcode” with counsel"},
-    "pay": {"pay.pdf": "averaged 2.5% lower"},
+    "pay": {"pay.pdf": "typically 2.5% lower"},
     "standard": {"hiring.pdf": "Black or African American applicants were hired at"},
     "drivers": {"drivers.pdf": "Failed lifting test"},
     "ll144": {"summary.pdf": "Bias audit: summary of results", "analysis.pdf": "Bias audit: full analysis"},

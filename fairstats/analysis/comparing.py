@@ -128,14 +128,14 @@ class TableContext:
         interval: Limits | None,
         scale: Scale | None = None,
         repeats: PairRepeats | None = None,
-        fewest: int | None = None,
+        is_weak: bool | None = None,
         is_evidence: bool = True,
         **figures: Any,
     ) -> Comparison:
         """A comparison that has a gap and no impact ratio. A significant one is told from the side that is behind.
 
         Args:
-            fewest: The people on the smaller side whom the test rests on, if that is not all of them.
+            is_weak: Whether it rests on too few people, if the sizes of the two sides do not decide that.
             is_evidence: False where even a significant gap may give no conclusion.
             **figures: Further fields, and those that differ from the usual.
         """
@@ -145,7 +145,7 @@ class TableContext:
             ours, theirs, verdict, is_behind = theirs, ours, "behind", True
             gap, interval = turned_gap(gap, interval, scale)
             repeats = repeats and PairRepeats(repeats[0], repeats[2] or 0, repeats[1])
-        is_few = (min(ours.n, theirs.n) if fewest is None else fewest) < self.options.min_per_group
+        is_few = min(ours.n, theirs.n) < self.options.min_per_group if is_weak is None else is_weak
         is_few |= bool(repeats and min(repeats[1], repeats[2] or 0) < FEWEST_PEOPLE)
         is_evidence &= verdict == "behind" and not self.ignores_strata
         usual = {

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from threadpoolctl import ThreadpoolController
 
@@ -29,6 +30,9 @@ from fairstats.results.availability import Availability
 from fairstats.spec import Spec
 from fairstats.spec.checks import idle_settings
 
+if TYPE_CHECKING:
+    from fairstats.analysis.amounts.people import Cohort
+
 # Past this many groups in all, side figures such as power use their quicker methods. No finding depends on it.
 _MOST_GROUPS_AT_FULL_EFFORT = 150
 _thread_pools = cache(ThreadpoolController)
@@ -40,6 +44,7 @@ class Measurements:
     availability: tuple[Availability, ...]
     amounts: tuple[Amounts, ...]
     amounts_across_splits: tuple[Amounts, ...]
+    cohorts: "list[Cohort]"
     tested: list[Tested]
     caveats: tuple[Caveat, ...]
 
@@ -72,7 +77,7 @@ def measure(
     effort: Effort | None = None,
     progress: Progress | None = None,
 ) -> Measurements:
-    """`without_raw_gap` holds the place of a pool and the code of a group. See `assess_amounts`."""
+    """`without_raw_gap` holds the place of a pool and the code of a group. See `Comparisons`."""
     found = divided(tally, spec, rules)
     if effort is None:
         effort = "full" if sum(len(pool.groups) for pool in found) <= _MOST_GROUPS_AT_FULL_EFFORT else "low"
@@ -89,8 +94,10 @@ def measure(
             tested += each.tested()
     shares = tuple(each for pool in found for each in against_benchmarks(pool, tally, benchmarks))
     tested += (each for share in shares for each in share_comparisons(share, options))
-    amounts, combined = (
-        _amounts(found, [] if tally.patterns else wholes, spec, without_raw_gap, progress) if spec.amount else ((), ())
+    amounts, combined, cohorts = (
+        _amounts(found, [] if tally.patterns else wholes, spec, without_raw_gap, side_figures, progress)
+        if spec.amount
+        else ((), (), [])
     )
     tested += (each for table in (*amounts, *combined) for each in amount_comparisons(table, options, spec.control))
     caveats = [Caveat.of("amounts_not_combined")] if amounts and wholes and not combined else []
@@ -100,22 +107,29 @@ def measure(
         availability=shares,
         amounts=amounts,
         amounts_across_splits=combined,
+        cohorts=cohorts,
         tested=tested,
         caveats=tuple(caveats),
     )
 
 
 def _amounts(
-    found: list[Pool], wholes: list[Pool], spec: Spec, without_raw_gap: Set[tuple[int, int]], progress: Progress | None
-) -> tuple[tuple[Amounts, ...], tuple[Amounts, ...]]:
-    """Each pool's table, and those of the splits combined."""
-    from fairstats.analysis.amounts.across import amounts_across_splits
-    from fairstats.analysis.amounts.assess import assess_amounts
+    found: list[Pool],
+    wholes: list[Pool],
+    spec: Spec,
+    without_raw_gap: Set[tuple[int, int]],
+    side_figures: bool,
+    progress: Progress | None,
+) -> "tuple[tuple[Amounts, ...], tuple[Amounts, ...], list[Cohort]]":
+    """Each pool's table, those of the splits combined, and the people of each split and of them all."""
+    from fairstats.analysis.amounts.across import amounts_across_splits, combined
+    from fairstats.analysis.amounts.assess import assess_amounts, cohorts
     from fairstats.analysis.amounts.people import AmountOptions
 
-    options = spec.options(AmountOptions)
-    tables = tuple(tracked(assess_amounts(found, options, without_raw_gap), len(found), progress))
-    parts = list(zip(found, tables, strict=True))
-    return tables, tuple(
-        amounts_across_splits(whole, parts[at :: len(wholes)], options) for at, whole in enumerate(wholes)
-    )
+    splits = list(cohorts(found, spec.options(AmountOptions), without_raw_gap))
+    own = (table for each in splits for table in assess_amounts(each, side_figures=side_figures))
+    tables = tuple(tracked(own, len(found), progress))
+    if not wholes:
+        return tables, (), splits
+    everyone = combined(wholes, splits)
+    return tables, tuple(amounts_across_splits(everyone, tables, side_figures=side_figures)), [*splits, everyone]

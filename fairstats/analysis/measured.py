@@ -84,7 +84,11 @@ class Measured:
         from fairstats.analysis.controls.regression import ModelOptions
 
         options = ModelOptions(
-            control=spec.control, strata=self.strata, alpha=spec.alpha, leads=not context.ignores_strata
+            control=spec.control,
+            straight=spec.straight,
+            strata=self.strata,
+            alpha=spec.alpha,
+            leads=not context.ignores_strata,
         )
         pairs = *rates.roles.modelled_pairs, *surest_pairs(rates.pairs)
         return fit_models(context, self.pool.cells(), pairs, options, self.progress)

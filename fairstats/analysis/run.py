@@ -1,10 +1,11 @@
 """Runs a spec over a tally."""
 
 import platform
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
+from typing import TYPE_CHECKING
 
 from fairstats._version import VERSION
 from fairstats.analysis.alternatives.assess import assess_alternatives
@@ -22,6 +23,9 @@ from fairstats.progress import Progress, parts_of, tracked
 from fairstats.results.audit import Analysis, Results
 from fairstats.spec import Spec
 
+if TYPE_CHECKING:
+    from fairstats.analysis.amounts.people import Cohort
+
 _LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "statsmodels", "jinja2", "weasyprint")
 
 
@@ -31,6 +35,17 @@ class Analysed:
 
     results: Results
     tested: list[Tested]
+    cohorts: "Sequence[Cohort]" = ()
+    """In an audit of an amount, the people of each split; and then of them all, if the splits are combined."""
+
+    @one_thread()
+    def completed(self, weighed: Results) -> Results:
+        """With the figures that follow from the conclusions."""
+        if not self.cohorts:
+            return weighed
+        from fairstats.analysis.amounts.joint import with_joint_models
+
+        return with_joint_models(weighed, self.cohorts)
 
 
 @one_thread()
@@ -42,7 +57,7 @@ def analyse(
     progress: Progress | None = None,
     without_raw_gap: Set[tuple[int, int]] = frozenset(),
 ) -> Analysed:
-    """`without_raw_gap` holds the place of a pool and the code of a group. See `assess_amounts`."""
+    """`without_raw_gap` holds the place of a pool and the code of a group. See `Comparisons`."""
     steps = parts_of(progress, 2)
     found = measure(tally, spec, rules, side_figures=True, without_raw_gap=without_raw_gap, progress=next(steps))
     tables = tracked(analyses_of(found.decisions), len(found.decisions), next(steps))
@@ -74,7 +89,7 @@ def analyse(
         results = results.model_copy(update={"pay_gap": statutory_measures(tally, spec, rules.pay_gap)})
     if rules.has_further_tables:
         results = with_further_tables(results, tally, rules)
-    return Analysed(results, found.tested)
+    return Analysed(results, found.tested, found.cohorts)
 
 
 @cache

@@ -50,7 +50,8 @@ class Job:
         with ThreadPoolExecutor(1) as importer:
             # Importing SciPy takes as long as reading millions of rows, and keeps only one core busy.
             if any(os.path.isfile(path) and path.stat().st_size > _LARGE_FILE for path in self.inputs):  # noqa: PTH113
-                importer.submit(import_module, "fairstats.pipeline")
+                for module in ("fairstats.pipeline", *([] if self.spec.amount else ["scipy.stats"])):
+                    importer.submit(import_module, module)
             tally = questioned_tally(self.data, self.spec, reading)
         if tally.questions and self.spec.ask:
             raise QuestionError.asking(tally.questions)

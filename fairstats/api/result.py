@@ -19,7 +19,7 @@ from fairstats.report import save, tables
 from fairstats.report.formats import check_format, render
 from fairstats.report.save import File
 from fairstats.results.alternatives import Alternative
-from fairstats.results.amounts import Amounts
+from fairstats.results.amounts import Amounts, JointModel
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.availability import Availability
 from fairstats.results.changes import Change
@@ -147,6 +147,11 @@ class AuditResult(Result[Results]):
     @property
     def amounts_across_splits(self) -> tuple[Amounts, ...]:
         return self._results.amounts_across_splits
+
+    @property
+    def joint_models(self) -> tuple[JointModel, ...]:
+        """With `amount` and several attributes: all of them in one model, for each split."""
+        return self._results.joint_models or ()
 
     @property
     def pay_gap(self) -> PayGap | None:

@@ -84,7 +84,7 @@ QUESTIONS = {
             measure=("amount", "pay_basis", "fte"),
             hints={"id": "Optional. Finds anyone who appears twice."},
             other_forms=(),
-            scope=("control", "category", "split", "id"),
+            scope=("control", "category", "straight", "split", "id"),
         ),
         Question(
             key="uk-pay-gap",

@@ -24,7 +24,7 @@ def weighed(audits: Mapping[str | None, Analysed], alpha: float) -> Weighed:
     for name, each in audits.items():
         (own,) = weigh([each.tested], alpha)
         found = {"comparisons": tuple(own), "conclusions": tuple(conclusions_from(own))}
-        results[name] = each.results.model_copy(update=found)
+        results[name] = each.completed(each.results.model_copy(update=found))
     if None in audits:
         return Weighed(results, ())
     together = [

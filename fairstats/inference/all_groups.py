@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln
-from scipy.stats import chi2_contingency
 
 from fairstats.errors import UndefinedError
 from fairstats.inference.fisher import fisher_test
@@ -41,6 +40,8 @@ def _testable(groups: Iterable[Counts]) -> tuple[list[Counts], Counts]:
 
 def all_groups_chi_square(groups: Iterable[Counts]) -> AllGroupsChiSquare:
     """Pearson's uncorrected test across all groups that have people."""
+    from scipy.stats import chi2_contingency  # It is slow to import, and an audit of an amount never needs it.
+
     table = np.array([(group.selected, group.not_selected) for group in _testable(groups)[0]], dtype=np.float64)
     test = chi2_contingency(table, correction=False)
     p, log10_p = chi_square_p(float(test.statistic), int(test.dof))

@@ -1,37 +1,42 @@
-"""The gap in an amount after controls: one least-squares model with a dummy for each group.
+"""The gaps in an amount after controls: one least-squares model with a dummy for each group of each attribute.
 
-Every sign is the group less the reference, whichever way the amount is good.
+Every sign is the group less the one that it is set against, whichever way the amount is good.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array, hstack
+from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 from fairstats.errors import UndefinedError
-from fairstats.inference.least_squares import AbsorbedFit, Codes, Floats, dummies
+from fairstats.inference.least_squares import Floats, Mask
 from fairstats.inference.results import Interval, PValue, critical_z, f_p
-from fairstats.records import Undefined
+from fairstats.inference.terms import Design, Factor, Form, factor_of, term_of
 
 Scale: TypeAlias = Literal["log", "linear"]
 
 FEWEST_COMPARABLE = 3
-_FULL_LEVERAGE = 1 - 1e-8
 _ROUNDING = 1e-11  # Relative to the largest amount on the model's scale.
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Control:
-    """A value for each row: a number, or for a category any label or code."""
+class Control(NamedTuple):
+    """A value for each row: a number, or for categories any label or code."""
 
     name: str
     values: ArrayLike
-    is_category: bool = False
+    form: Form = Form()
+
+
+class Attribute(NamedTuple):
+    """Each row's group, by any number. The reference's coefficient is 0."""
+
+    groups: ArrayLike
+    reference: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,264 +50,171 @@ class GapTest(PValue):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Explained:
-    controls: tuple[str, ...]
-    """One control, or several that overlap so that any division among them would be arbitrary."""
-    part: float
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Step:
-    control: str | None
-    """The control just added; None for the raw gap."""
-    coefficient: float
-    gap: float
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class AdjustedGap:
     coefficient: float
     adjusted_gap: float
     """exp(coefficient) - 1 on the log scale, else the coefficient."""
-    mean_without_gap: float
-    """The group's mean with the gap closed. A gap as a fraction, times this, is the gap in money."""
     hc3: GapTest | None
     classical: GapTest | None
-    untested: Undefined | None
-    """Why a test is None."""
-    explained: float
-    """The raw gap on the model's scale less the coefficient."""
-    explained_by: tuple[Explained, ...]
-    """These sum to `explained`. Empty where an extreme control value was set aside, since then they would not."""
-    steps: tuple[Step, ...]
-    cost_to_close: float
-    """The change in the group's total that brings the coefficient to 0; negative where the group gets more."""
-    reference_cost_to_close: float
-    """The change in the reference's total that would do so instead."""
+    """Both are None where the fit is exact."""
+    sides: tuple[Mask, Mask]
+    weights: Floats
+    """What one person in each row adds to the coefficient, for each unit of their amount on the model's scale."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class AmountModel:
-    """Counts are indexed by group. Each group but the reference is in `gaps` or in `withheld`."""
-
-    people: tuple[int, ...]
-    set_aside: tuple[int, ...]
-    """People whom the model fits exactly, such as the only holder of a job title."""
-    comparable: tuple[int, ...]
-    """People not set aside, each of whose categories also holds someone of the reference."""
-    aliased: tuple[str, ...]
-    """Controls that add nothing to the others."""
-    residual_degrees: float
-    gaps: dict[int, AdjustedGap]
-    withheld: dict[int, Undefined]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class _Term:
-    name: str
-    columns: csr_array
-    codes: Codes | None
-
-
-class _Design:
-    """The largest category is absorbed. The other controls' columns follow in order, and the groups' come last."""
-
-    def __init__(self, terms: Sequence[_Term], groups: csr_array) -> None:
-        categories = [term for term in terms if term.codes is not None]
-        self.absorbed = max(categories, key=lambda term: term.columns.shape[1], default=None)
-        self.terms = [term for term in terms if term is not self.absorbed]
-        self.columns = csr_array(hstack([*(term.columns for term in self.terms), groups], format="csr"))
-        ends = np.cumsum([0, *(term.columns.shape[1] for term in self.terms)]).tolist()
-        self.spans = {term.name: slice(*ends[index : index + 2]) for index, term in enumerate(self.terms)}
-        self.first_group: int = ends[-1]
-
-    def fit(self, outcome: Floats, people: Floats, rows: NDArray[np.bool_]) -> AbsorbedFit:
-        codes = self.absorbed.codes if self.absorbed else None
-        category = np.zeros(len(outcome), np.intp) if codes is None else codes
-        return AbsorbedFit(outcome[rows], self.columns[np.flatnonzero(rows)], category[rows], people[rows])
-
-    def aliased(self, fit: AbsorbedFit) -> list[str]:
-        return [name for name, span in self.spans.items() if not fit.kept[span].any()]
-
-
-def fit_amounts(
-    *,
-    amounts: ArrayLike,
-    people: ArrayLike,
-    groups: ArrayLike,
-    reference: int,
-    controls: Sequence[Control] = (),
-    scale: Scale = "log",
-    alpha: float = 0.05,
-) -> AmountModel:
-    """Fit rows that each stand for `people` people. `groups` numbers each row's group from 0. Nothing may be missing.
+    """Each row stands for `people` people, and nothing may be missing. An attribute is named by its place.
 
     Raises:
-        UndefinedError: If the reference is empty, or an amount on the log scale is not positive.
+        UndefinedError: If an amount on the log scale is not positive.
 
-    >>> model = fit_amounts(amounts=[20, 22, 17, 19], people=[3, 3, 2, 2], groups=[0, 0, 1, 1], reference=0,
-    ...                     scale="linear")
-    >>> round(model.gaps[1].adjusted_gap, 6), round(model.gaps[1].cost_to_close, 6)
-    (-3.0, 12.0)
+    >>> model = AmountModel([20, 22, 17, 19], [3, 3, 2, 2], [Attribute([0, 0, 1, 1])], scale="linear")
+    >>> round(model.gap(1, 0).adjusted_gap, 6), model.fitted.round(6).tolist()
+    (-3.0, [21.0, 21.0, 18.0, 18.0])
     """
-    critical_z(alpha)
-    money, weights, codes = np.asarray(amounts, float), np.asarray(people, float), np.asarray(groups, np.intp)
-    _check(money, weights, codes, controls, scale)
-    count, present = max(int(codes.max(initial=0)), reference) + 1, weights > 0
-    money, weights, codes = money[present], weights[present], codes[present]
-    if reference not in codes:
-        raise UndefinedError("reference_not_modelled")
-    if scale == "log" and money.min() <= 0:
+
+    def __init__(
+        self,
+        amounts: ArrayLike,
+        people: ArrayLike,
+        attributes: Sequence[Attribute],
+        controls: Sequence[Control] = (),
+        *,
+        scale: Scale = "log",
+        alpha: float = 0.05,
+    ) -> None:
+        critical_z(alpha)
+        self.amounts, self.people = np.asarray(amounts, float), np.asarray(people, float)
+        _check(self.amounts, self.people, attributes, controls, scale)
+        self.scale, self.alpha, self.outcome = scale, alpha, on_scale(self.amounts, scale)
+        self.noise = _ROUNDING * float(np.abs(self.outcome).max())
+        self.controls = [term_of(name, np.asarray(values), self.people, form) for name, values, form in controls]
+        self.attributes = [
+            factor_of(f"\0{at}", np.asarray(groups), self.people, baseline=reference)
+            for at, (groups, reference) in enumerate(attributes)
+        ]
+        self.factors = [term for term in self.controls if isinstance(term, Factor)]
+        self.design = Design(self.controls, self.attributes)
+        self.whole = self.fit = self.design.fit(self.outcome, self.people)
+        # Someone alone in a category moves nothing else. One with an extreme number has bent the line to reach them.
+        is_gone = np.logical_or.reduce([self._is_alone(term) for term in (*self.factors, *self.attributes)])
+        while (self.fit.is_exact & ~is_gone).any():
+            is_gone = self.fit.is_exact
+            self.fit = self.design.fit(self.outcome, self.people * ~is_gone)
+        self.is_set_aside = self.fit.is_exact
+        """The rows that the model fits exactly, such as the only holder of a job title."""
+
+    def _is_alone(self, factor: Factor) -> Mask:
+        return np.asarray(np.bincount(factor.codes, self.people) == 1)[factor.codes]
+
+    @cached_property
+    def is_exact(self) -> bool:
+        """Whether the groups and the controls fix every amount, as on a pay scale."""
+        return self.fit.sum_of_squares <= self.noise**2 * float(self.people.sum())
+
+    @property
+    def fitted(self) -> Floats:
+        """Each row's fitted value, on the model's scale."""
+        return self.outcome - self.fit.residuals * ~self.is_set_aside
+
+    def effects(self, outcome: Floats | None = None) -> list[dict[int, float]]:
+        """For each attribute, its groups' coefficients; or those that other amounts, on the model's scale, would give.
+
+        That needs no new model, and takes a few passes over the rows.
+        """
+        coefficients = self.fit.coefficients if outcome is None else self.fit.refit(outcome)[0]
+        return [
+            dict(zip(term.levels.tolist(), coefficients[self.design.spans[term.name]].tolist(), strict=True))
+            for term in self.attributes
+        ]
+
+    @cached_property
+    def aliased(self) -> tuple[str, ...]:
+        """Controls that add nothing to the others."""
+        spans = self.design.spans
+        return tuple(
+            term.name
+            for term in self.controls
+            if not (self.whole.kept[spans[term.name]].any() if term.name in spans else term.columns.width > 1)
+        )
+
+    @cached_property
+    def _places(self) -> list[Mapping[int, int]]:
+        return [{level: at for at, level in enumerate(term.levels.tolist())} for term in self.attributes]
+
+    def members(self, group: int, attribute: int = 0) -> Mask:
+        return np.asarray(self.attributes[attribute].codes == self._places[attribute].get(group, -1))
+
+    def comparable(self, group: int, against: int, attribute: int = 0) -> int:
+        """The group's people who are not set aside, and each of whose categories holds someone of the other."""
+        ours, theirs = (np.flatnonzero(self.members(side, attribute) & ~self.is_set_aside) for side in (group, against))
+        for factor in self.factors:
+            ours = ours[np.bincount(factor.codes[theirs], minlength=len(factor.levels))[factor.codes[ours]] > 0]
+        return int(self.people[ours].sum()) if len(theirs) else 0
+
+    def contrast(self, group: int, against: int, attribute: int = 0, design: Design | None = None) -> Floats:
+        places = self._places[attribute]
+        return (design or self.design).contrast(self.attributes[attribute], places[group], places[against])
+
+    def gap(self, group: int, against: int, attribute: int = 0) -> AdjustedGap:
+        """Raises UndefinedError where too few can be compared, or the controls tell the two groups apart."""
+        fit, sides = self.fit, (self.members(group, attribute), self.members(against, attribute))
+        if not sides[0].any() or not sides[1].any():
+            raise UndefinedError("reference_not_modelled" if sides[0].any() else "nobody_modelled")
+        if self.comparable(group, against, attribute) < FEWEST_COMPARABLE:
+            raise UndefinedError("too_few_comparable")
+        if not fit.is_estimable(contrast := self.contrast(group, against, attribute)):
+            raise UndefinedError("controls_separate_groups")
+        coefficient, weights = self.cleared(contrast @ fit.coefficients), fit.weights(contrast) * ~self.is_set_aside
+        hc3 = classical = None
+        if min(errors := (fit.hc3_error(weights), fit.classical_error(weights))) > self.noise:
+            hc3 = self._test(coefficient, errors[0], fit.hc3_degrees(weights), "hc3_satterthwaite")
+            classical = self._test(coefficient, errors[1], fit.residual_degrees, "classical")
+        gap = as_gap(coefficient, self.scale)
+        return AdjustedGap(
+            coefficient=coefficient, adjusted_gap=gap, hc3=hc3, classical=classical, sides=sides, weights=weights
+        )
+
+    def cleared(self, coefficient: float | Floats) -> float:
+        """Zero, where it is zero but for rounding."""
+        return float(coefficient) if abs(float(coefficient)) > self.noise else 0.0
+
+    def _test(self, coefficient: float, error: float, degrees: float, method: str) -> GapTest:
+        margin = -float(stdtrit(degrees, self.alpha / 2)) * error
+        low, high = (as_gap(end, self.scale) for end in (coefficient - margin, coefficient + margin))
+        p, log10_p = f_p((coefficient / error) ** 2, 1, degrees)
+        return GapTest(
+            p=p,
+            log10_p=log10_p,
+            method=method,
+            standard_error=error,
+            degrees_of_freedom=degrees,
+            t=coefficient / error,
+            interval=Interval(low=low, high=high, method=method),
+        )
+
+
+def on_scale(amounts: Floats, scale: Scale) -> Floats:
+    if scale == "log" and amounts.min() <= 0:
         raise UndefinedError("no_logarithm")
-
-    outcome = np.log(money) if scale == "log" else money
-    noise = _ROUNDING * float(np.abs(outcome).max())
-    outcome = outcome - np.average(outcome, weights=weights)
-    terms = [_term(control, present, weights) for control in controls]
-    others = [group for group in range(count) if group != reference]
-    group_columns = dummies(codes, count)[:, others]
-    design, everyone = _Design(terms, group_columns), np.ones(len(money), bool)
-    whole = design.fit(outcome, weights, everyone)
-    fit, kept = _without_full_leverage(design, whole, outcome, weights)
-
-    comparable = kept.copy()
-    for category in (term.codes for term in terms if term.codes is not None):
-        comparable &= np.isin(category, category[kept & (codes == reference)])
-    comparable &= (kept & (codes == reference)).any()
-    sizes, set_aside, compared, totals = (
-        np.bincount(codes, weights * values, count) for values in (everyone, ~kept, comparable, money)
-    )
-    earlier = [
-        _Design(terms[:added], group_columns).fit(outcome, weights, everyone).coefficients[-len(others) :]
-        for added in range(len(terms) if others else 0)
-    ]
-
-    gaps, withheld = {}, {}
-    for index, group in enumerate(others):
-        column = design.first_group + index
-        if compared[group] < FEWEST_COMPARABLE:
-            withheld[group] = Undefined.because("too_few_comparable" if sizes[group] else "nobody_modelled")
-            continue
-        if not fit.is_estimable(column):
-            withheld[group] = Undefined.because("controls_separate_groups")
-            continue
-        path = [*(float(step[index]) for step in earlier), float(fit.coefficients[column])]
-        path = [value if abs(value) > noise else 0.0 for value in path]
-        coefficient, explained = path[-1], path[0] - path[-1]
-        hc3, classical = (
-            _test(coefficient, error, degrees, method, scale, alpha) if error > noise else None
-            for method, (error, degrees) in (
-                ("hc3_satterthwaite", fit.hc3_error(column)),
-                ("classical", fit.classical_error(column)),
-            )
-        )
-        contrast = weights * ((codes == group) / sizes[group] - (codes == reference) / sizes[reference])
-        adds_up = math.isclose(whole.coefficients[column], coefficient, rel_tol=1e-7, abs_tol=100 * noise)
-        base = totals if scale == "log" else sizes
-        cost = float(base[group]) * _gap(0.0 - coefficient, scale)
-        gaps[group] = AdjustedGap(
-            coefficient=coefficient,
-            adjusted_gap=_gap(coefficient, scale),
-            mean_without_gap=float((totals[group] + cost) / sizes[group]),
-            hc3=hc3,
-            classical=classical,
-            untested=None if hc3 and classical else Undefined.because("exact_fit"),
-            explained=explained,
-            explained_by=_explained_by(terms, design, whole, contrast, explained) if adds_up else (),
-            steps=tuple(
-                Step(control=name, coefficient=value, gap=_gap(value, scale))
-                for name, value in zip([None, *(term.name for term in terms)], path, strict=True)
-            ),
-            cost_to_close=cost,
-            reference_cost_to_close=float(base[reference]) * _gap(coefficient, scale),
-        )
-    aliased = design.aliased(whole)
-    if design.absorbed and design.absorbed.columns.shape[1] == 0:
-        aliased.append(design.absorbed.name)
-    return AmountModel(
-        people=tuple(map(int, sizes)),
-        set_aside=tuple(map(int, set_aside)),
-        comparable=tuple(map(int, compared)),
-        aliased=tuple(term.name for term in terms if term.name in aliased),
-        residual_degrees=whole.residual_degrees,
-        gaps=gaps,
-        withheld=withheld,
-    )
+    return np.log(amounts) if scale == "log" else amounts
 
 
-def _check(money: Floats, people: Floats, groups: Codes, controls: Sequence[Control], scale: Scale) -> None:
+def as_gap(coefficient: float, scale: Scale) -> float:
+    if scale == "linear":
+        return coefficient
+    return math.expm1(coefficient) if coefficient < 700 else math.inf
+
+
+def _check(
+    amounts: Floats, people: Floats, attributes: Sequence[Attribute], controls: Sequence[Control], scale: Scale
+) -> None:
     if scale not in ("log", "linear"):
         raise ValueError(f"{scale=} is not 'log' or 'linear'")
-    if {people.shape, groups.shape, *(np.shape(control.values) for control in controls)} != {money.shape}:
+    columns = (people, *(each.groups for each in attributes), *(each.values for each in controls))
+    if set(map(np.shape, columns)) != {amounts.shape}:
         raise ValueError("the amounts, people, groups and controls must each have one value for each row")
-    if not np.isfinite([money, people]).all() or np.any(people < 0) or np.any(people % 1) or np.any(groups < 0):
-        raise ValueError("each row needs a finite amount, a whole count of people and a group numbered from 0")
+    if not np.isfinite([amounts, people]).all() or np.any(people < 1) or np.any(people % 1):
+        raise ValueError("each row needs a finite amount, and a whole count of people from 1 up")
     if len({control.name for control in controls}) < len(controls):
         raise ValueError("two controls have the same name; give each once")
-
-
-def _term(control: Control, present: NDArray[np.bool_], people: Floats) -> _Term:
-    values = np.asarray(control.values)[present]
-    if control.is_category:
-        levels, codes = np.unique(values, return_inverse=True)
-        return _Term(name=control.name, columns=dummies(codes, len(levels))[:, 1:], codes=codes)
-    numbers = values.astype(np.float64)
-    if not np.isfinite(numbers).all():
-        raise ValueError(f"the control {control.name!r} has a missing or infinite value; leave those rows out")
-    # A median stays among the ordinary values if one is extreme, and makes a constant exactly 0.
-    centre = np.quantile(numbers, 0.5, weights=people, method="inverted_cdf")
-    return _Term(name=control.name, columns=csr_array((numbers - centre)[:, None]), codes=None)
-
-
-def _without_full_leverage(
-    design: _Design, fit: AbsorbedFit, outcome: Floats, people: Floats
-) -> tuple[AbsorbedFit, NDArray[np.bool_]]:
-    """The fit without the rows that it passes through whatever their amounts, and which rows remain."""
-    kept = np.ones(len(outcome), bool)
-    while (alone := fit.leverage >= _FULL_LEVERAGE).any():
-        kept[kept] = ~alone
-        if not kept.any():
-            break
-        fit = design.fit(outcome, people, kept)
-    return fit, kept
-
-
-def _gap(coefficient: float, scale: Scale) -> float:
-    with np.errstate(over="ignore"):
-        return float(np.expm1(coefficient)) if scale == "log" else coefficient
-
-
-def _test(coefficient: float, error: float, degrees: float, method: str, scale: Scale, alpha: float) -> GapTest:
-    margin = -float(stdtrit(degrees, alpha / 2)) * error
-    p, log10_p = f_p((coefficient / error) ** 2, 1, degrees)
-    return GapTest(
-        p=p,
-        log10_p=log10_p,
-        method=method,
-        standard_error=error,
-        degrees_of_freedom=degrees,
-        t=coefficient / error,
-        interval=Interval(low=_gap(coefficient - margin, scale), high=_gap(coefficient + margin, scale), method=method),
-    )
-
-
-def _explained_by(
-    terms: Sequence[_Term], design: _Design, fit: AbsorbedFit, contrast: Floats, explained: float
-) -> tuple[Explained, ...]:
-    """Each control's gap in means times its coefficient: the pooled Oaxaca-Blinder decomposition."""
-    differences, aliased = design.columns.T @ contrast, design.aliased(fit)
-    spans = {name: span for name, span in design.spans.items() if name not in aliased}
-    # Dropping another level of a partly aliased category would move the coefficients in one of these directions.
-    free = fit.free_directions
-    for name in aliased:
-        free = free[:, ~free[design.spans[name]].any(axis=0)]
-    parts = {name: float(differences[span] @ fit.coefficients[span]) for name, span in spans.items()}
-    shifts = {name: differences[span] @ free[span] for name, span in spans.items()}
-    if design.absorbed and design.absorbed.columns.shape[1]:
-        # Residuals sum to 0 in each group, so the absorbed category explains the rest.
-        parts[design.absorbed.name] = explained - sum(parts.values())
-        shifts[design.absorbed.name] = -sum(shifts.values(), np.zeros(free.shape[1]))
-    names = [term.name for term in terms if term.name in parts]
-    joint = tuple(name for name in names if np.abs(shifts[name]).max(initial=0) > 1e-12)
-    entries = dict.fromkeys(joint if name in joint else (name,) for name in names)
-    return tuple(Explained(controls=entry, part=sum(parts[name] for name in entry)) for entry in entries)

@@ -11,7 +11,6 @@ from typing import TypeVar
 
 import numpy as np
 from scipy.optimize.elementwise import find_root
-from scipy.stats import binomtest
 
 from fairstats.inference.numerics.distributions import Floats
 from fairstats.inference.numerics.roots import find_root_from
@@ -36,6 +35,8 @@ def wilson_interval(counts: Counts, *, alpha: float = 0.05, design_effect: float
 @lru_cache(maxsize=512)  # Each difference needs the limits of two rates again.
 def _wilson_limits(counts: Counts, alpha: float, effect: float) -> tuple[float, ...]:
     if effect == 1:
+        from scipy.stats import binomtest  # It is slow to import, and an audit of an amount never needs it.
+
         # At the sample's own rate SciPy has no p to search for, which is ten times quicker.
         return tuple(
             map(float, binomtest(counts.selected, counts.n, float(counts.rate)).proportion_ci(1 - alpha, "wilson"))

@@ -1,7 +1,7 @@
 """Rank tests for splits too small to model. They show that a group ranks lower or higher, not by how much."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -115,3 +115,24 @@ def _exact_p(splits: list[_Split], distance: float) -> float | None:
             return None
         totals, chances = np.add.outer(totals, split.weight * values).ravel(), np.outer(chances, shares).ravel()
     return float(chances[np.abs(totals) >= distance].sum())
+
+
+def ranks_rest_on_one(splits: Sequence[tuple[ScoreCounts, ScoreCounts]], direction: int, *, alpha: float) -> bool:
+    """Whether moving one person, from one end of a split to the other, would end the test's significance."""
+    for at, (group, reference) in enumerate(splits):
+        both = np.append(group.values, reference.values)
+        ends = np.nextafter([both.min(), both.max()], [-np.inf, np.inf])
+        for changed in (
+            (_moved(group, direction < 0, ends), reference),
+            (group, _moved(reference, direction > 0, ends)),
+        ):
+            test = van_elteren_test([*splits[:at], changed, *splits[at + 1 :]])
+            if test.p >= alpha or test.direction != direction:
+                return True
+    return False
+
+
+def _moved(side: ScoreCounts, is_up: bool, ends: NDArray[np.float64]) -> ScoreCounts:
+    people = side.weights.copy()
+    people[0 if is_up else -1] -= 1
+    return ScoreCounts(np.append(side.values, ends[int(is_up)]), np.append(people, 1))

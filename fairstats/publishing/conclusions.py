@@ -75,6 +75,9 @@ def _with_published_means(found: _Comparison, results: Results) -> _Comparison:
         return found
 
     def values(evidence: Evidence) -> dict[str, object]:
+        if evidence.stratum:
+            row = table.between(found.group, evidence.against, evidence.stratum)
+            return {} if row and row.adjusted_gap is not None else {"gap": None, "gap_interval": None}
         ours, theirs = table.named(found.group), table.named(evidence.against)
         return {"value": ours and ours.mean, "against_value": theirs and theirs.mean}
 

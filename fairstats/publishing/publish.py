@@ -57,6 +57,9 @@ def publish(whole: Weighed, audits: Mapping[str | None, Audit], floor: Mapping[s
         from fairstats.publishing.means import subtractable, without_money
 
         shown |= {name: without_money(shown[name], reason("amount_beside_audit")) for name in subtractable(alone)}
+        from fairstats.publishing.further_gaps import with_further_gaps
+
+        shown = with_further_gaps(shown, whole.audits)
     conclusions, hidden = publishable(shown, whole.conclusions)
     concluded = {name: with_publishable(each, whole.audits[name]) for name, each in shown.items()}
     return Published(concluded, conclusions, hidden)

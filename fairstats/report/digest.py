@@ -15,7 +15,7 @@ from fairstats.report.sections import (
     sections_of,
     worst_first,
 )
-from fairstats.results.amounts import AmountGroup, Amounts
+from fairstats.results.amounts import AmountGroup, Amounts, JointGap
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.availability import Availability
 from fairstats.results.comparisons import Comparison, ComparisonIndex, Subject
@@ -68,11 +68,18 @@ class Digest:
         *,
         against: str | None = None,
         criterion: str | None = None,
+        stratum: str | None = None,
     ) -> Comparison | None:
         """The record behind a group's row: it against the table's reference, unless told."""
         ignores_strata = bool(self._results.settings.strata) and isinstance(table, Analysis) and not table.strata
         return self._index.between(
-            table, group, against or table.reference, measure, criterion=criterion, ignores_strata=ignores_strata
+            table,
+            group,
+            against or table.reference,
+            measure,
+            criterion=criterion,
+            stratum=stratum,
+            ignores_strata=ignores_strata,
         )
 
     def comparison_with_benchmark(self, share: Availability) -> Comparison | None:
@@ -130,7 +137,7 @@ def _availability_concern(availability: Availability) -> Concern:
 
 
 def reasons(
-    records: Iterable[Group | AmountGroup | Stratum | Availability], *fields: str, part: str | None = None
+    records: Iterable[Group | AmountGroup | JointGap | Stratum | Availability], *fields: str, part: str | None = None
 ) -> dict[str, list[str]]:
     """Why figures are missing from these fields of the records, or of one part of each: rows' names by reason."""
     found: dict[str, list[str]] = {}

@@ -25,9 +25,11 @@ _UNDERFLOW = "<1e-300"
 _KEYS = ("audit", "kind", "by", "split", "stage", "outcome_class", "reference", "scale", "group", "name")
 _FURTHER_KEYS = {
     "analyses.groups": ("strata", "adverse", "unknown", "unknown_selected"),
+    "amounts.pairs.steps": ("against",),
+    "amounts.pairs.explained_by": ("against",),
     "drivers.parts": ("age_threshold", "against", "stratum", "column"),
 }
-_READ_AS_TEXT = ("split", "accounted_for_by", "labels", "reasons", "methods", "weights")
+_READ_AS_TEXT = ("split", "accounted_for_by", "labels", "forms", "reasons", "methods", "weights")
 _NAMES = {
     "analyses.groups": "groups",
     "analyses.groups.within_strata.largest": "strata",
@@ -41,11 +43,19 @@ _NAMES = {
     "amounts.groups": "amounts",
     "amounts.groups.steps": "amount_steps",
     "amounts.groups.explained_by": "amount_explained",
+    "amounts.pairs": "amount_pairs",
+    "amounts.pairs.steps": "amount_pair_steps",
+    "amounts.pairs.explained_by": "amount_pair_explained",
+    "amounts.gaps_by_category": "gaps_by_category",
+    "amounts.within": "gaps_within",
+    "amounts_across_splits.pairs": "amount_pairs",
+    "joint_models.gaps": "joint_gaps",
     "amounts.caveats": "amount_caveats",
     "amounts_across_splits": "amount_models_across_splits",
     "amounts_across_splits.groups": "amounts_across_splits",
     "amounts_across_splits.caveats": "amount_caveats",
 }
+_OF_A_MODEL = {"coefficients": "coefficients", "terms": "model_terms", "left_out": "left_out"}
 # What a reader looks for comes first; the other columns follow in the order of the JSON.
 _FIRST = (
     *("audit", "by", "split", "stage", "outcome_class", "kind", "name", "group", "against", "stratum", "cutoff"),
@@ -166,7 +176,8 @@ def _is_table(value: Any) -> bool:
 
 
 def _add_rows(found: dict[str, list[Row]], path: str, records: list[Row], inherited: Row) -> None:
-    rows = found.setdefault(_NAMES.get(path, path.removeprefix("analyses.").removeprefix("groups.")), [])
+    name = _OF_A_MODEL.get(path.partition(".model.")[2]) or _NAMES.get(path)
+    rows = found.setdefault(name or path.removeprefix("analyses.").removeprefix("groups."), [])
     for record in records:
         nested: dict[str, list[Row]] = {}
         row = inherited | dict(_cells(record, "", nested))

@@ -3,8 +3,9 @@
 from typing import ClassVar, Literal
 
 from fairstats.records import Caveat, Limits, Public, Record
-from fairstats.results.comparisons import Scale, turned_gap
+from fairstats.results.comparisons import Scale, Verdict, turned_gap
 from fairstats.results.hiding import HiddenParts
+from fairstats.results.models import FittedModel, Shape
 
 
 class GapStep(Record):
@@ -39,6 +40,14 @@ class Ranks(Record):
     tested: int | None = None
     reference_tested: int | None = None
     """Those of each side who had someone of the other to be ranked against."""
+
+
+class Permutation(Record):
+    """The gap among shuffles of the residuals, within a control's categories. A strong conclusion needs it too."""
+
+    p: Public[float]
+    draws: Public[int | None] = None
+    """Left out where the p is from the exact mean, variance and skewness of all the shuffles."""
 
 
 class GroupAverages(Record):
@@ -84,6 +93,10 @@ class AmountTest(Record):
     behind: Public[Literal["group", "reference"] | None] = None
     """The side that fares worse by that test, significantly or not."""
     ranks: Public[Ranks | None] = None
+    permutation: Public[Permutation | None] = None
+    """For a significant gap, where a side has under 30 people or the amounts are heavily tied."""
+    rests_on_one: bool | None = None
+    """For a significant gap with under `min_per_group` people on a side: whether one changed amount would undo it."""
     reasons: dict[str, str] = {}
 
 
@@ -100,6 +113,8 @@ class ModelGap(Record):
     p_classical: Public[float | None] = None
     errors_disagree: Public[bool | None] = None
     """True where one of the two standard errors makes the gap significant, and the other does not."""
+    measures_disagree: Public[bool | None] = None
+    """True where, before any control, both the mean and the median go against the gap in geometric means."""
     adjusted_gap: Public[float | None] = None
     """exp(coefficient) - 1 on the log scale, and else the coefficient."""
     interval: Public[tuple[float, float] | None] = None
@@ -146,6 +161,33 @@ class AmountGroup(AmountComparison, RawGaps, GroupAverages):
     """One group. The reference has no gaps; and with the splits combined, nobody has a mean or a cost."""
 
 
+class AmountPair(AmountComparison, RawGaps):
+    """A group against one that is not the reference; or against the reference, within one category of a control.
+
+    Where a field speaks of the reference, it means `against`. A gap in one category has no raw gap and no cost.
+    """
+
+    group: Public[str]
+    against: Public[str]
+    n: Public[int]
+    against_n: Public[int]
+    control: Public[str | None] = None
+    stratum: Public[str | None] = None
+    """The category. Its gap is from a model of its own people, as `split` would give."""
+
+
+class GapByCategory(Record):
+    """Whether a group's gap from the reference is the same in every category of a control."""
+
+    group: str
+    control: str
+    categories: int
+    """Those with at least five people on each side."""
+    p: float
+    log10_p: float
+    differs: bool
+
+
 class Amounts(Record):
     """One table: the groups of one attribute, or of two crossed, in one split or in all of them combined."""
 
@@ -167,11 +209,19 @@ class Amounts(Record):
     set_aside: int | None = None
     aliased: Public[tuple[str, ...]] = ()
     """Controls that add nothing to the others."""
+    forms: Public[dict[str, Shape] | None] = None
+    """How each control is in the model."""
     floor: Public[int]
     """No mean or median is given for fewer people, nor a mean from which theirs would follow by subtraction."""
     reasons: dict[str, str] = {}
     caveats: tuple[Caveat, ...]
     groups: tuple[AmountGroup, ...]
+    pairs: tuple[AmountPair, ...] | None = None
+    """Unless the reference was named, every other pair. With over 8 groups, each and the one it trails most surely."""
+    gaps_by_category: tuple[GapByCategory, ...] | None = None
+    within: tuple[AmountPair, ...] | None = None
+    """Where a gap differs between categories: those in which it is clearest, up to five in each direction."""
+    model: FittedModel | None = None
     hidden: HiddenParts | None = None
 
     def named(self, name: str | None) -> AmountGroup | None:
@@ -182,12 +232,50 @@ class Amounts(Record):
         """The groups that are set against the reference."""
         return tuple(group for group in self.groups if group.group != self.reference)
 
-    def between(self, one: str, other: str | None) -> AmountGroup | None:
-        """The row that compares two groups, if either is the reference."""
-        return self.named(one if other == self.reference else other) if self.reference in (one, other) else None
+    def between(self, one: str, other: str | None, stratum: str | None = None) -> AmountGroup | AmountPair | None:
+        """The row that compares two groups, whichever way round."""
+        if stratum is None and self.reference in (one, other):
+            return self.named(one if other == self.reference else other)
+        pairs = (self.within if stratum else self.pairs) or ()
+        return next(
+            (each for each in pairs if {each.group, each.against} == {one, other} and each.stratum == stratum), None
+        )
 
-    def gap_of(self, row: AmountGroup, side: str) -> tuple[float | None, Limits | None]:
+    def gap_of(self, row: AmountGroup | AmountPair, side: str) -> tuple[float | None, Limits | None]:
         """A row's adjusted gap and its interval, from the side of its group or of the reference."""
         if side == row.group:
             return row.adjusted_gap, row.interval
         return turned_gap(row.adjusted_gap, row.interval, self.scale)
+
+
+class JointGap(Record):
+    """A gap once the other attributes are allowed for too."""
+
+    by: Public[tuple[str, ...]]
+    group: Public[str]
+    against: Public[str]
+    verdict: Public[Verdict]
+    is_concluded: Public[bool]
+    """Whether the group's own table has this gap as strong evidence against it."""
+    accounted_for_by: Public[tuple[str, ...] | None] = None
+    """The other attributes, where they leave a significant gap both clearly smaller and not significant."""
+    coefficient: Public[float | None]
+    standard_error: Public[float | None]
+    adjusted_gap: Public[float | None]
+    interval: Public[tuple[float, float] | None]
+    p: Public[float | None]
+    cost_to_close: Public[float | None] = None
+    """For a concluded gap that is not accounted for, in one split."""
+    reasons: dict[str, str] = {}
+
+
+class JointModel(Record):
+    """All the attributes in one model, for one split or for all of them combined."""
+
+    by: Public[tuple[str, ...]]
+    split: Public[dict[str, str]]
+    gaps: tuple[JointGap, ...]
+    cost_to_close: Public[float | None] = None
+    """The sum of the gaps' own. Unlike the tables' costs added up, it counts no gap twice."""
+    model: FittedModel | None = None
+    reasons: dict[str, str] = {}

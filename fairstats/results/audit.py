@@ -10,7 +10,7 @@ from fairstats.ingest.account import Account, Rows, Source
 from fairstats.ingest.question import Question
 from fairstats.records import Caveat, Public, Record
 from fairstats.results.alternatives import Alternative
-from fairstats.results.amounts import Amounts
+from fairstats.results.amounts import Amounts, JointModel
 from fairstats.results.availability import Availability
 from fairstats.results.bias_audit import TableSet
 from fairstats.results.changes import Baseline, Change
@@ -145,6 +145,8 @@ class Results(Record):
     amounts: tuple[Amounts, ...] = ()
     """With `amount`, a table for each attribute and split. `analyses` is then empty."""
     amounts_across_splits: tuple[Amounts, ...] = ()
+    joint_models: tuple[JointModel, ...] | None = None
+    """With `amount` and several attributes."""
     alternatives: tuple[Alternative, ...] | None = None
     """With `alternative` or `component`: each other way to decide, for each group. Withheld under `hide_under`."""
     further_tables: tuple[TableSet, ...] | None = None

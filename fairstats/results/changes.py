@@ -17,9 +17,10 @@ class Change(Subject):
     against: str | None
     measure: str = "rate"
     basis: Basis
+    stratum: str | None = None
     status: Status
     direction: Literal["wider", "narrower"] | None = None
-    """Given only where the test of the change is significant."""
+    """For rates, only where the test of the change is significant. For an amount it is a fact, and is not tested."""
     strength_before: Strength | None = None
     strength_after: Strength | None = None
     ratio_before: float | None

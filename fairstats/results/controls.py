@@ -3,6 +3,7 @@
 from typing import Literal
 
 from fairstats.records import Limits, Record
+from fairstats.results.models import FittedModel
 
 
 class SetAside(Record):
@@ -72,6 +73,8 @@ class Regression(Record):
     """Where straight lines do not fit the numbers: a fit that gives their bands effects too."""
     fits_disagree: bool | None = None
     """True where a second fit finds a significant gap that the first does not, or the reverse."""
+    model: FittedModel | None = None
+    """The first fit, in full."""
     methods: dict[str, str]
     reasons: dict[str, str] = {}
 

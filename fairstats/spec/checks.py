@@ -149,3 +149,6 @@ def _role_problems(spec: Spec) -> Iterator[InputError]:
     for column in spec.category:
         if column not in spec.control:
             yield InputError.of("category_not_control", column=column)
+    for column in spec.straight:
+        if column not in spec.control:
+            yield InputError.of("straight_not_control", column=column)

@@ -115,6 +115,7 @@ class AuditKeywords(CompareKeywords, total=False):
     actual_yes: Labels | None
     control: Labels | None
     category: Labels | None
+    straight: Labels | None
     driver: Labels | None
     tolerance: float | None
     alternative: Labels | None

@@ -169,6 +169,7 @@ class Questions(Section):
     actual_yes: Names = _setting((), "VALUE", "A value of the actual column that means yes.")
     control: Names = _setting((), "COL", "A permissible trait to adjust for.")
     category: Names = _setting((), "COL", "A control whose numbers are codes, and not amounts.")
+    straight: Names = _setting((), "COL", "A control to keep as one straight line, whatever form would fit better.")
     driver: Names = _setting(
         (), "COL", "Say how much of each gap lies in each value of this column, such as a manager or a reason."
     )

@@ -22,7 +22,7 @@ _P_VALUE = re.compile(r"p(_.*)?")
 _FIGURE = re.compile(r"\d[\d.,]*")
 _TEXT_FIELDS = frozenset({"reasons", "text", "reason", "dropped", "notes", "what", "cure", "level", "advice"})
 _CAVEAT_LISTS = frozenset({"caveats", "conflicts", "notes"})
-_NAMING_FIELDS = ("group", "name", "code", "stratum", "sex", "race", "job_title", "age", "part")
+_NAMING_FIELDS = ("group", "name", "code", "stratum", "sex", "race", "job_title", "age", "part", "term")
 _TABLE_FIELDS = ("by", "split", "stage", "outcome_class", "age_threshold", "kind")
 _MOST_DIFFERENCES = 2_000
 
@@ -209,6 +209,7 @@ def _name(record: dict[str, Any]) -> str:
             labels = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
             words = " and ".join(map(str, labels))
             parts.append(words if key == "kind" else f"{key.replace('_', ' ')} {words}")
+    # What a control explains is also a `part`, but it is a figure, whose last digits may differ.
     of_driver = ("column",) if "spread" in record else ("value",) if "stands_out" in record else ()
-    parts += [f"“{record[key]}”" for key in (*_NAMING_FIELDS, *of_driver) if record.get(key) is not None]
+    parts += [f"“{record[key]}”" for key in (*_NAMING_FIELDS, *of_driver) if isinstance(record.get(key), str | int)]
     return ("analysis " if "groups" in record else "") + ", ".join(parts)

@@ -11,7 +11,7 @@ import pytest
 import fairstats
 from fairstats.report.formats import render
 from fairstats.report.html import render_html
-from tests.analysis.amounts.staff import audit_pay, sides, staff
+from tests.analysis.amounts.staff import THREE, around, audit_pay, gap_in_one_job, mostly_women, sides, staff
 from tests.report.samples import HOSTILE, elements_of, first_page, report_text
 from tests.variants import slow_except
 from tests.verification.reports import places
@@ -46,7 +46,9 @@ def test_page_one_gives_the_gap_its_cost_and_the_raw_means():
     data = staff()
     row = audit_pay(data, control=CONTROLS).amounts[0].named("Female")
     page = page_one(data, control=CONTROLS)
-    assert f"for job and years, pay for female employees averaged {-row.adjusted_gap:.1%} lower than for male" in page
+    assert (
+        f"for job and years, pay for female employees was typically {-row.adjusted_gap:.1%} lower than for male" in page
+    )
     assert f"about {round(row.cost_to_close, -3):,.0f} in all" in page
     assert f"the means were {data['Pay'][data['Sex'] == 'Female'].mean():,.0f} and" in page
     assert "may carry discrimination" in page
@@ -55,7 +57,7 @@ def test_page_one_gives_the_gap_its_cost_and_the_raw_means():
 def test_a_reference_that_is_behind_is_told_from_its_own_side():
     data = staff(gap=0.1)
     gap = audit_pay(data, control=CONTROLS).amounts[0].named("Female").adjusted_gap
-    assert f"for male employees averaged {gap / (1 + gap):.1%} lower than for female" in page_one(
+    assert f"for male employees was typically {gap / (1 + gap):.1%} lower than for female" in page_one(
         data, control=CONTROLS
     )
 
@@ -70,7 +72,7 @@ def test_no_significant_gap_is_not_told_as_none_and_the_raw_gap_stays_on_page_on
 def test_a_price_is_worse_when_higher_and_a_rate_has_no_cost():
     data = staff(gap=0.05).assign(APR=lambda frame: frame["Pay"] / 10_000)
     text = whole(data, amount="APR", control=CONTROLS, adverse=True, domain="lending")
-    assert re.search(r"APR for female borrowers averaged [\d.]+% higher", text)
+    assert re.search(r"APR for female borrowers was typically [\d.]+% higher", text)
     assert "not percentage points" in text
     assert not re.search("Cost to close|Bazemore|Title VII", text)
 
@@ -103,7 +105,7 @@ def test_a_perfect_fit_says_why_it_has_no_test():
     years = np.arange(40)
     data = {"Sex": ["Female", "Male"] * 20, "Years": years, "Pay": 1000 + 10 * years + 50 * (years % 2)}
     page = page_one(data, control="Years", scale="linear")
-    assert "averaged 50 lower" in page
+    assert "was on average 50 lower" in page
     assert "no scatter to test it against" in page
 
 
@@ -169,7 +171,7 @@ def test_the_cost_of_an_hourly_gap_is_said_to_be_for_an_hour():
 def test_a_linear_gap_is_said_to_be_in_the_unit_of_the_data(gap):
     data = staff(2000, gap=gap).assign(Spread=lambda frame: frame["Pay"] / 10_000)
     settings = {"amount": "Spread", "control": CONTROLS, "adverse": True, "domain": "lending"}
-    said = r"averaged [\d.]+ (higher|lower) than for male borrowers, in the data’s own unit\."
+    said = r"on average [\d.]+ (higher|lower) than for male borrowers, in the data’s own unit\."
 
     assert re.search(said, page_one(data, scale="linear", **settings))
     assert "own unit" not in page_one(data, **settings)
@@ -188,3 +190,65 @@ def test_a_control_that_is_also_the_split_is_not_said_to_be_left_out():
     assert "leaves out site" not in text
     assert "no separate term for site: what is the same for everyone here, or follows from the other controls" in text
     assert not re.search("Simpson|second model", text)
+
+
+def test_page_one_names_the_job_and_gives_the_gap_over_all_jobs_beside_it():
+    data = gap_in_one_job()
+    (table,) = audit_pay(data, control=CONTROLS).amounts
+    page = page_one(data, control=CONTROLS)
+    own, overall = -table.within[0].adjusted_gap, -table.named("Female").adjusted_gap
+    assert f"In job Engineer, allowing for years, pay for female employees was typically {own:.1%} lower" in page
+    assert f"over them all is −{overall:.1%}. Before any control, the overall means were" in page
+
+
+def test_a_gap_between_two_other_groups_is_told_with_their_own_means():
+    means = THREE.groupby("Race")["Pay"].mean()
+    page = page_one(THREE, by="Race")
+    assert "Black employees was typically 9.8% lower than for Asian" in page
+    assert f"means were {means['Black']:,.0f} and {means['Asian']:,.0f}" in page
+
+
+def test_a_raw_gap_against_the_reference_is_told_where_the_controls_explain_it():
+    jobs = {"Black": (120, 30), "White": (30, 100), "Asian": (50, 50)}
+    rows = [
+        (race, job, pay)
+        for race, sizes in jobs.items()
+        for job, centre, size in zip(("Clerk", "Manager"), (36_000, 70_000), sizes, strict=True)
+        for pay in around(centre, size, 0.05)
+    ]
+    data = pd.DataFrame(rows, columns=["Race", "Job", "Pay"])
+    means = data.groupby("Race")["Pay"].mean()
+    said = f"mean pay for Black employees is {1 - means['Black'] / means['White']:.1%} lower than for White"
+    assert said in page_one(data, by="Race", control="Job")
+
+
+@pytest.mark.parametrize(
+    ("men", "said"),
+    [
+        ([*around(85_000, 140), *around(1_500, 40)], "The measures disagree"),
+        ([*around(30_000, 130), *around(150_000, 40)], "The mean and the median point opposite ways"),
+    ],
+)
+def test_a_gap_that_the_means_contradict_is_told_so_and_is_not_priced(men, said):
+    page = page_one(sides(around(50_000, 220), men))
+    assert ("male employees was typically" in page, said in page, "would take" in page) == (True, True, False)
+
+
+def test_page_one_says_that_sex_accounts_for_a_gap_and_gives_one_cost():
+    page = page_one(mostly_women(), by=["Race", "Sex"])
+    assert ("sex accounts for it" in page, page.count("would take")) == (True, 1)
+    assert "gaps against Black employees and female employees" in page_one(mostly_women(-0.05), by=["Race", "Sex"])
+
+
+def test_page_one_says_by_how_much_a_gap_moved(tmp_path):
+    before = audit_pay(sides(around(45_000, 200), around(50_000, 200))).save(tmp_path / "before.json")
+    page = page_one(sides(around(44_000, 200), around(50_000, 200)), baseline=before)
+    assert "has widened. It went from −10.0% to −12.0%, which is 2.0 points wider" in page
+
+
+def test_full_detail_shows_the_model():
+    data = staff()
+    data.loc[0, "Job"] = "Chief"
+    text = whole(data, control=CONTROLS, detail="full")
+    assert ("Job, against Job" in text, "leaves out 1 whom it would fit exactly" in text) == (True, True)
+    assert ("Chief" in text, "R²" in whole(data, control=CONTROLS)) == (False, False)

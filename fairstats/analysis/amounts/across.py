@@ -3,66 +3,70 @@
 No mean or cost is given, since the splits' own could be subtracted from it, and they may be in different units.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from fairstats.analysis.amounts.assess import Table
-from fairstats.analysis.amounts.comparison import Comparisons
-from fairstats.analysis.amounts.people import AmountOptions, Codes, People
+from fairstats.analysis.amounts.comparison import SPLIT, Comparisons
+from fairstats.analysis.amounts.people import Cohort, People
+from fairstats.analysis.amounts.shown_model import shown_model
 from fairstats.analysis.pools import Pool
 from fairstats.records import Undefined
 from fairstats.results.amounts import AmountComparison, AmountGroup, Amounts
 
-_SPLIT = "\0split"
+
+def combined(wholes: Sequence[Pool], splits: Sequence[Cohort]) -> Cohort:
+    """Everyone, with the splits as the first control."""
+    options, numbers = splits[0].options, np.zeros(len(wholes[0].rows), np.intp)
+    for number, split in enumerate(splits):
+        numbers[split.pools[0].rows] = number
+    people = People.of(wholes[0], options.control)
+    return Cohort(wholes, replace(people, controls={SPLIT: numbers} | people.controls), [set()] * len(wholes), options)
 
 
-def amounts_across_splits(whole: Pool, parts: Sequence[tuple[Pool, Amounts]], options: AmountOptions) -> Amounts:
-    """`parts` are the splits of the same attribute."""
-    splits = np.zeros(len(whole.rows), np.intp)
-    for number, (pool, _) in enumerate(parts):
-        splits[pool.rows] = number
-    people = People.of(whole, options.control)
-    table = Table(whole, replace(people, controls={_SPLIT: splits} | people.controls))
-    rows = {code: table.row(code) for code in table.sizes}
+def amounts_across_splits(cohort: Cohort, parts: Sequence[Amounts], *, side_figures: bool) -> Iterator[Amounts]:
+    """`parts` are the splits' own tables, in order."""
+    for at, pool in enumerate(cohort.pools):
+        yield _assessed(cohort, Table(pool, cohort.people_of(pool)), parts[at :: len(cohort.pools)], side_figures)
+
+
+def _assessed(cohort: Cohort, table: Table, parts: Sequence[Amounts], side_figures: bool) -> Amounts:
+    options, grouping, rows = cohort.options, table.pool.grouping, {code: table.row(code) for code in table.sizes}
     if isinstance(reference := table.reference, Undefined):
         return table.record(rows, None, options)
-    comparisons = Comparisons(table.people, reference, options, splits)
+    comparisons = Comparisons(table.people, cohort.forms, reference, options, side_figures=side_figures)
+
+    def compared(group: int, against: int) -> AmountComparison:
+        found = comparisons.of(group, against)
+        if not _is_significant(found, options.alpha):
+            return found
+        own = (part.between(grouping.names[group], grouping.names[against]) for part in parts)
+        number = _sole_source(comparisons, group, against, list(own))
+        return found if number is None else found.model_copy(update={"accounted_for_by": parts[number].split})
+
     for code in rows.keys() - {reference}:
-        found = _compared(comparisons, code)
-        if _is_significant(found, options):
-            names = whole.grouping.names[code], whole.grouping.names[reference]
-            source = _sole_source(comparisons, code, splits, [part for _, part in parts], names)
-            found = found.model_copy(update={"accounted_for_by": source})
-        rows[code] = AmountGroup.joining(rows[code], found)
-    return table.record(rows, comparisons if options.control else None, options)
+        rows[code] = AmountGroup.joining(rows[code], compared(code, reference))
+    pairs = tuple(table.pair(*pair, compared(*pair)) for pair in table.further_pairs(comparisons))
+    shown = None
+    if side_figures and any(row.coefficient is not None for row in rows.values()) and (model := comparisons.model):
+        shown = shown_model(cohort, table.people, model, [grouping], None)
+    return table.record(rows, comparisons if options.control else None, options, pairs=pairs or None, model=shown)
 
 
-def _compared(comparisons: Comparisons, group: int) -> AmountComparison:
-    by_ranks = comparisons.ranked(group)
-    if not comparisons.options.control:
-        return AmountComparison.joining(by_ranks)
-    found = comparisons.of(group, Undefined.because("splits_combined"))
-    return found.model_copy(update={"ranks": found.ranks or by_ranks.ranks})
-
-
-def _is_significant(found: AmountComparison, options: AmountOptions) -> bool:
-    return found.p is not None and found.p < options.alpha
+def _is_significant(found: AmountComparison | None, alpha: float) -> bool:
+    return found is not None and found.p is not None and found.p < alpha
 
 
 def _sole_source(
-    comparisons: Comparisons, group: int, splits: Codes, parts: Sequence[Amounts], names: tuple[str, str]
-) -> dict[str, str] | None:
+    comparisons: Comparisons, group: int, against: int, parts: Sequence[AmountComparison | None]
+) -> int | None:
     """The split with the strongest gap of its own, if the rest show none without it."""
-    options = comparisons.options
-    own = [
-        (row.log10_p, number)
-        for number, part in enumerate(parts)
-        if (row := part.between(*names)) and row.log10_p is not None and (row.p or 0.0) < options.alpha
-    ]
+    people, alpha = comparisons.people, comparisons.options.alpha
+    own = [(row.log10_p or 0.0, number) for number, row in enumerate(parts) if row and _is_significant(row, alpha)]
     if not own:
         return None
     _, number = min(own)
-    rest = _compared(replace(comparisons, people=comparisons.people.only(splits != number)), group)
-    return None if _is_significant(rest, options) else parts[number].split
+    rest = replace(comparisons, people=people.only(people.controls[SPLIT] != number), side_figures=False)
+    return None if _is_significant(rest.of(group, against), alpha) else number

@@ -1,65 +1,107 @@
 """The comparisons of two groups' amounts. A gap goes against whichever side is behind, even a named reference."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fairstats.analysis.comparing import Side, TableContext, Tested
 from fairstats.analysis.selection.options import SelectionOptions
+from fairstats.inference.holm import holm
 from fairstats.inference.multiplicity import ReportTest
+from fairstats.inference.results import PValue
 from fairstats.records import Undefined
-from fairstats.results.amounts import AmountGroup, Amounts
-from fairstats.results.comparisons import Comparison
+from fairstats.results.amounts import AmountGroup, AmountPair, Amounts
 
-_FEW = 30
+_Row = AmountGroup | AmountPair
 
 
 def amount_comparisons(table: Amounts, options: SelectionOptions, controls: Sequence[str]) -> Iterator[Tested]:
-    if (reference := table.named(table.reference)) is None:
+    if table.named(table.reference) is None:
         return
-    context = TableContext(by=table.by, split=table.split, options=options)
-    for row in table.others:
-        # An exact fit can leave a gap that nothing tests.
-        if row.p is not None or row.behind:
-            test = Undefined(row.reasons["p"]) if row.p is None else ReportTest(p=row.p, log10_p=row.log10_p)
-            found = _comparison(context, table, row, reference, test, has_controls=len(table.aliased) < len(controls))
-            yield Tested(test or None, (found,))
+    used = len(controls) - len(table.aliased)
+    # An exact fit can leave a gap that nothing tests.
+    rows: list[_Row] = [*table.others, *(table.pairs or ())]
+    rows = [row for row in rows if row.p is not None or row.behind]
+    tests = [PValue(p=row.p, log10_p=row.log10_p or 0.0, method="") for row in rows if row.p is not None]
+    # The pairs that were tested were picked from the data, so all the others count too, with p = 1.
+    groups = 1 + sum(row.p is not None for row in table.others)
+    untested = max(math.comb(groups, 2) - len(tests), 0) if table.pairs else 0
+    adjusted = iter(holm([*tests, *[PValue(p=1.0, log10_p=0.0, method="")] * untested]))
+    for row in rows:
+        survives = row.p is None or next(adjusted).p < options.alpha
+        yield _tested(table, row, options, has_controls=used > 0, is_evidence=survives or isinstance(row, AmountGroup))
+    yield from [Tested(ReportTest(p=1.0))] * untested
+    for test in table.gaps_by_category or ():
+        # Together a control's categories count as one test, so that a thousand job titles do not drown a common gap.
+        own = [row for row in table.within or () if (row.group, row.control) == (test.group, test.control)]
+        is_counted = False
+        for row in own:
+            if row.p is not None:
+                survives = row.p * test.categories < options.alpha
+                found = _tested(table, row, options, has_controls=used > 1, is_evidence=survives, among=test.categories)
+                yield found if survives else Tested(None, found.comparisons)
+                is_counted |= survives
+        yield from [] if is_counted else [Tested(ReportTest(p=1.0))]
 
 
-def _comparison(
-    context: TableContext,
+def _tested(
     table: Amounts,
-    row: AmountGroup,
-    reference: AmountGroup,
-    test: ReportTest | Undefined,
+    row: _Row,
+    options: SelectionOptions,
     *,
     has_controls: bool,
-) -> Comparison:
-    ours, theirs = (reference, row) if not test and row.behind == "reference" else (row, reference)
-    ranks = row.ranks if row.tested_by == "ranks" else None
-    sizes = (ranks.tested, ranks.reference_tested) if ranks else (row.comparable, ours.modelled, theirs.modelled)
-    fewest = min(size or 0 for size in sizes)
-    weighing: dict[str, Any] = {}
-    if not test:
-        weighing = {"strength": "weak", "p_report": test}
-    elif ranks and has_controls and not ranks.within_controls:
-        weighing = {"p_report": Undefined.because("ranks_without_controls")}
-    elif not ranks and fewest < _FEW and (row.p_classical or 0.0) >= context.options.alpha > test.p:
-        # A few people often miss the long tail of skewed amounts, and their own spread then flatters the gap.
-        weighing = {"p_report": Undefined.because("few_and_errors_disagree", few=_FEW)}
-    gap, interval = table.gap_of(row, ours.group)
-    return context.gap(
+    is_evidence: bool = True,
+    among: int = 1,
+) -> Tested:
+    """`among` is the number of categories that the row was picked from."""
+    stratum = row.stratum if isinstance(row, AmountPair) else None
+    ours, theirs = _sides(table, row)
+    if row.p is None and row.behind == "reference":
+        ours, theirs = theirs, ours
+    gap, interval = table.gap_of(row, ours.name)
+    test = Undefined(row.reasons["p"]) if row.p is None else ReportTest(p=row.p, log10_p=row.log10_p)
+    weighing: dict[str, Any] = {} if test else {"strength": "weak", "p_report": test}
+    if test and (doubt := _doubt(row, options.alpha, has_controls)):
+        weighing = {"p_report": Undefined.because(doubt)}
+    found = TableContext(by=table.by, split=table.split, options=options).gap(
         "amount",
-        Side(ours.group, ours.n, ours.mean),
-        Side(theirs.group, theirs.n, theirs.mean),
-        basis="amount",
+        ours,
+        theirs,
+        basis="within_stratum" if stratum else "amount",
+        stratum=stratum,
         test=test,
         is_behind=row.behind == "group",
         gap=gap,
         interval=interval,
         scale=table.scale,
-        fewest=fewest,
+        is_weak=bool(row.rests_on_one),
+        is_evidence=is_evidence,
         # No threshold excuses a significant gap in an amount.
         also_meets=("indicated",),
         accounted_for_by=row.accounted_for_by,
         **weighing,
     )
+    if not test:
+        return Tested(None, (found,))
+    if row.permutation and row.permutation.p > test.p:
+        test = ReportTest(p=row.permutation.p)
+    log10_p = min(test.log_p / math.log(10) + math.log10(among), 0.0)
+    return Tested(ReportTest(p=min(test.p * among, 1.0), log10_p=log10_p), (found,))
+
+
+def _sides(table: Amounts, row: _Row) -> tuple[Side, Side]:
+    if isinstance(row, AmountPair) and row.stratum:
+        return Side(row.group, row.n, None), Side(row.against, row.against_n, None)
+    ours, theirs = table.named(row.group), table.named(row.against if isinstance(row, AmountPair) else table.reference)
+    assert ours is not None
+    assert theirs is not None
+    return Side(ours.group, ours.n, ours.mean), Side(theirs.group, theirs.n, theirs.mean)
+
+
+def _doubt(row: _Row, alpha: float, has_controls: bool) -> str | None:
+    """Why it cannot be strong."""
+    if row.tested_by == "ranks":
+        return "ranks_without_controls" if has_controls and row.ranks and not row.ranks.within_controls else None
+    if row.measures_disagree and not has_controls:
+        return "measures_disagree"
+    return "permutation_disagrees" if row.permutation and row.permutation.p >= alpha else None

@@ -1,17 +1,20 @@
 """The parts of a group's row, from its averages, its model and its rank test."""
 
 import math
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Literal
 
 from fairstats.analysis.amounts.people import AmountOptions
-from fairstats.inference.amount_model import AdjustedGap
+from fairstats.inference.amount_model import AdjustedGap, AmountModel, GapTest, as_gap
+from fairstats.inference.gap_parts import GapParts
 from fairstats.inference.ranks import RankTest
 from fairstats.metrics.amounts import relative_gap
 from fairstats.records import Undefined, attempt
 from fairstats.results.amounts import (
     AmountComparison,
     AmountGroup,
+    AmountPair,
     AmountTest,
     ExplainedPart,
     GapExplained,
@@ -36,7 +39,20 @@ def _median(group: GroupAverages) -> Figure:
 
 def beside(row: AmountGroup, reference: GroupAverages, options: AmountOptions) -> AmountGroup:
     """The row with every figure that follows from the two sides' averages, as those now stand."""
-    return AmountGroup.joining(row, _raw_gaps(row, reference), _in_money(row, reference, options))
+    return AmountGroup.joining(row, _raw_gaps(row, reference), _in_money(row, row, reference, options))
+
+
+def pair_beside(pair: AmountPair, rows: Mapping[str, GroupAverages], options: AmountOptions) -> AmountPair:
+    """The same for a pair. `rows` are by group."""
+    ours, theirs = rows[pair.group], rows[pair.against]
+    return AmountPair.joining(pair, _raw_gaps(ours, theirs), _in_money(pair, ours, theirs, options))
+
+
+def cost_to_close(coefficient: float, group: GroupAverages, options: AmountOptions) -> Figure:
+    """Only the group's size and mean are used, so that a cost tells no more than they do."""
+    if options.scale == "linear":
+        return 0.0 - group.n * coefficient
+    return (mean := _mean(group)) and 0.0 + group.n * mean * math.expm1(-coefficient)
 
 
 def _raw_gaps(ours: GroupAverages, theirs: GroupAverages) -> RawGaps:
@@ -56,13 +72,19 @@ def unmodelled(why: Undefined) -> AmountComparison:
     return AmountComparison.joining(gap, GapExplained(explained=why), GapInMoney(cost_to_close=why))
 
 
-def modelled(gap: AdjustedGap, options: AmountOptions) -> tuple[ModelGap, AmountTest]:
-    behind = _behind(gap.coefficient, options)
-    if gap.hc3 is None or gap.classical is None:
-        errors = dict.fromkeys(("standard_error", "df", "classical_error", "interval"), gap.untested)
+def deciding(gap: AdjustedGap, options: AmountOptions) -> GapTest | None:
+    return gap.hc3 if options.errors == "hc3" else gap.classical
+
+
+def modelled(
+    gap: AdjustedGap, options: AmountOptions, *, measures_disagree: bool = False
+) -> tuple[ModelGap, AmountTest]:
+    behind, test = _behind(gap.coefficient, options), deciding(gap, options)
+    if not (test and gap.hc3 and gap.classical):
+        why = Undefined.because("exact_fit")
+        errors = dict.fromkeys(("standard_error", "df", "classical_error", "interval"), why)
         found = ModelGap(coefficient=gap.coefficient, adjusted_gap=gap.adjusted_gap, **errors)
-        return found, AmountTest(p=gap.untested, behind=behind)
-    test = gap.hc3 if options.errors == "hc3" else gap.classical
+        return found, AmountTest(p=why, behind=behind)
     is_bounded = math.isfinite(test.interval.high) and (options.scale == "linear" or test.interval.low > -1)
     found = ModelGap(
         coefficient=gap.coefficient,
@@ -75,23 +97,34 @@ def modelled(gap: AdjustedGap, options: AmountOptions) -> tuple[ModelGap, Amount
         classical_error=gap.classical.standard_error,
         p_classical=gap.classical.p,
         errors_disagree=(gap.hc3.p < options.alpha) != (gap.classical.p < options.alpha) or None,
+        measures_disagree=measures_disagree or None,
     )
     return found, AmountTest(tested_by="model", p=test.p, log10_p=test.log10_p, behind=behind)
 
 
-def explained(gap: AdjustedGap) -> GapExplained:
+def explained(model: AmountModel, parts: GapParts, group: int, against: int, gap: AdjustedGap) -> GapExplained:
+    steps, added = parts.steps(group, against, gap), [None, *(term.name for term in model.controls)]
     return GapExplained(
-        explained=gap.explained,
-        explained_by=tuple(ExplainedPart(controls=each.controls, part=each.part) for each in gap.explained_by),
-        steps=tuple(GapStep(control=each.control, coefficient=each.coefficient, gap=each.gap) for each in gap.steps),
+        explained=steps[0] - steps[-1],
+        explained_by=tuple(ExplainedPart(**each._asdict()) for each in parts.explained_by(group, against, gap)),
+        steps=tuple(
+            GapStep(control=name, coefficient=step, gap=as_gap(step, model.scale))
+            for name, step in zip(added, steps, strict=True)
+        ),
     )
 
 
-def _in_money(row: AmountGroup, reference: GroupAverages, options: AmountOptions) -> GapInMoney | None:
-    """Only each side's size and mean are used, so that a cost tells no more than they do."""
+def _in_money(row: ModelGap, ours: GroupAverages, theirs: GroupAverages, options: AmountOptions) -> GapInMoney | None:
     if row.coefficient is None or row.adjusted_gap is None:
         return None
-    gap, interval, mean = row.adjusted_gap, row.interval or Undefined(row.reasons["interval"]), _mean(row)
+    gap, interval, mean = row.adjusted_gap, row.interval or Undefined(row.reasons["interval"]), _mean(ours)
+    costs = {
+        "cost_to_close": cost_to_close(row.coefficient, ours, options),
+        "reference_cost_to_close": cost_to_close(-row.coefficient, theirs, options),
+    }
+    if row.measures_disagree and not options.control:
+        mean = Undefined.because("measures_disagree")
+        costs = dict.fromkeys(costs, mean)
 
     def times(factor: float) -> tuple[float, float] | Undefined:
         return interval if isinstance(interval, Undefined) else (interval[0] * factor, interval[1] * factor)
@@ -104,24 +137,20 @@ def _in_money(row: AmountGroup, reference: GroupAverages, options: AmountOptions
             percent_interval=times(1 / base) if base else None,
             gap_in_money=gap,
             money_interval=interval,
-            cost_to_close=0.0 - row.n * gap,
-            reference_cost_to_close=reference.n * gap,
+            **costs,
         )
-    closed, theirs = mean if isinstance(mean, Undefined) else mean * math.exp(-row.coefficient), _mean(reference)
+    closed = mean if isinstance(mean, Undefined) else mean * math.exp(-row.coefficient)
     return GapInMoney(
         mean_without_gap=closed or None,
         gap_in_percent=gap,
         percent_interval=interval,
         gap_in_money=closed and closed * gap,
         money_interval=times(closed) if closed else None,
-        cost_to_close=closed and 0.0 - row.n * closed * gap,
-        reference_cost_to_close=theirs and reference.n * theirs * gap,
+        **costs,
     )
 
 
-def ranked(test: RankTest | Undefined, options: AmountOptions, *, within_controls: bool = False) -> AmountTest:
-    if isinstance(test, Undefined):
-        return AmountTest(p=test)
+def ranked(test: RankTest, options: AmountOptions, *, within_controls: bool) -> AmountTest:
     ranks = Ranks(
         share_higher=test.share_higher,
         z=test.z,

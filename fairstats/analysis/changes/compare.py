@@ -20,6 +20,8 @@ from fairstats.results.conclusions import Conclusion
 from fairstats.spec import sections
 
 _SIMILAR_SIZE = 0.01
+_SAME_FRACTION, _SAME_SUM = 0.0005, 0.005
+"""A gap in an amount has not moved if it changed by less: in itself if it is a fraction, or else as a share of it."""
 # These choose the period, or say how it was read or is shown. Any other setting can change a figure.
 _BESIDE_THE_POINT = {
     *sections.Reading.model_fields,
@@ -38,7 +40,8 @@ def with_changes(now: Results, before: Results, sha256: str) -> Results:
     differing = tuple(name for name in ours if ours[name] != theirs[name])
     same_people = _are_the_same_people(now, before)
     caveats = [Caveat.of("baseline_settings_differ", settings=differing)] if differing else []
-    caveats += [Caveat.of("baseline_same_people")] if same_people else []
+    caveats += [Caveat.of("baseline_same_people")] if same_people and not now.amounts else []
+    caveats += [Caveat.of("baseline_forms_differ", controls=other)] if (other := _in_other_forms(now, before)) else []
     changes = tuple(_changes(now, before, same_people))
     baseline = Baseline(
         sha256=sha256,
@@ -51,6 +54,19 @@ def with_changes(now: Results, before: Results, sha256: str) -> Results:
         caveats=tuple(caveats),
     )
     return now.model_copy(update={"baseline": baseline, "changes": changes})
+
+
+def _in_other_forms(now: Results, before: Results) -> list[str]:
+    """The controls that the two results fit differently. Release 1.1 took every number as a straight line."""
+    earlier = {place_of(table): table.forms or {} for table in before.amounts if table.set_aside is not None}
+    found = (
+        name
+        for table in now.amounts
+        for name, form in (table.forms or {}).items()
+        if name in before.settings.control and form != "categories" and place_of(table) in earlier
+        if earlier[place_of(table)].get(name, "line") != form
+    )
+    return list(dict.fromkeys(found))
 
 
 def _data_of(results: Results) -> tuple[object, ...]:
@@ -93,10 +109,20 @@ class _Period:
         found = self._comparisons.like(conclusion) or unkept_rates(self.results, conclusion, options)
         return found or Undefined.because("change_not_examined")
 
-    def is_against(self, comparison: Comparison | Undefined) -> bool:
+    def finds(self, conclusion: Conclusion) -> bool | None:
+        """Whether this result has a significant gap there too. None where it does not say."""
+        if found := self.like(conclusion):
+            return self._is_against(found)
+        # A result keeps the gap in an amount only for the categories that stand out from the whole.
+        table = self.results.amounts_of(conclusion)
+        sides = conclusion.group, conclusion.against
+        if table and conclusion.stratum and any(each.group in sides for each in table.gaps_by_category or ()):
+            whole = self._comparisons.between(conclusion, *sides, conclusion.measure)
+            return False if whole and whole.verdict != "behind" else None
+        return None
+
+    def _is_against(self, comparison: Comparison) -> bool:
         """A conclusion may be weak for resting on few people, and significant all the same."""
-        if isinstance(comparison, Undefined):
-            return False
         own = self._conclusions.get(comparison.question[1:])
         return comparison.verdict == "behind" or bool(own and own.verdict != "not_significant")
 
@@ -123,10 +149,7 @@ def _changes(results: Results, baseline: Results, same_people: bool) -> Iterator
         earlier, later = before.like(conclusion), now.like(conclusion)
         if results.hiding and key not in ours and not later:
             continue
-        status = _status(
-            was=key in theirs or (before.is_against(earlier) if earlier else None),
-            is_now=key in ours or (now.is_against(later) if later else None),
-        )
+        status = _status(was=key in theirs or before.finds(conclusion), is_now=key in ours or now.finds(conclusion))
         if spec.adverse != baseline.settings.adverse:
             earlier, status = Undefined.because("change_other_outcome"), "not_comparable"
         elif earlier and spec.scale != baseline.settings.scale:
@@ -135,10 +158,13 @@ def _changes(results: Results, baseline: Results, same_people: bool) -> Iterator
             earlier = Undefined.because("figures_hidden")
         ratios = before.ratio(earlier), now.ratio(later)
         test = Undefined.because("change_same_people") if same_people else _test(ratios, (earlier, later), spec.alpha)
+        gain = test.ratio_of_ratios - 1 if test and test.p < spec.alpha else 0.0
+        if conclusion.measure == "amount":
+            test, gain = Undefined.because("change_of_amounts"), _moved(earlier, later) * (-1 if spec.adverse else 1)
         yield Change(
             **_about(conclusion),
             status=status,
-            direction=("narrower" if test.ratio_of_ratios > 1 else "wider") if test and test.p < spec.alpha else None,
+            direction=None if not gain else "narrower" if gain > 0 else "wider",
             strength_before=theirs[key].strength if key in theirs else None,
             strength_after=ours[key].strength if key in ours else None,
             ratio_before=ratios[0],
@@ -148,6 +174,13 @@ def _changes(results: Results, baseline: Results, same_people: bool) -> Iterator
             p=test.p,
             **({} if conclusion.gap is None else {"gap_before": earlier.gap, "gap_after": later.gap}),
         )
+
+
+def _moved(earlier: Comparison | Undefined, later: Comparison | Undefined) -> float:
+    if not (earlier and later) or earlier.gap is None or later.gap is None:
+        return 0.0
+    least = _SAME_FRACTION if later.scale == "log" else _SAME_SUM * abs(earlier.gap)
+    return later.gap - earlier.gap if abs(later.gap - earlier.gap) > least else 0.0
 
 
 def unpaired(results: Results, *, is_now: bool) -> Iterator[Change]:
@@ -168,7 +201,10 @@ def unpaired(results: Results, *, is_now: bool) -> Iterator[Change]:
 
 
 def _about(conclusion: Conclusion) -> dict[str, Any]:
-    return {name: getattr(conclusion, name) for name in (*Subject.model_fields, "id", "against", "measure", "basis")}
+    return {
+        name: getattr(conclusion, name)
+        for name in (*Subject.model_fields, "id", "against", "measure", "basis", "stratum")
+    }
 
 
 def _status(*, was: bool | None, is_now: bool | None) -> Status:

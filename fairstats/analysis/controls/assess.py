@@ -9,12 +9,14 @@ from fairstats.analysis.comparing import TableContext
 from fairstats.analysis.controls.anti_classification import anti_classification
 from fairstats.analysis.controls.caveats import model_caveats
 from fairstats.analysis.controls.regression import STRATUM, ModelOptions, regress, with_agreement
+from fairstats.analysis.controls.shown_model import Setting
 from fairstats.ingest.tally import PEOPLE, YES, column
 from fairstats.progress import Progress
 from fairstats.records import Caveat, Undefined
 from fairstats.results.audit import Analysis
 from fairstats.results.controls import AdjustedFigures, AdjustedPair, Regression
 from fairstats.results.groups import Group, Pair
+from fairstats.results.models import LeftOut
 
 _WORRYING_SHARE_MISSING = 0.1
 
@@ -51,10 +53,15 @@ def fit_models(
     is_complete = known[traits].notna().all(axis=1)
     sizes = known.groupby("group", observed=True)[PEOPLE].sum()
     missing = known[~is_complete].groupby("group", observed=False)[PEOPLE].sum()
+    first_blank = known[traits].isna().to_numpy()[~is_complete].argmax(axis=1)
+    lacking = known[~is_complete].groupby(["group", first_blank], observed=True)[PEOPLE].sum().to_dict()
+    labels: list[str] = []
     if options.strata:
         # A split's column may serve as a stratum.
         strata = [column("strata" if column("strata", name) in known else "split", name) for name in options.strata]
-        known = known.assign(**{STRATUM: known.groupby(strata, observed=True).ngroup()})
+        by_stratum = known.groupby(strata, observed=True)
+        labels = [" / ".join(each) for each in by_stratum.size().index.to_frame().itertuples(index=False)]
+        known = known.assign(**{STRATUM: by_stratum.ngroup()})
         traits.append(STRATUM)
     # Columns that the model does not use, such as a score, may have kept like people apart.
     complete = known[is_complete].groupby(["group", YES, *traits], observed=True)[PEOPLE].sum().reset_index()
@@ -67,10 +74,15 @@ def fit_models(
     for done, (group, against) in enumerate(pairs):
         if progress:
             progress(done, len(pairs))
-        rows, lacking = complete[complete["group"].isin([group, against])], int(missing[group] + missing[against])
+        rows = complete[complete["group"].isin([group, against])]
+        left_out = [
+            LeftOut(why="control_missing", control=name, n=lacking.get((group, at), 0) + lacking.get((against, at), 0))
+            for at, name in enumerate(options.control)
+        ]
+        setting = Setting(" / ".join(context.by), group, against, labels, left_out)
         repeats = context.repeats(group, against, as_copies=False)
         effect = repeats.design_effect if repeats else None
-        fit = regress(rows, options, group=group, reference=against, missing=lacking, design_effect=effect)
+        fit = regress(rows, options, setting, design_effect=effect, is_shown=context.options.side_figures)
         models[group, against] = with_agreement(fit, options.alpha)
     incomplete = [name for name in options.control if known[column("control", name)].isna().any()]
     return Models(

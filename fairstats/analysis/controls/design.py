@@ -33,6 +33,9 @@ class Term:
     """Standardised numbers, or the codes of categories."""
     labels: Sequence[str] | None = None
     """By code, for a control's categories."""
+    centre: float = 0.0
+    unit: float = 1.0
+    """A number as it was given is its centre, plus its value here times its unit."""
 
     @property
     def is_number(self) -> bool:
@@ -65,6 +68,8 @@ class Design:
     strata: NDArray[np.intp] | None
     owners: tuple[str, ...]
     """The term behind each column but the constant and the group."""
+    levels: tuple[int, ...]
+    """For each of those columns, the code of its category; 0 for a number."""
 
 
 def usable_terms(controls: Mapping[str, "pd.Series[float]"], cells: Cells) -> Terms:
@@ -88,7 +93,7 @@ def usable_terms(controls: Mapping[str, "pd.Series[float]"], cells: Cells) -> Te
             numbers = np.asarray(values, dtype=np.float64)
             first, second = numbers[in_group], numbers[~in_group]
             overlap = first.min() <= second.max() and second.min() <= first.max()
-            added = [Term(name, _standardised(numbers, people))] if numbers.min() < numbers.max() else []
+            added = [_standardised(name, numbers, people)] if numbers.min() < numbers.max() else []
         if not overlap:
             raise UndefinedError("control_no_overlap", name=name)
         if not added:
@@ -108,8 +113,9 @@ def build_design(terms: Sequence[Term], cells: Cells, rows: NDArray[np.bool_], *
         strata = np.unique(cells.strata.values[rows], return_inverse=True)[1]
     elif cells.strata:
         terms = [cells.strata, *terms]
-    blocks = [_columns(term, rows, people) for term in terms]
-    owners = [term.name for term, block in zip(terms, blocks, strict=True) for _ in range(block.shape[1])]
+    levels = [[0] if term.is_number else _all_but_largest(term.values[rows], people) for term in terms]
+    blocks = [_columns(term, rows)[:, own] for term, own in zip(terms, levels, strict=True)]
+    owners = [(term.name, level) for term, own in zip(terms, levels, strict=True) for level in own]
     constant, group = (csr_array(values[:, None] * 1.0) for values in (np.ones(len(people)), cells.in_group[rows]))
     matrix: Matrix = hstack([constant, *blocks, group], format="csr")
     if matrix.shape[0] * matrix.shape[1] <= _LARGEST_DENSE:
@@ -122,17 +128,19 @@ def build_design(terms: Sequence[Term], cells: Cells, rows: NDArray[np.bool_], *
             design=matrix if len(kept) == matrix.shape[1] else matrix[:, kept], yes=cells.yes[rows], people=people
         ),
         strata=strata,
-        owners=tuple(owners[index - 1] for index in kept[:-1] if index),
+        owners=tuple(owners[index - 1][0] for index in kept[:-1] if index),
+        levels=tuple(owners[index - 1][1] for index in kept[:-1] if index),
     )
 
 
-def _columns(term: Term, rows: NDArray[np.bool_], people: Floats) -> Matrix:
-    values = term.values[rows]
-    if term.is_number:
-        return csr_array(values[:, None])
-    sizes = np.bincount(values, people)
+def _columns(term: Term, rows: NDArray[np.bool_]) -> Matrix:
+    return csr_array(term.values[rows, None]) if term.is_number else indicators(term.values[rows])
+
+
+def _all_but_largest(codes: Codes, people: Floats) -> list[int]:
+    sizes = np.bincount(codes, people)
     sizes[sizes.argmax()] = 0
-    return indicators(values)[:, np.flatnonzero(sizes)]
+    return list(np.flatnonzero(sizes).tolist())
 
 
 def _share_a_category(codes: Codes, in_group: NDArray[np.bool_]) -> bool:
@@ -154,8 +162,9 @@ def _too_many_categories(categories: int, people: float) -> str | None:
     return None
 
 
-def _standardised(numbers: Floats, people: Floats) -> Floats:
-    scaled: Floats = numbers / np.abs(numbers).max()  # First, so that squares cannot overflow.
-    scaled -= np.average(scaled, weights=people)
-    scaled /= np.sqrt(np.average(scaled**2, weights=people))
-    return scaled
+def _standardised(name: str, numbers: Floats, people: Floats) -> Term:
+    largest = float(np.abs(numbers).max())
+    scaled = numbers / largest  # First, so that squares cannot overflow.
+    centre = float(np.average(scaled, weights=people))
+    spread = float(np.sqrt(np.average((scaled - centre) ** 2, weights=people)))
+    return Term(name, (scaled - centre) / spread, centre=centre * largest, unit=spread * largest)

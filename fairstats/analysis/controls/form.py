@@ -1,6 +1,6 @@
 """Checks that a straight line suits each number, by fitting the model again with the number's bands as categories."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 from scipy.special import chdtrc
@@ -15,9 +15,10 @@ _EVENTS_A_BAND = 20
 _FREEDOM_OF_A_SEARCH = 2
 
 
-def flexible_fit(terms: Sequence[Term], straight: Model) -> tuple[Model, float] | None:
+def flexible_fit(terms: Sequence[Term], straight: Model, kept_straight: Container[str]) -> tuple[Model, float] | None:
     """The model with bands and the p of its likelihood ratio, if that rejects the straight lines."""
     numbers = [term for term in terms if term.is_number and term.name in straight.design.owners]
+    numbers = [term for term in numbers if term.name not in kept_straight]
     numbers = [
         term for term in numbers if ((term.values > term.values.min()) & (term.values < term.values.max())).any()
     ]

@@ -9,6 +9,7 @@ import pandas as pd
 from fairstats.analysis.controls.design import Cells, Term, Terms, build_design, usable_terms
 from fairstats.analysis.controls.form import flexible_fit
 from fairstats.analysis.controls.model import Model, fit_model
+from fairstats.analysis.controls.shown_model import Setting, shown_model
 from fairstats.errors import UndefinedError
 from fairstats.inference.likelihood import Fit
 from fairstats.inference.results import critical_z, normal_p
@@ -17,6 +18,7 @@ from fairstats.messages import reason
 from fairstats.metrics.counts import Counts
 from fairstats.records import Limits, Undefined, attempt
 from fairstats.results.controls import Refit, Regression, SetAside
+from fairstats.results.models import FittedModel
 
 STRATUM = "stratum"
 FEWEST_DECISIONS_A_COEFFICIENT = 5
@@ -28,6 +30,7 @@ _ROUNDING = 1e-12
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ModelOptions:
     control: tuple[str, ...]
+    straight: tuple[str, ...]
     strata: tuple[str, ...]
     alpha: float
     leads: bool
@@ -43,15 +46,23 @@ class _Estimates:
     sparse: bool
     penalised: Refit | Undefined | None
     flexible: Refit | Undefined | None
+    model: FittedModel | None
     methods: dict[str, str]
 
 
 def regress(
-    rows: pd.DataFrame, options: ModelOptions, *, group: str, reference: str, missing: int, design_effect: float | None
+    rows: pd.DataFrame, options: ModelOptions, setting: Setting, *, design_effect: float | None, is_shown: bool
 ) -> Regression:
-    """`rows` are the cells of the two groups that have a value for every control, and with strata a `STRATUM`."""
-    people = rows[PEOPLE].to_numpy(dtype=np.float64)
-    strata = Term(" / ".join(options.strata), pd.factorize(rows[STRATUM])[0]) if options.strata else None
+    """`rows` are the cells of the two groups that have a value for every control, and with strata a `STRATUM`.
+
+    `is_shown` asks for the model in full.
+    """
+    people, group, reference = rows[PEOPLE].to_numpy(dtype=np.float64), setting.group, setting.reference
+    strata = None
+    if options.strata:
+        codes, present = pd.factorize(rows[STRATUM])
+        strata = Term(" / ".join(options.strata), codes)
+        setting = setting._replace(strata=[setting.strata[each] for each in present])
     in_group, yes = (rows["group"] == group).to_numpy(), people * rows[YES].to_numpy(dtype=bool)
     cells = Cells(in_group=in_group, yes=yes, people=people, strata=strata)
     own, other = (Counts(int(yes[side].sum()), int(people[side].sum())) for side in (in_group, ~in_group))
@@ -70,8 +81,11 @@ def regress(
         )
 
     terms = attempt(independent_terms)
+    shown = setting if is_shown else None
     fit = (
-        terms if isinstance(terms, Undefined) else attempt(_estimates, terms.used, cells, options, design_effect or 1.0)
+        terms
+        if isinstance(terms, Undefined)
+        else attempt(_estimates, terms.used, cells, options, design_effect or 1.0, shown)
     )
     explained = fit if isinstance(fit, Undefined) else _cleared(math.fsum(fit.explained_by.values()))
     return Regression(
@@ -80,7 +94,7 @@ def regress(
         selected=own.selected,
         reference_n=other.n,
         reference_selected=other.selected,
-        missing=missing,
+        missing=sum(each.n for each in setting.left_out),
         raw_gap=attempt(raw_gap),
         adjusted_odds_ratio=fit.main.adjusted_odds_ratio if fit.odds_ratio_interval else fit.odds_ratio_interval,
         odds_ratio_interval=fit.odds_ratio_interval,
@@ -99,6 +113,7 @@ def regress(
         sparse=fit.sparse or None,
         penalised=fit.penalised or None,
         flexible=fit.flexible if fit else None,
+        model=fit.model or None,
         methods=fit.methods or {},
     )
 
@@ -111,7 +126,9 @@ def _without_redundant(terms: Terms, cells: Cells) -> Terms:
     return Terms(used=[term for term in terms.used if term.name in owners], dropped=dropped, unused=terms.unused)
 
 
-def _estimates(terms: list[Term], cells: Cells, options: ModelOptions, design_effect: float) -> _Estimates:
+def _estimates(
+    terms: list[Term], cells: Cells, options: ModelOptions, design_effect: float, shown: Setting | None
+) -> _Estimates:
     widening = math.sqrt(design_effect)
     z = critical_z(options.alpha) * widening
     model = fit_model(terms, cells, critical_z=z)
@@ -122,7 +139,7 @@ def _estimates(terms: list[Term], cells: Cells, options: ModelOptions, design_ef
         return _summary(widening, fit_model(terms, cells, critical_z=z, penalise=True))
 
     def flexible() -> Refit | None:
-        found = flexible_fit(terms, model)
+        found = flexible_fit(terms, model, options.straight)
         return _summary(widening, *found) if found else None
 
     parts = dict.fromkeys((term.name for term in (cells.strata, *terms) if term), 0.0) | model.explained_by()
@@ -134,6 +151,7 @@ def _estimates(terms: list[Term], cells: Cells, options: ModelOptions, design_ef
         sparse=is_sparse,
         penalised=attempt(penalised) if options.leads and is_sparse and not fit.is_penalised else None,
         flexible=attempt(flexible) if options.leads else None,
+        model=shown and shown_model(model, terms, shown, widening),
         methods={
             "fit": fit.method,
             "p_regression": "penalised_likelihood_ratio" if fit.is_penalised else "wald",

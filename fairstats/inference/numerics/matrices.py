@@ -12,6 +12,7 @@ Matrix = Any
 """A numpy array or a `csr_array`."""
 
 _COLLINEAR = 1e-10
+_PANEL = 64
 
 
 def dense(matrix: Matrix) -> Floats:
@@ -44,9 +45,21 @@ def independent_columns(design: Matrix, strata: NDArray[np.intp] | None = None) 
     sizes = remainder.diagonal().copy()
     if strata is not None:
         remainder = remainder - cross_product(indicators(strata).T.tocsr() @ design, 1 / np.bincount(strata))
-    kept = []
-    for index, size in enumerate(sizes):
-        if remainder[index, index] > _COLLINEAR * size:
-            kept.append(index)
-            remainder = remainder - np.outer(remainder[index], remainder[index]) / remainder[index, index]
-    return kept
+    return np.flatnonzero(cholesky_in_order(remainder, sizes).diagonal()).tolist()
+
+
+def cholesky_in_order(products: Floats, sizes: Floats) -> Floats:
+    """The lower Cholesky factor of X'X, with a column of zeros for each column of X that those before it determine.
+
+    `sizes` are the columns' sums of squares. LAPACK's pivoted factor would not keep the earlier of two such columns.
+    """
+    lower = np.zeros(products.shape)
+    for start in range(0, len(sizes), _PANEL):
+        span = slice(start, start + _PANEL)
+        panel = products[span, start:] - lower[span, :start] @ lower[start:, :start].T
+        for at, row in enumerate(panel):
+            row[at:] -= panel[:at, at] @ panel[:at, at:]
+            row[:at] = 0
+            row *= row[at] ** -0.5 if row[at] > _COLLINEAR * sizes[start + at] else 0
+        lower[start:, span] = panel.T
+    return lower

@@ -3,9 +3,11 @@
 from fairstats.display import capital
 from fairstats.report.chart_model import Axis, Bar, Category, Chart, Guide, Mark, Panel, Point
 from fairstats.report.digest import reasons
+from fairstats.report.grouping import grouped
 from fairstats.report.numbers import DASH
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.table_model import Column, Row, Table, heading, missing_figures
+from fairstats.report.views.amount_gap import AmountGap
 from fairstats.report.views.amount_table import AmountTableView
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.groups import uncompared_rows
@@ -98,7 +100,9 @@ class AmountExhibits:
             say("geometric", when=show.is_log and not is_adjusted),
             say("cost", when=has_cost),
             say("cost_is_hourly", when=has_cost and self._audit.amounts and self._audit.amounts.is_hourly),
+            say("costs_overlap", when=has_cost and len(self._spec.by) > 1),
             say("aliased", view, when=self._table.aliased),
+            *(say(f"forms.{form}", names) for form, names in self._forms.items()),
         ]
         return Table(
             say("gaps", view),
@@ -121,6 +125,14 @@ class AmountExhibits:
         )
 
     @property
+    def _forms(self) -> dict[str, list[str]]:
+        """The numbers that are not a straight line, by their form."""
+        forms = (self._table.forms or {}).items()
+        return grouped(
+            (form, name) for name, form in forms if form in ("bands", "values") and name in self._view.controls
+        )
+
+    @property
     def errors(self) -> Table:
         show, deciding, has_df = self._amount, self._spec.errors, not self._spec.hide_under
         rows = [
@@ -132,6 +144,7 @@ class AmountExhibits:
                 classical_error=show.coefficient(row.classical_error),
                 classical_p=self._show.p_value(row.p_classical),
                 df=self._show.number(row.df, 1),
+                permutation_p=self._show.p_value(row.permutation.p) if row.permutation else None,
             )
             for row in self._view.modelled
             if row.standard_error is not None
@@ -139,7 +152,9 @@ class AmountExhibits:
         columns = ["group", "coefficient", "hc3_error", "hc3_p", "classical_error", "classical_p"]
         if has_df:
             columns.insert(columns.index(f"{deciding}_p"), "df")
-        return Table(say(f"errors.{deciding}"), columns, rows)
+        is_permuted = any(row.permutation for row in self._view.modelled)
+        notes = [say("permutation", when=is_permuted)]
+        return Table(say(f"errors.{deciding}"), [*columns, is_permuted and "permutation_p"], rows, notes)
 
     @property
     def ranks(self) -> Table:
@@ -169,9 +184,9 @@ class AmountExhibits:
             ],
         )
 
-    def steps(self, row: AmountGroup) -> Table:
+    def steps(self, gap: AmountGap) -> Table:
         """From the raw gap to the adjusted one. Controls that overlap share one part, which stands beside the last."""
-        show = self._amount
+        show, row = self._amount, gap.row
         parts: dict[str | None, Content] = {None: None}
         for each in row.explained_by or ():
             parts.update((name, say("with_the_next")) for name in each.controls)
@@ -181,7 +196,7 @@ class AmountExhibits:
             for step in row.steps or ()
         ]
         return Table(
-            say("steps", row),
+            say("steps", gap),
             ["control", Column("gap", say("gap_once_added")), Column("part", say("explained", show.is_log))],
             [
                 *rows,
@@ -190,13 +205,13 @@ class AmountExhibits:
             ],
         )
 
-    def steps_chart(self, row: AmountGroup) -> Chart:
-        steps, show = row.steps or (), self._amount
+    def steps_chart(self, gap: AmountGap) -> Chart:
+        row, steps, show = gap.row, gap.row.steps or (), self._amount
         times, last = 100 if show.is_log else 1, len(steps) - 1
         interval = row.interval and (times * row.interval[0], times * row.interval[1])
         bars = [Bar(0, times * step.gap, y, "tint" if y == last else "rule") for y, step in enumerate(steps)]
         return Chart(
-            caption=[say("steps_chart", self._view, row), say("steps_interval", when=interval)],
+            caption=[say("steps_chart", gap), say("steps_interval", when=interval)],
             title=say("steps_title"),
             x=Axis.around([0, *(bar.end for bar in bars), *(interval or ())], unit="%" * show.is_log),
             y=[Category(self._step_label(step), show.gap(step.gap)) for step in steps],

@@ -1,36 +1,58 @@
 """One gap in an amount, and the sentences that tell it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from fairstats.records import Limits
 from fairstats.report.phrases import Content, Wording
-from fairstats.results.amounts import AmountGroup
+from fairstats.results.amounts import AmountGroup, AmountPair, JointGap
 from fairstats.results.comparisons import Comparison
 
 if TYPE_CHECKING:
     from fairstats.report.views.amount_table import AmountTableView
 
+AmountRow = AmountGroup | AmountPair
+
+_NOTABLE_RAW_GAP = 0.01
+_NOTABLE_MOVE = 0.1
 say = Wording("amounts")
 
 
-def direction_of(row: AmountGroup, *, is_own: bool = True) -> Literal["lower", "higher", "equal"]:
+def direction_of(row: AmountRow, *, is_own: bool = True) -> Literal["lower", "higher", "equal"]:
     difference = row.ranks.z if row.ranks and row.adjusted_gap is None else row.adjusted_gap
     return "equal" if not difference else "higher" if (difference > 0) == is_own else "lower"
 
 
 @dataclass(frozen=True, eq=False)
 class AmountGap:
-    """A row of a table, from the side of its group or of the reference."""
+    """A row of a table or one of its pairs, from either side."""
 
     view: "AmountTableView"
-    row: AmountGroup
+    row: AmountRow
     ours: AmountGroup
     theirs: AmountGroup
 
     @property
     def is_own(self) -> bool:
-        return self.row is self.ours
+        return self.row.group == self.ours.group
+
+    @property
+    def turned(self) -> "AmountGap":
+        return replace(self, ours=self.theirs, theirs=self.ours)
+
+    @property
+    def within(self) -> AmountPair | None:
+        """The row, if it is about one category of a control."""
+        return self.row if isinstance(self.row, AmountPair) and self.row.stratum else None
+
+    @property
+    def whole(self) -> "AmountGap":
+        """The same two sides over the whole table."""
+        return self.view.gap(self.ours.group, self.theirs.group) or self
+
+    @property
+    def controls(self) -> list[str]:
+        return [name for name in self.view.controls if not self.within or name != self.within.control]
 
     @property
     def who(self) -> str:
@@ -51,7 +73,13 @@ class AmountGap:
 
     @property
     def mean_gap(self) -> float | None:
-        gap = self.row.mean_gap
+        return self._from_our_side(self.row.mean_gap)
+
+    @property
+    def median_gap(self) -> float | None:
+        return self._from_our_side(self.row.median_gap)
+
+    def _from_our_side(self, gap: float | None) -> float | None:
         return gap if gap is None or self.is_own else -gap / (1 + gap) if gap > -1 else None
 
     @property
@@ -62,9 +90,10 @@ class AmountGap:
     @property
     def sizes(self) -> tuple[int, int]:
         """The people on each side whom the test rests on; everyone, where those counts are hidden."""
-        ranks = self.row.ranks
+        ranks, counts = self.row.ranks, self.within and (self.within.n, self.within.against_n)
         if ranks and self.row.tested_by == "ranks" and ranks.tested and ranks.reference_tested:
             counts = ranks.tested, ranks.reference_tested
+        if counts:
             return counts if self.is_own else (counts[1], counts[0])
         ours, theirs = ((side.modelled or side.n) - (side.set_aside or 0) for side in (self.ours, self.theirs))
         return ours, theirs
@@ -97,34 +126,87 @@ class AmountGap:
 
     @property
     def comparison(self) -> Comparison | None:
-        return self.view.digest.comparison(self.view.table, self.ours.group, "amount", against=self.theirs.group)
+        view, stratum = self.view, self.within.stratum if self.within else None
+        return view.digest.comparison(view.table, self.ours.group, "amount", against=self.theirs.group, stratum=stratum)
+
+    @property
+    def joint(self) -> JointGap | None:
+        """The same gap with the other attributes allowed for too."""
+        sides = self.ours.group, self.theirs.group
+        return next(
+            (each for each in self.view.joint_gaps if (each.group, each.against) == sides and not self.within), None
+        )
 
     @property
     def statement(self) -> Content:
         """It begins in lower case."""
-        view = self.view
+        view, place = self.view, say("in_category", self.within, when=self.within)
         if self.adjusted is None:
             ranked = "ranked_alike" if self.direction == "equal" else "ranked"
-            return [say("within_splits", when=view.is_combined), say(ranked, self)]
+            ending = say(ranked if self.row.tested_by == "ranks" else "size_withheld", self)
+            return [place, say("within_splits", when=view.is_combined), ending]
         scope = "within_splits_allowing_for" if view.is_combined else "allowing_for"
-        opening = say(scope, view) if view.controls else say("within_splits", when=view.is_combined)
-        return [opening, say("averaged" if self.adjusted else "averaged_alike", self)]
+        opening = say(scope, self) if self.controls else say("within_splits", when=view.is_combined)
+        return [place, opening, say("differed" if self.adjusted else "did_not_differ", self)]
 
     def figures(self, z: float | None, *, short: bool) -> Content:
         if short:
-            return say("sides_in_brief", self, z)
-        view = self.view
-        if self.adjusted is None:
-            size = say("pairs", self)
-        elif view.is_rate:
-            size = say("proportion", self, when=view.show.is_log)
-        else:
-            size = say("cost", self, when=view.is_money and self.cost)
-        return [say("sides_in_full", self, z), size, self.means]
+            return [say("sides_in_brief", self, z), self.raw_in_brief, self.jointly, self.measures]
+        pairs = say("pairs", self, when=self.pairs_behind is not None and self.adjusted is None)
+        return [say("sides_in_full", self, z), pairs, self.means, self.measures, self.jointly, self._in_money]
+
+    @property
+    def _in_money(self) -> Content:
+        view, joint = self.view, self.view.joint
+        if self.adjusted is None or self.within:
+            return None
+        if view.is_rate:
+            return say("proportion", self, when=view.show.is_log)
+        if not view.is_money:
+            return None
+        if joint and joint.cost_to_close and (found := self.comparison) and found.strength == "strong":
+            whom = [view.words.members(each.group, each.by) for each in joint.gaps if each.cost_to_close]
+            return say("total_cost", view, joint.cost_to_close, whom)
+        # Nobody would propose raises for the group whose mean is the higher, unless like was compared with like.
+        is_contradicted = not view.controls and (self.mean_gap or 0.0) * self.adjusted < 0
+        return say(
+            "cost", self, when=self.cost and not (is_contradicted or (self.joint and self.joint.accounted_for_by))
+        )
 
     @property
     def means(self) -> Content:
-        return say("means", self, when=self.difference is not None)
+        """The raw gap. For one category it is that of the whole table, with the adjusted gap there."""
+        whole = self.whole
+        overall = say("over_all_categories", self, whole, when=self.within and whole.adjusted is not None)
+        return [overall, say("means", whole, bool(self.within), when=whole.difference is not None)]
+
+    @property
+    def raw_in_brief(self) -> Content:
+        is_adjusted = self.view.controls and self.adjusted is not None and not self.within
+        return say("raw_in_brief", self, when=is_adjusted and self.difference is not None)
+
+    @property
+    def measures(self) -> Content:
+        """Where the mean, the median and the geometric mean do not tell one story."""
+        mean, median = self.mean_gap, self.median_gap
+        if not mean or not median:
+            return None
+        is_notable = min(abs(mean), abs(median)) >= _NOTABLE_RAW_GAP
+        if self.row.measures_disagree:
+            return say("measures_disagree", self, when=is_notable or not self.view.controls)
+        return say("mean_and_median_disagree", self, when=mean * median < 0 and is_notable)
+
+    @property
+    def jointly(self) -> Content:
+        if not (joint := self.joint):
+            return None
+        if joint.accounted_for_by:
+            return say("accounted_for", self.view, joint)
+        if joint.p is None or joint.adjusted_gap is None or not self.adjusted:
+            return None
+        if joint.verdict == "not_significant":
+            return say("jointly_in_doubt", self.view, joint)
+        return say("jointly", self.view, joint, when=abs(joint.adjusted_gap / self.adjusted - 1) >= _NOTABLE_MOVE)
 
     @property
     def uncertainty(self) -> Content:
@@ -142,4 +224,5 @@ class AmountGap:
 
     @property
     def basis(self) -> Content:
-        return say("by_ranks") if self.adjusted is None else say("with_controls", when=self.view.controls)
+        how = say("by_ranks", when=self.row.tested_by == "ranks" and self.adjusted is None)
+        return say("basis", self, how or say("with_controls", when=self.controls), bool(self.raw_in_brief))

@@ -1,12 +1,14 @@
 """One table of an amount: which of its rows were modelled, ranked or left out, and how each reads."""
 
+from functools import cached_property
+
 from fairstats.ingest.account import AmountUnit
 from fairstats.report.digest import Digest, reasons
 from fairstats.report.grouping import grouped
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.table_model import heading
 from fairstats.report.views.amount_format import AmountFormat
-from fairstats.report.views.amount_gap import AmountGap, direction_of
+from fairstats.report.views.amount_gap import AmountGap, AmountRow, direction_of
 from fairstats.report.words import Words
 from fairstats.results.amounts import AmountGroup, Amounts
 from fairstats.results.audit import Results
@@ -30,6 +32,9 @@ class AmountTableView:
         self.ranked = [row for row in table.others if row.ranks]
         self.untested = [row for row in table.others if row.p is None and row.coefficient is None]
         self.smallest_log10_p = min((row.log10_p or 0.0 for row in table.others), default=1.0)
+        self.joint = next((each for each in results.joint_models or () if each.split == table.split), None)
+        self.joint_gaps = [each for each in self.joint.gaps if each.by == table.by] if self.joint else []
+        self.other_attributes = [name for name in self.joint.by if (name,) != table.by] if self.joint else []
 
     @property
     def title(self) -> str:
@@ -39,31 +44,42 @@ class AmountTableView:
     def label(self, name: str) -> str:
         return self.words.group(name, self.table.by)
 
-    def gap(self, group: str, against: str | None) -> AmountGap | None:
-        row, ours, theirs = self.table.between(group, against), self.table.named(group), self.table.named(against)
+    def gap(self, group: str, against: str | None, stratum: str | None = None) -> AmountGap | None:
+        row, ours, theirs = (
+            self.table.between(group, against, stratum),
+            self.table.named(group),
+            self.table.named(against),
+        )
         return AmountGap(self, row, ours, theirs) if row and ours and theirs else None
 
-    @property
+    @cached_property
     def gaps(self) -> list[AmountGap]:
-        return [gap for row in self.table.others if (gap := self.gap(row.group, self.table.reference))]
+        """Each group against the reference, and then the other pairs."""
+        pairs = [(row.group, self.table.reference) for row in self.table.others]
+        pairs += [(each.group, each.against) for each in self.table.pairs or ()]
+        return [gap for pair in pairs if (gap := self.gap(*pair))]
 
     def strength(self, name: str) -> Strength | None:
         return next((each.strength for each in self._conclusions if each.group == name), None)
 
-    def adjusted_gap(self, row: AmountGroup) -> Content:
+    def adjusted_gap(self, row: AmountRow) -> Content:
         """Failing a model, how the group ranks."""
-        is_ranked = row.adjusted_gap is None and row.tested_by
+        is_ranked = row.adjusted_gap is None and row.tested_by == "ranks"
         return heading(f"ranks.{direction_of(row)}") if is_ranked else self.show.gap(row.adjusted_gap)
 
     @property
-    def traced(self) -> list[AmountGroup]:
-        """The rows whose path is shown: those behind a conclusion, or else the largest raw gap of a sizeable group."""
-        rows = [row for row in self.table.others if row.steps and len(row.steps) > 1]
-        found = [row for row in rows if row.p is None or self.digest.is_significant(self.table, row.group, "amount")]
+    def traced(self) -> list[AmountGap]:
+        """The gaps whose path is shown: those behind a conclusion, or else the largest raw gap of a sizeable group."""
+        gaps = [gap for gap in self.gaps if gap.row.steps and len(gap.row.steps) > 1]
+        told = [{each.group, each.against} for each in self._conclusions]
+        found = [gap for gap in gaps if {gap.ours.group, gap.theirs.group} in told]
+        rows = [gap for gap in gaps if isinstance(gap.row, AmountGroup)]
         if self.spec.detail == "full":
-            return rows
-        widest = sorted(rows, key=lambda row: (row.n < NOTABLE_GROUP, -abs(row.steps[0].gap if row.steps else 0)))
-        return sorted(found, key=lambda row: row.log10_p or 0.0)[:_MOST_PATHS] or widest[:1]
+            return list(dict.fromkeys([*rows, *found]))
+        widest = sorted(
+            rows, key=lambda gap: (gap.row.n < NOTABLE_GROUP, -abs(gap.row.steps[0].gap if gap.row.steps else 0))
+        )
+        return sorted(found, key=lambda gap: gap.row.log10_p or 0.0)[:_MOST_PATHS] or widest[:1]
 
     @staticmethod
     def compared(row: AmountGroup) -> int | None:

@@ -32,7 +32,9 @@ class AmountsView:
         self.tables = [AmountTableView(table, words, results, digest, self.unit) for table in tables]
         self._spec, self._own = spec, [each for each in self.tables if not each.is_combined]
         self._places = {(each.table.by, *each.table.split.items()): each for each in self.tables}
-        self.comparisons = sum(row.p is not None for each in self.tables for row in each.table.others)
+        self.comparisons = sum(
+            row.p is not None for each in self.tables for row in (*each.table.others, *(each.table.pairs or ()))
+        )
         self.floor = self.tables[0].table.floor
 
     def table_of(self, by: tuple[str, ...], split: dict[str, str]) -> AmountTableView | None:
@@ -41,7 +43,7 @@ class AmountsView:
 
     def gap_of(self, conclusion: Conclusion) -> AmountGap | None:
         table = self.table_of(conclusion.by, conclusion.split)
-        return table.gap(conclusion.group, conclusion.against) if table else None
+        return table.gap(conclusion.group, conclusion.against, conclusion.stratum) if table else None
 
     def _worse(self, gap: float | None) -> float:
         return (gap or 0.0) * (1 if self._spec.adverse else -1)
@@ -60,9 +62,9 @@ class AmountsView:
             side
             for table in self._own
             for gap in table.gaps
-            for side in (gap, AmountGap(table, gap.row, gap.theirs, gap.ours))
+            for side in (gap, gap.turned)
             if table.controls and not table.strength(side.ours.group) and min(gap.ours.n, gap.theirs.n) >= NOTABLE_GROUP
-            if self._worse(side.mean_gap) >= least and (side is gap or len(table.gaps) == 1)
+            if self._worse(side.mean_gap) >= least
         ]
         return max(found, key=lambda gap: self._worse(gap.mean_gap), default=None)
 
@@ -101,6 +103,9 @@ class AmountsView:
             spec.errors: modelled,
             "cost": modelled and self.unit.kind == "money",
             "controls": any(each.controls for each in modelled),
+            "pairs": any(each.table.pairs for each in self.tables),
+            "categories": any(each.table.gaps_by_category for each in self.tables),
+            "joint": any(each.joint for each in self.tables),
             "ranks": any(each.ranked for each in self.tables),
             "combined": any(each.is_combined for each in self.tables),
         }
@@ -114,12 +119,14 @@ class AmountsView:
             say("could_be_chance", gap, when=is_chance),
             gap.uncertainty,
             gap.means,
+            gap.measures,
         ]
 
     def raw_gap_told(self, gap: AmountGap) -> Content:
         is_in_units = bool(self.is_rate and not gap.view.show.is_log and gap.difference)
         is_tested = (found := gap.comparison) and found.verdict != "untested" and gap.adjusted is not None
-        after = say("raw_gap_goes", gap, is_in_units) if is_tested else say("raw_gap_untested")
+        outcome = "raw_gap_stays" if found and found.verdict == "behind" else "raw_gap_goes"
+        after = say(outcome, gap, is_in_units) if is_tested else say("raw_gap_untested")
         return [say("raw_gap", gap, is_in_units), after]
 
     @property

@@ -7,6 +7,7 @@ from typing import get_args
 from fairstats.report.grouping import grouped
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.table_model import Cell, Row, Table
+from fairstats.report.views.amount_format import AmountFormat
 from fairstats.report.views.audit import AuditView
 from fairstats.results.changes import Baseline, Change
 from fairstats.spec import Spec
@@ -26,11 +27,28 @@ class ChangeView:
         words, found = self.audit.words, self.found
         where = words.where(found.split) or ("overall" if self.audit.settings.split_names else "")
         audit = f"({self.audit.name})" if self.audit.name else ""
-        return " ".join(filter(None, [words.members(found.group, found.by), where, audit]))
+        category = f"in {words.value(found.stratum)}" if found.stratum and self.show else ""
+        return " ".join(filter(None, [words.members(found.group, found.by), category, where, audit]))
+
+    @property
+    def show(self) -> AmountFormat | None:
+        """For a gap in an amount."""
+        found, amounts = self.found, self.audit.amounts
+        if not amounts or found.measure != "amount":
+            return None
+        return (amounts.table_of(found.by, found.split) or amounts.tables[0]).show
+
+    @property
+    def moved(self) -> str | None:
+        """By how much a gap in an amount moved, if it did: in percentage points, or in the amount's own unit."""
+        before, after, show = self.found.gap_before, self.found.gap_after, self.show
+        if not (show and self.found.direction) or before is None or after is None:
+            return None
+        return show.size(after - before).replace("%", "")
 
     @property
     def state(self) -> str:
-        """A gap is said to have widened or narrowed only where the test of the change says so."""
+        """A gap is said to have widened or narrowed only where the change has a `direction`."""
         found = self.found
         if found.status == "no_longer_significant" and found.direction == "narrower":
             return "narrowed"
@@ -49,9 +67,8 @@ class ChangeView:
     def is_strong(self) -> bool:
         return "strong" in (self.found.strength_before, self.found.strength_after)
 
-    @property
-    def row(self) -> Row:
-        found, show, amounts = self.found, self.audit.show, self.audit.amounts
+    def row(self, *, has_ratios: bool) -> Row:
+        found, show = self.found, self.audit.show
         # A gap that persists is significant in both results, though in one it may rest on very few people.
         unnamed = "weak" if found.status == "persists" else None
         before, after = found.strength_before or unnamed, found.strength_after or unnamed
@@ -64,8 +81,13 @@ class ChangeView:
             "p_change": show.p_value(found.p),
             "status": Cell(say(f"statuses.{found.status}"), strengths),
         }
-        table = amounts and (amounts.table_of(found.by, found.split) or amounts.tables[0])
-        gaps = say("gaps", found, table.show) if table and found.basis == "amount" else None
+        if self.show:
+            cells |= {
+                "gap_before": self.show.gap(found.gap_before),
+                "gap_now": self.show.gap(found.gap_after),
+                "change": say("moved", self, when=self.moved),
+            }
+        gaps = say("gaps", found, self.show) if self.show and has_ratios else None
         place = Wording("changes", self.audit.name)("place", found, gaps)
         return Row(self.audit.words.group(found.group, found.by), cells, place)
 
@@ -98,17 +120,25 @@ class ChangesView:
         found = [each.found for each in self.all]
         has_tests = any(each.p is not None or each.ratio_of_ratios is not None for each in found)
         why_no_test = dict.fromkeys(why for each in found if (why := each.reasons.get("p")))
+        has_ratios = not all(each.show for each in self.all)
+        figures = ["ratio_before", "ratio_now"] if has_ratios else ["gap_before", "gap_now", "change"]
         return Table(
             say("caption", when=self._has_caption),
-            ["group", "ratio_before", "ratio_now", *["ratio_of_ratios", "interval", "p_change"] * has_tests, "status"],
-            [each.row for each in self.all],
+            ["group", *figures, *["ratio_of_ratios", "interval", "p_change"] * has_tests, "status"],
+            [each.row(has_ratios=has_ratios) for each in self.all],
             [
-                say("with_tests" if has_tests else "without_tests"),
+                say("with_tests" if has_tests else "without_tests" if has_ratios else "of_gaps"),
                 *(say("no_test" if has_tests else "no_tests", why) for why in why_no_test),
             ],
             style="findings",
             label=say("label"),
         )
+
+    @property
+    def moved(self) -> Content:
+        """For page one, by how much the first gap in an amount moved."""
+        first = next((each for each in self.all if each.moved), None)
+        return say("went_from", first, len(self.all) > 1, when=first)
 
     @property
     def leading(self) -> dict[str, list[str]]:

@@ -28,6 +28,11 @@ class ConclusionView(EvidenceView):
         """Those against the same group come first."""
         others = (each for each in (self.subject, *self.subject.support) if each is not self.found)
         ordered = sorted(others, key=lambda each: each.against != self.found.against)
+        if gap := self.gap:
+            return [
+                replace(self, found=each, gap=gap.view.gap(self.subject.group, each.against, each.stratum))
+                for each in ordered
+            ]
         return [EvidenceView(each, self.subject, self.words, self.settings) for each in ordered]
 
     @cached_property
@@ -60,6 +65,12 @@ class ConclusionView(EvidenceView):
     @property
     def other_error_rate(self) -> EvidenceView | None:
         return next((each for each in self.support if each.found.criterion), None)
+
+    @property
+    def widest_category(self) -> EvidenceView | None:
+        """Where a gap in an amount is strong in one category too, and is not the same in them all."""
+        within = (each for each in self.support if self.gap and each.found.stratum)
+        return next((each for each in within if each.found.strength == "strong"), None)
 
     @property
     def also_against(self) -> list[str]:
@@ -220,7 +231,7 @@ class ConclusionView(EvidenceView):
     def basis(self) -> Content:
         """What it rests on, in a table."""
         found = self.found
-        if found.basis == "amount":
+        if self.topic == "amount":
             qualifier = self.gap and self.gap.basis
         elif found.basis in ("reference", "pair", "across_splits", "availability"):
             qualifier = self.say(

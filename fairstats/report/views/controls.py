@@ -52,6 +52,7 @@ class ControlsView:
         self.models = [_Model(group.group, group.regression) for group in analysis.groups if group.regression]
         """Each group against the reference."""
         self._pairs = [_Model(pair.group, pair) for pair in analysis.adjusted_pairs or ()]
+        self.every_model = [*self.models, *self._pairs]
         self.fitted = [model for model in self.models if model.fit.p_regression is not None]
         self.explains = audit.is_full or bool(self.fitted and next_number(("controls", audit.settings.control)) == 1)
 

@@ -58,6 +58,8 @@ class EvidenceView:
     def topic(self) -> str:
         """Evidence on one topic is worded alike."""
         basis = self.found.basis
+        if self.found.measure == "amount":
+            return "amount"
         return "rates" if basis in RATE_BASES or basis == "within_stratum" else basis
 
     @property
@@ -135,7 +137,7 @@ class EvidenceView:
     @property
     def claim(self) -> Content:
         """What happened, to whom and where. It needs no figure that hiding withholds."""
-        scope = self.say(f"scope_{self.found.basis}", when=self.found.basis in _SCOPES)
+        scope = self.say(f"scope_{self.found.basis}", when=self.found.basis in _SCOPES and self.topic != "amount")
         stage = self.say("at_stage", when=self.subject.stage is not None)
         return sentence([scope, stage, self._statement], self.audit)
 

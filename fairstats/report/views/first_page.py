@@ -248,7 +248,8 @@ class FirstPage:
         """A raw gap that has no conclusion, unless the page opens with that comparison."""
         if not (self.amounts and (gap := self.amounts.raw_only)):
             return None
-        return None if self.nearest_gap and gap.row is self.nearest_gap.row else self.amounts.raw_gap_told(gap)
+        is_told = (nearest := self.nearest_gap) and (gap.ours, gap.theirs) == (nearest.ours, nearest.theirs)
+        return None if is_told else self.amounts.raw_gap_told(gap)
 
     @cached_property
     def drivers(self) -> list[DriverView]:

@@ -80,11 +80,15 @@ class MethodsView:
             say("amounts", uses),
             say("logarithm", when="log" in uses),
             say("amount_controls", when="controls" in uses),
-            say("standard_errors", uses),
             say("cost", when="cost" in uses),
         ]
+        tests = [
+            say("standard_errors", uses),
+            say("permutation"),
+            *(say(f"amount_{name}", when=name in uses) for name in ("pairs", "categories", "joint")),
+        ]
         return [
-            model if "model" in uses else None,
+            *([model, tests] if "model" in uses else []),
             [say("ranks", when=uses & {"ranks", "combined"}), say("ranks_combined", when="combined" in uses)],
             say("privacy", max((each.floor for each in views), default=0), when=views),
         ]

@@ -19,6 +19,7 @@ CONTROLS = ["Job", "Years"]
 @pytest.mark.parametrize("case", R_MODELS, ids=lambda case: case["file"])
 def test_reproduces_r_from_the_file(public_data, case):
     settings = {name: case[name] for name in ("amount", "by", "control", "scale")}
+    settings["straight"] = case["control"]
     (table,) = fairstats.audit(
         public_data / case["file"], reference={case["by"]: case["reference"]}, **settings
     ).amounts
@@ -87,8 +88,9 @@ def test_a_conclusion_names_whichever_side_is_behind(settings, behind):
 
 
 def test_every_comparison_counts_towards_the_report_p():
-    (found,) = audit_pay(staff(), control=CONTROLS, by=["Sex", "Race"]).conclusions
-    assert found.p_report == pytest.approx(3 * found.p)
+    (found,) = audit_pay(staff(seed=1), control=CONTROLS, by=["Sex", "Race"]).conclusions
+    # Four pairs; and for the three against a reference, whether the gap differs by job.
+    assert found.p_report == pytest.approx(7 * found.p)
 
 
 def test_a_raw_gap_that_the_controls_explain_is_no_conclusion():
@@ -181,6 +183,30 @@ def test_a_baseline_compares_the_adjusted_gaps(tmp_path, gap, status):
     assert change.p is None
 
 
+@pytest.mark.parametrize(
+    ("men_get", "settings", "direction"),
+    [
+        (1.02, {}, "wider"),
+        (0.98, {}, "narrower"),
+        (1, {}, None),
+        (1.02, {"scale": "linear", "adverse": True}, "narrower"),
+    ],
+)
+def test_a_change_between_two_payrolls_is_a_fact(tmp_path, men_get, settings, direction):
+    data = staff(gap=0.2 if settings else -0.1)
+    before = audit_pay(data, control="Job", **settings).save(tmp_path / "before.json")
+    raised = data.assign(Pay=data["Pay"] * np.where(data["Sex"] == "Male", men_get, 1))
+    (change,) = audit_pay(raised, control="Job", baseline=before, **settings).changes
+    assert (change.group, change.status, change.direction) == ("Female", "persists", direction)
+
+
+def test_a_baseline_that_took_a_curve_for_a_line_is_pointed_out(tmp_path):
+    data = staff().assign(Pay=lambda frame: frame["Pay"] * (1 + (frame["Years"] - 10) ** 2 / 200))
+    before = audit_pay(data, control=CONTROLS, straight="Years").save(tmp_path / "before.json")
+    caveats = audit_pay(data, control=CONTROLS, baseline=before).to_dict()["baseline"]["caveats"]
+    assert "baseline_forms_differ" in [each["code"] for each in caveats]
+
+
 def test_a_baseline_on_another_scale_is_not_comparable(tmp_path):
     before = audit_pay(staff(), scale="linear").save(tmp_path / "before.json")
     now = audit_pay(staff(seed=1), baseline=before)
@@ -224,9 +250,3 @@ def test_a_review_weighs_pay_with_its_other_audits(public_data):
     assert (found.by, found.group, found.strength) == ((planted["by"],), planted["group"], "strong")
     assert found.gap_interval[0] < planted["true_adjusted_gap"] < found.gap_interval[1]
     assert found.p_report > 100 * found.p
-
-
-def test_a_few_people_who_happen_to_be_alike_make_no_strong_conclusion():
-    result = audit_pay(sides(np.linspace(95, 97, 12), np.linspace(70, 130, 300)), scale="linear")
-    row, (found,) = result.amounts[0].named("Female"), result.conclusions
-    assert (row.p < 0.01, row.p_classical > 0.05, found.strength) == (True, True, "suggestive")

@@ -1,0 +1,92 @@
+"""An amount's pairs, gaps within categories, joint models and coefficients, cut down to what its rows now show."""
+
+from collections.abc import Mapping
+
+from fairstats.analysis.amounts.figures import pair_beside
+from fairstats.analysis.amounts.joint import priced
+from fairstats.analysis.amounts.people import AmountOptions
+from fairstats.messages import reason
+from fairstats.publishing.fields import published, withheld
+from fairstats.results.amounts import Amounts, JointModel
+from fairstats.results.audit import Results
+from fairstats.results.models import FittedModel
+
+_SIZE = ("coefficient", "standard_error", "hc3_error", "classical_error", "adjusted_gap", "interval")
+
+
+def with_further_gaps(
+    shown: Mapping[str | None, Results], whole: Mapping[str | None, Results]
+) -> dict[str | None, Results]:
+    """`shown` has each audit's rows as they are published, and `whole` has them with nothing withheld."""
+    found = {name: each for name, each in shown.items() if each.amounts}
+    return dict(shown) | {
+        name: _audit(each, whole[name], any(each.shares_data_with(found[other]) for other in found.keys() - {name}))
+        for name, each in found.items()
+    }
+
+
+def _audit(shown: Results, whole: Results, has_company: bool) -> Results:
+    """Another audit's tables may be of nearly the people of a category here, and leave a few by subtraction."""
+    options = shown.settings.options(AmountOptions)
+    tables = tuple(_table(*both, options, has_company) for both in zip(shown.amounts, whole.amounts, strict=True))
+    if shown.hiding:
+        joint = [_of_shown_groups(each, tables) for each in whole.joint_models or ()]
+    else:
+        is_raw = has_company and not options.control
+        joint = [_without_figures(each) if is_raw else each for each in whole.joint_models or ()]
+    if has_company or any(all(row.mean is None for row in table.groups) for table in tables):
+        joint = [each.model_copy(update={"model": each.model and _without_levels(each.model)}) for each in joint]
+    joint = [priced(each, tables, options) for each in joint if each.gaps]
+    return shown.model_copy(update={"amounts": tables, "joint_models": tuple(joint) or None})
+
+
+def _table(shown: Amounts, whole: Amounts, options: AmountOptions, has_company: bool) -> Amounts:
+    rows, is_hiding = {row.group: row for row in shown.groups}, shown.modelled is None
+    pairs = [each for each in whole.pairs or () if {each.group, each.against} <= rows.keys() and shown.reference]
+    # An error that is withheld from a row would tell as much in a pair.
+    lost = {
+        name: row.reasons[name]
+        for before in whole.groups
+        if (row := rows.get(before.group)) and row.coefficient is not None
+        for name in ("classical_error", "p_classical", "standard_error", "interval")
+        if name in row.reasons.keys() - before.reasons.keys()
+    }
+    for name, why in lost.items():
+        pairs = [withheld(each, [name], why) for each in pairs]
+    pairs = [pair_beside(published(each) if is_hiding else each, rows, options) for each in pairs]
+    within, model = shown.within, shown.model
+    if has_company and within and len(options.control) - len(shown.aliased) == 1:
+        within = tuple(withheld(each, _SIZE, reason("gap_beside_audit")) for each in within)
+    if model and (has_company or all(row.mean is None for row in shown.groups)):
+        model = _without_levels(model)
+    return shown.model_copy(update={"pairs": tuple(pairs) or None, "within": within, "model": model})
+
+
+def _without_levels(model: FittedModel) -> FittedModel:
+    """The constant and a category's coefficient together give that category's amount."""
+    terms, gone = [], {None, *(term.term for term in model.terms if term.form in ("values", "categories"))}
+    for term in model.terms:
+        if count := sum(each.term == term.term for each in model.coefficients) * (term.term in gone):
+            term = term.model_copy(
+                update={"withheld": count + (term.withheld or 0), "why_withheld": reason("coefficient_elsewhere")}
+            )
+        terms.append(term)
+    kept = tuple(each for each in model.coefficients if each.term not in gone)
+    return model.model_copy(update={"terms": tuple(terms), "coefficients": kept})
+
+
+def _of_shown_groups(joint: JointModel, tables: tuple[Amounts, ...]) -> JointModel:
+    """Where counts are hidden. An interval that its table withholds would give a count here too."""
+    own = {each.by: each for each in tables if each.split == joint.split}
+    is_whole = not any(each.hidden for each in own.values())
+    gaps = (
+        each if is_whole else withheld(each, ("standard_error", "interval"), reason("error_hidden"))
+        for each in joint.gaps
+        if (table := own.get(each.by)) and table.reference and table.named(each.group) and table.named(each.against)
+    )
+    return published(joint, gaps=tuple(gaps))
+
+
+def _without_figures(joint: JointModel) -> JointModel:
+    names, why = ("coefficient", "standard_error", "adjusted_gap", "interval", "p"), reason("joint_gap_withheld")
+    return joint.model_copy(update={"gaps": tuple(withheld(each, names, why) for each in joint.gaps), "model": None})
