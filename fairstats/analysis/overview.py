@@ -47,12 +47,12 @@ def _unassessed(table: Amounts) -> int:
 
 def _without_bad_outcomes(analyses: Sequence[Analysis], availability: Sequence[Availability]) -> int:
     """Such a group has no ratio, but the best result there is. If nobody at all has one, the data are in doubt."""
-    spared = sum(each.chosen > 0 and each.members == 0 for each in availability)
+    count = sum(each.chosen > 0 and each.members == 0 for each in availability)
     for analysis in analyses if any(group.selected for each in analyses for group in each.groups) else ():
         present = [group for group in analysis.groups if group.n and not group.comparison_hidden]
         if analysis.reference is not None or (len(present) > 1 and not analysis.selected):
-            spared += sum(group.finding == "not_assessable" and not group.selected for group in present)
-    return spared
+            count += sum(group.finding == "not_assessable" and not group.selected for group in present)
+    return count
 
 
 def parts_by_split(results: Results) -> Iterator[Results]:

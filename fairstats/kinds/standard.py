@@ -30,6 +30,8 @@ class Kind:
     main_document: ClassVar[Document] = "analysis"
     short_view: ClassVar[str] = "brief.html"
     """The template for a terminal, a notebook and the workbook's first sheet."""
+    yes_and_who: ClassVar[tuple[str, str] | None] = None
+    """What a yes is called, and who gets it, where the kind settles that."""
     is_for_counsel: ClassVar[bool] = False
     """Whether each page of the analysis says that it is not for those whom it is about."""
     filings: ClassVar[tuple[Filing, ...]] = ()

@@ -30,7 +30,7 @@ def deciding_p(group: Group, spec: Spec) -> float | None:
 
 
 @dataclass(frozen=True)
-class Caution:
+class WarningGroup:
     """All the warnings that share a code: the first of them, and how many more there are."""
 
     caveat: Caveat
@@ -122,12 +122,12 @@ class Digest:
         return worst_first(each for each in groups if each.group.p_regression is not None)
 
     @cached_property
-    def warnings(self) -> list[Caution]:
+    def warnings(self) -> list[WarningGroup]:
         """One for each code: those about the data first, then those of the worst sections."""
-        found = [Caution(caveat) for caveat in self._results.caveats]
-        found += [Caution(caveat, section) for section in self.ranked for caveat in section.caveats]
-        found += [Caution(caveat) for each in self.availability for caveat in each.caveats]
-        found += [Caution(caveat, amounts=table) for table in self._results.amounts for caveat in table.caveats]
+        found = [WarningGroup(caveat) for caveat in self._results.caveats]
+        found += [WarningGroup(caveat, section) for section in self.ranked for caveat in section.caveats]
+        found += [WarningGroup(caveat) for each in self.availability for caveat in each.caveats]
+        found += [WarningGroup(caveat, amounts=table) for table in self._results.amounts for caveat in table.caveats]
         by_code = grouped((each.caveat.code, each) for each in found if each.caveat.level == "warning")
         return [replace(first, others=len(others)) for first, *others in by_code.values()]
 

@@ -33,7 +33,7 @@ _INK, _MUTED, _ACCENT = "#1c2430", "#566070", "#17375e"
 @dataclass(frozen=True, slots=True)
 class _Exhibit:
     stem: str
-    block: tree.Table | tree.Figure
+    block: tree.TableBlock | tree.Figure
     headings: list[tree.Paragraph]
     """Those that it stands under. A caption often names no group or job without them."""
 
@@ -42,7 +42,7 @@ class _Exhibit:
         """The drawing, if that and its notes are all that there is."""
         blocks = list(tree.walk([self.block]))
         pictures = [each for block in blocks if isinstance(block, tree.Figure) for each in block.pictures]
-        is_alone = not any(isinstance(block, tree.Table) for block in blocks)
+        is_alone = not any(isinstance(block, tree.TableBlock) for block in blocks)
         return pictures[0] if is_alone and len(pictures) == 1 and pictures[0].is_svg else None
 
 
@@ -68,7 +68,7 @@ def exhibit_files(subject: Subject, folder: Path) -> list[File]:
         files |= {exhibit.stem + extension: make for extension, make in made.items()}
         section = ": ".join(tree.text_of(heading.runs) for heading in exhibit.headings)
         rows.append([exhibit.stem, section, tree.text_of(exhibit.block.caption)])
-    table = tree.Table([[tree.Cell([tree.Run(text)]) for text in row] for row in rows], 1, frozenset({0, 1, 2}))
+    table = tree.TableBlock([[tree.Cell([tree.Run(text)]) for text in row] for row in rows], 1, frozenset({0, 1, 2}))
     files[_LIST] = partial(word, tree.Paragraph([tree.Run("Exhibits")], "heading", 2), table)
     return [(folder / name, partial(sealed, make)) for name, make in files.items()]
 
@@ -94,12 +94,12 @@ def _exhibits(report: tree.Tree) -> Iterator[_Exhibit]:
     for block in tree.walk(report.blocks):
         if isinstance(block, tree.Paragraph) and block.level > 1:
             headings = [*(each for each in headings if each.level < block.level), block]
-        elif isinstance(block, tree.Table | tree.Figure) and (found := _number(block)):
+        elif isinstance(block, tree.TableBlock | tree.Figure) and (found := _number(block)):
             kind = "figure" if isinstance(block, tree.Figure) or found[1] == "Figure" else "table"
             yield _Exhibit(f"{kind}-{found[2].lower().zfill(2)}", block, headings)
 
 
-def _number(block: tree.Table | tree.Figure) -> re.Match[str] | None:
+def _number(block: tree.TableBlock | tree.Figure) -> re.Match[str] | None:
     return tree.NUMBERED.match(tree.text_of(block.caption))
 
 

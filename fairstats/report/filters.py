@@ -30,8 +30,6 @@ _OF_FIGURES = (
     "deviations",
     "power",
     "level",
-    "odds",
-    "odds_interval",
 )
 _TOGETHER = Markup('<span class="together">{}</span>')
 _SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -96,23 +94,15 @@ FILTERS: dict[str, Callable[..., Any]] = {
     **{name: getattr(NumberFormat, name) for name in _OF_FIGURES},
     "worded": worded,
     "drawn": drawn,
-    "out_of": lambda rate, none: f"{rate.count:,} of {rate.n:,}" if rate else none,
     "or_dash": or_dash(str),
     "setting_points": lambda share: display.plain(share * 100),
-    "scientific": or_dash(display.scientific),
     "ratio": _judged_by("threshold", display.ratio),
     "p_value": _judged_by("alpha", display.p_value),
     "p_equals": _judged_by("alpha", lambda *args: _TOGETHER.format(display.p_equals(*args))),
     "chance": _judged_by("alpha", display.chance),
     "ratio_interval": _judged_by("threshold", lambda limits, line: display.ratio_range(limits[0], limits[1], line)),
-    "percent_interval": or_dash(lambda limits: NumberFormat.interval(limits, display.percent)),
     "points_interval": or_dash(lambda limits: NumberFormat.interval(limits, display.points)),
-    "number_interval": or_dash(
-        lambda limits, places=2: NumberFormat.interval(limits, lambda x: display.number(x, places))
-    ),
     "yes_no": or_dash(lambda value: "Yes" if value else "No"),
-    "stars": lambda strength: {"strong": "**", "suggestive": "*"}.get(strength, ""),
-    "blanks": lambda cells: [""] * len(cells),
     "deciding_p": _deciding_p,
     "counted": display.counted,
     "listed": display.listed,

@@ -2,7 +2,7 @@
 
 import re
 
-from fairstats.report.outline import Passage, Run, Table, outline, words_of
+from fairstats.report.outline import Passage, PlainTable, Run, outline, words_of
 from fairstats.report.templates import Subject, render
 
 # Markup anywhere in a line, and what some readers turn into a link, a mention or a formula unasked.
@@ -16,7 +16,7 @@ def render_markdown(subject: Subject) -> str:
     for block in blocks:
         item = isinstance(block, Passage) and block.kind == "item"
         text += "\n" if item and listing else "\n\n"
-        text += _table(block) if isinstance(block, Table) else _passage(block)
+        text += _table(block) if isinstance(block, PlainTable) else _passage(block)
         listing = item
     return text.lstrip("\n") + "\n"
 
@@ -37,7 +37,7 @@ def _passage(passage: Passage) -> str:
     return f"{'    ' * passage.level}{passage.marker} {text}" if passage.kind == "item" else text
 
 
-def _table(table: Table) -> str:
+def _table(table: PlainTable) -> str:
     head, *body = ([_inline(cell) for cell in row] for row in table.rows)
     rule = [":--" if table.is_text(column) else "--:" for column in range(len(head))]
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))

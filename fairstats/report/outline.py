@@ -24,7 +24,7 @@ class Passage:
 
 
 @dataclass
-class Table:
+class PlainTable:
     rows: list[list[list[Run]]]
     """The first holds the column names."""
     text_columns: frozenset[int]
@@ -34,7 +34,7 @@ class Table:
         return column in self.text_columns
 
 
-def outline(html: str) -> list[Passage | Table]:
+def outline(html: str) -> list[Passage | PlainTable]:
     """Read a page. Charts and the table of contents are passed over."""
     return list(_flattened(parse(html).blocks))
 
@@ -43,7 +43,7 @@ def words_of(runs: list[Run]) -> str:
     return "".join(text for text, _ in runs)
 
 
-def _flattened(blocks: Iterable[tree.Block]) -> Iterator[Passage | Table]:
+def _flattened(blocks: Iterable[tree.Block]) -> Iterator[Passage | PlainTable]:
     for block in blocks:
         match block:
             case tree.Paragraph():
@@ -55,10 +55,10 @@ def _flattened(blocks: Iterable[tree.Block]) -> Iterator[Passage | Table]:
                 yield from _item([tree.Paragraph([*block.term, tree.Run(": "), *runs]), *rest], "-")
             case tree.Definition():
                 yield from _item([tree.Paragraph(block.term), *block.blocks], "-")
-            case tree.Table():
+            case tree.TableBlock():
                 if block.caption:
                     yield Passage("caption", _plain(block.caption))
-                yield Table([[_cell(cell.runs) for cell in row] for row in block.rows], block.text_columns)
+                yield PlainTable([[_cell(cell.runs) for cell in row] for row in block.rows], block.text_columns)
                 yield from _flattened(block.notes)
             case tree.Figure():
                 yield from _flattened(block.notes)
@@ -66,7 +66,7 @@ def _flattened(blocks: Iterable[tree.Block]) -> Iterator[Passage | Table]:
                 yield from _flattened(block.blocks)
 
 
-def _item(blocks: list[tree.Block], marker: str) -> Iterator[Passage | Table]:
+def _item(blocks: list[tree.Block], marker: str) -> Iterator[Passage | PlainTable]:
     for place, block in enumerate(_flattened(blocks)):
         if isinstance(block, Passage) and block.kind == "item":
             yield replace(block, level=block.level + 1)

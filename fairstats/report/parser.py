@@ -29,7 +29,7 @@ from fairstats.report.tree import (
     ParagraphKind,
     Picture,
     Run,
-    Table,
+    TableBlock,
     Tree,
 )
 
@@ -121,7 +121,7 @@ def _blocks(content: _Content, style: Run, kind: ParagraphKind = "body") -> list
             found = _paragraph(_runs(parts, style), kind)
         for block in found:
             is_note = isinstance(block, Paragraph) and block.kind in ("note", "warning")
-            if is_note and blocks and isinstance(blocks[-1], Table | Figure):
+            if is_note and blocks and isinstance(blocks[-1], TableBlock | Figure):
                 blocks[-1].notes.append(block)
             else:
                 blocks.append(block)
@@ -177,7 +177,7 @@ def _figure(element: Element, style: Run) -> list[Block]:
     caption = _runs((part for each in element.iterfind("figcaption") for part in _content(each)), style)
     blocks = _blocks(_content(element), style)
     for place, block in enumerate(blocks):
-        if isinstance(block, Table | Figure):
+        if isinstance(block, TableBlock | Figure):
             block.caption = caption or block.caption
             block.notes += blocks[place + 1 :]
             return blocks[: place + 1]
@@ -210,7 +210,7 @@ def _table(element: Element) -> list[Block]:
     grid = [[placed.get((down, across)) or Cell() for across in range(width)] for down in range(len(head + body))]
     caption = _runs((part for each in element.iterfind("caption") for part in _content(each)), _PLAIN)
     header_rows = len(head) or int(all(cell.tag == "th" for cell in body[0]))
-    return [Table(grid, header_rows, frozenset(text_columns), caption)]
+    return [TableBlock(grid, header_rows, frozenset(text_columns), caption)]
 
 
 def _styled(element: Element, style: Run) -> Run:

@@ -63,7 +63,7 @@ class Disagreement:
     pooled: Group
     combined: Group
     is_open: bool = False
-    """A gap that is no longer significant may still be a large one."""
+    """Whether the data still allow a ratio below the threshold, though the gap is no longer significant."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,15 +138,17 @@ class Section:
                 if not told_as_reversal:
                     yield self._gained(before, after, pooled)
 
-    def _lost(self, before: Group, after: Group, rematch: Group | None, pooled: Analysis) -> Disagreement:
-        if rematch is None or rematch.finding == "not_assessable" or rematch.within_strata is None:
+    def _lost(self, before: Group, after: Group, same_pair: Group | None, pooled: Analysis) -> Disagreement:
+        if same_pair is None or same_pair.finding == "not_assessable" or same_pair.within_strata is None:
             return Disagreement(self, "untested", before, after)
         if self.analysis.reference not in (before.group, pooled.reference):
             return Disagreement(self, "other_reference", before, after)
-        if _reverses(rematch):
+        if _reverses(same_pair):
             return Disagreement(self, "reverses", before, after)
-        is_open = rematch.finding in ("ratio_only", "inconclusive")
-        return Disagreement(self, "disappears" if rematch.within_strata.shifted else "weakens", before, after, is_open)
+        is_open = same_pair.finding in ("ratio_only", "inconclusive")
+        return Disagreement(
+            self, "disappears" if same_pair.within_strata.shifted else "weakens", before, after, is_open
+        )
 
     def _gained(self, before: Group, after: Group, pooled: Analysis) -> Disagreement:
         if after.within_strata and after.within_strata.shifted:

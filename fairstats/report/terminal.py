@@ -7,7 +7,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from fairstats.report.outline import Passage, Run, Table, outline
+from fairstats.report.outline import Passage, PlainTable, Run, outline
 from fairstats.report.templates import render
 from fairstats.results.review import Report
 
@@ -32,7 +32,7 @@ def render_terminal(results: Report, *, width: int, colour: bool) -> str:
         kind = block.kind if isinstance(block, Passage) else "table"
         if kind == "heading" or not (joined or kind == "item"):
             console.line()
-        if isinstance(block, Table):
+        if isinstance(block, PlainTable):
             console.print(_table(block, width))
         else:
             console.print(_passage(block), width=min(width, _WIDEST_PROSE))
@@ -55,7 +55,7 @@ def _passage(passage: Passage) -> RenderableType:
     return item
 
 
-def _table(table: Table, width: int) -> RenderableType:
+def _table(table: PlainTable, width: int) -> RenderableType:
     head, *body = ([_text(cell) for cell in row] for row in table.rows)
     # A figure is never cut or folded; words and headings wrap between words.
     least = [

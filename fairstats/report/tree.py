@@ -75,7 +75,7 @@ class Cell:
 
 
 @dataclass(slots=True)
-class Table:
+class TableBlock:
     rows: list[list[Cell]]
     """Each has a cell for every column."""
     header_rows: int
@@ -100,7 +100,7 @@ class Group:
     blocks: list["Block"]
 
 
-Block = Paragraph | Anchor | Items | Definition | Table | Figure | Group
+Block = Paragraph | Anchor | Items | Definition | TableBlock | Figure | Group
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -127,7 +127,7 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         yield block
         match block:
-            case Group(blocks=inner) | Definition(blocks=inner) | Table(notes=inner) | Figure(notes=inner):
+            case Group(blocks=inner) | Definition(blocks=inner) | TableBlock(notes=inner) | Figure(notes=inner):
                 yield from walk(inner)
             case Items(items=items):
                 yield from walk(inner for item in items for inner in item)

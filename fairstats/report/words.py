@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fairstats import display
 from fairstats.display import capital
 from fairstats.ingest.words import any_of
+from fairstats.kinds.registry import kind_of
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.comparisons import Subject
@@ -194,8 +195,8 @@ class Words:
 def _defaults(spec: Spec) -> tuple[str, str]:
     """What a yes is called, and who gets it, unless the settings say."""
     good, bad, who = _DEFAULTS[spec.domain]
-    if spec.report == "layoff":
-        return "selected for layoff", "employee"
+    if own := kind_of(spec).yes_and_who:
+        return own
     if spec.amount:
         return good, {"employment": "employee", "lending": "borrower"}.get(spec.domain, "person")
     if spec.classes:

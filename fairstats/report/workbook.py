@@ -9,7 +9,7 @@ from typing import Any
 from fairstats import display
 from fairstats.errors import InputError
 from fairstats.report.filters import setting_text
-from fairstats.report.outline import Table, outline, words_of
+from fairstats.report.outline import PlainTable, outline, words_of
 from fairstats.report.tables import Row, columns, is_p_value, tables, without_zero_p
 from fairstats.report.templates import render
 from fairstats.report.text import printable
@@ -70,7 +70,7 @@ def _write_summary(book: Any, results: Report) -> None:
     style = cache(lambda **traits: book.add_format({"text_wrap": True, "valign": "top"} | traits))
     down = 0
     for block in outline(render(results, medium="terminal")):
-        if isinstance(block, Table):
+        if isinstance(block, PlainTable):
             for place, row in enumerate(block.rows):
                 for across, cell in enumerate(row):
                     look = {"bottom": 4} if place else _HEADER

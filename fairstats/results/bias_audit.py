@@ -24,7 +24,7 @@ class Category(Record):
     """Why there is no impact ratio."""
 
 
-class Table(Record):
+class CategoryTable(Record):
     kind: TableKind
     categories: tuple[Category, ...]
     unknown: int | None
@@ -46,7 +46,7 @@ class TableSet(Record):
     stage: str | None
     outcome_class: str | None
     n: int | None
-    tables: tuple[Table, ...]
+    tables: tuple[CategoryTable, ...]
     notes: tuple[str, ...]
     note_codes: tuple[CountingNote, ...] | None = None
     median: Median | None = None

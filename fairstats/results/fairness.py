@@ -32,7 +32,7 @@ RATE_OF: dict[CriterionName, str] = {
 Verdict = Literal["differs", "within_tolerance", "inconclusive", "not_assessable"]
 
 
-class Gap(Record):
+class CriterionGap(Record):
     """How far one group lies from the group that it is compared against."""
 
     group: str
@@ -60,7 +60,7 @@ class Criterion(Record):
     scale: Public[Literal["difference", "ratio"]]
     tolerance: Public[tuple[float, float] | None]
     """The lowest and highest gap that the criterion accepts."""
-    comparisons: tuple[Gap, ...]
+    comparisons: tuple[CriterionGap, ...]
     p: Simulated[float | None]
     """Tests all groups at once."""
     log10_p: Simulated[float | None]

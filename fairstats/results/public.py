@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, PlainSerializer
 
 from fairstats.records import Record
-from fairstats.results.bias_audit import Category, CountingNote, Table
+from fairstats.results.bias_audit import Category, CategoryTable, CountingNote
 from fairstats.results.listing import Line, total_of
 from fairstats.results.pay_gap import CategoryGaps, Shares
 from fairstats.spec import Spec
@@ -121,7 +121,7 @@ class SummaryTables(Record):
     median: float | None = None
     """Set where the rates are scoring rates, of a tool that also selects."""
     n: int | None
-    tables: tuple[Table, ...]
+    tables: tuple[CategoryTable, ...]
     notes: tuple[CountingNote, ...]
 
 

@@ -105,7 +105,7 @@ def test_a_cell_may_hold_a_picture_that_other_formats_read(shown):
     strip = Chart(title="0.3 to 0.7", x=Axis(0, 1), y=None, panels=[Panel([Point(0.5, x_interval=(0.3, 0.7))])])
     model = Table("Findings", ["group", "interval"], [Row("A", {"interval": Cell("0.50", chart=strip)})])
     page = shown("{{ ui.show(model) }}", model, "pdf")
-    (table,) = (block for block in tree.walk(parse(page).blocks) if isinstance(block, tree.Table))
+    (table,) = (block for block in tree.walk(parse(page).blocks) if isinstance(block, tree.TableBlock))
 
     assert float(drawing(page).find("{*}circle").get("cx")) == float(drawing(page).get("width")) / 2
     assert [run.picture.alt for run in table.rows[1][1].runs if run.picture] == ["0.3 to 0.7"]

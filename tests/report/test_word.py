@@ -15,7 +15,7 @@ from PIL import Image
 
 import fairstats
 from fairstats.report.formats import subject_of
-from fairstats.report.outline import Table, outline, words_of
+from fairstats.report.outline import PlainTable, outline, words_of
 from fairstats.report.parser import parse
 from fairstats.report.pictures import bitmap
 from fairstats.report.templates import render
@@ -80,7 +80,7 @@ def test_it_says_all_that_the_pdf_says_in_order(name):
         said += letters(number + "".join(paragraph.xpath(".//w:t/text()")))
 
     for block in outline(render(sample(name), medium="pdf")):
-        for runs in [cell for row in block.rows for cell in row] if isinstance(block, Table) else [block.runs]:
+        for runs in [cell for row in block.rows for cell in row] if isinstance(block, PlainTable) else [block.runs]:
             place = said.index(letters(words_of(runs)), place) + len(letters(words_of(runs)))
 
     assert place == len(said)

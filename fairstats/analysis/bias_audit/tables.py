@@ -11,8 +11,8 @@ from fairstats.results.bias_audit import (
     EEO1_SEXES,
     EXCLUDABLE_SHARE,
     Category,
+    CategoryTable,
     CountingNote,
-    Table,
     TableKind,
     TableSet,
 )
@@ -87,10 +87,10 @@ def _table_set(analyses: Mapping[TableKind, Analysis], columns: Columns) -> Tabl
     )
 
 
-def _table(kind: TableKind, analysis: Analysis, columns: Columns) -> Table:
+def _table(kind: TableKind, analysis: Analysis, columns: Columns) -> CategoryTable:
     categories = sorted((_category(group, columns) for group in analysis.groups), key=_place_in_the_rule)
     hidden = analysis.hidden.groups if analysis.hidden else None
-    return Table(kind=kind, categories=tuple(categories), unknown=analysis.unknown, hidden=hidden)
+    return CategoryTable(kind=kind, categories=tuple(categories), unknown=analysis.unknown, hidden=hidden)
 
 
 def _category(group: Group, columns: Columns) -> Category:

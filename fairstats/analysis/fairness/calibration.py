@@ -19,7 +19,7 @@ from fairstats.inference.results import Interval, PValue
 from fairstats.ingest.tally import ACTUAL, PEOPLE, SCORE
 from fairstats.metrics.strata import CountsByStratum
 from fairstats.records import Undefined
-from fairstats.results.fairness import Calibration, CalibrationBin, Criterion, Gap
+from fairstats.results.fairness import Calibration, CalibrationBin, Criterion, CriterionGap
 
 _FEW_SCORES = 20
 _PEOPLE_A_SLICE = 20
@@ -162,7 +162,7 @@ def calibration_criterion(table: ScoreTable | None, scored: ByGroup[int], compar
     )
 
 
-def _gaps(table: ScoreTable, names: ByGroup[str], comparison: Groups) -> Iterator[Gap]:
+def _gaps(table: ScoreTable, names: ByGroup[str], comparison: Groups) -> Iterator[CriterionGap]:
     alpha, tolerance = comparison.options.alpha, comparison.share_tolerance
     groups = names.then(table.groups.__getitem__)
 

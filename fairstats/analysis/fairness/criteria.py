@@ -20,7 +20,7 @@ from fairstats.metrics.confusion import Confusion
 from fairstats.metrics.counts import Counts
 from fairstats.metrics.scores import ScoreCounts
 from fairstats.metrics.strata import CountsByStratum
-from fairstats.results.fairness import Criterion, CriterionName, Gap
+from fairstats.results.fairness import Criterion, CriterionGap, CriterionName
 
 _Figure = TypeVar("_Figure")
 
@@ -71,13 +71,13 @@ class Groups:
         interval: Callable[[_Figure, _Figure], Interval],
         tolerance: Tolerance | None,
         part: str | None = None,
-    ) -> Iterator[Gap]:
+    ) -> Iterator[CriterionGap]:
         """Each other group against the one that they are compared with."""
         against = self.against
         if against is None or not figures.found:
             return
 
-        def compared(group: str) -> Gap:
+        def compared(group: str) -> CriterionGap:
             return gap_of(
                 group,
                 against,

@@ -11,7 +11,7 @@ from fairstats.inference.multiplicity import ReportTest, fisher_null
 from fairstats.metrics.counts import Counts
 from fairstats.records import Undefined
 from fairstats.results.comparisons import Comparison
-from fairstats.results.fairness import RATE_OF, Criterion, CriterionName, Gap, Prediction
+from fairstats.results.fairness import RATE_OF, Criterion, CriterionGap, CriterionName, Prediction
 
 # Where yes is the bad outcome, a higher value is the worse one for a group, but for these. Otherwise it is the reverse.
 _LOWER_IS_WORSE: tuple[CriterionName, ...] = (
@@ -49,7 +49,12 @@ def criterion_comparisons(
 
 
 def _comparison(
-    context: TableContext, criterion: Criterion, gap: Gap, against: str, test: ReportTest, counts: Mapping[str, Counts]
+    context: TableContext,
+    criterion: Criterion,
+    gap: CriterionGap,
+    against: str,
+    test: ReportTest,
+    counts: Mapping[str, Counts],
 ) -> Comparison:
     assert gap.gap is not None
     is_difference = criterion.scale == "difference"

@@ -9,7 +9,7 @@ from fairstats.inference.results import PValue
 from fairstats.ingest.tally import ACTUAL, PEOPLE, SCORE, YES
 from fairstats.messages import reason
 from fairstats.records import Undefined
-from fairstats.results.fairness import Criterion, Gap, Prediction
+from fairstats.results.fairness import Criterion, CriterionGap, Prediction
 
 _OF_THE_TEST = ("p", "log10_p", "standard_error", "is_upper_bound", "p_parts", "significant_parts", "methods")
 
@@ -36,7 +36,7 @@ def allowing_for_repeats(rows: Criterion, thin: Criterion) -> Criterion:
         if gap.interval:
             own = sampled.get((gap.group, gap.part))
             changes = {"interval": own.interval if own else Undefined.because("too_few_people_behind_rows")}
-            gap = Gap(**vars(gap) | changes | {"within_tolerance": bool(own and own.within_tolerance)})
+            gap = CriterionGap(**vars(gap) | changes | {"within_tolerance": bool(own and own.within_tolerance)})
         gaps.append(gap)
     is_unshown = thin.verdict == "differs" != rows.verdict or (
         thin.verdict == "within_tolerance" and not all(gap.within_tolerance for gap in gaps)

@@ -8,7 +8,7 @@ from fairstats.inference.matched import any_of
 from fairstats.inference.results import EstimatedP, Interval, PValue
 from fairstats.messages import reason
 from fairstats.records import Undefined, attempt
-from fairstats.results.fairness import Criterion, CriterionName, Gap, Verdict
+from fairstats.results.fairness import Criterion, CriterionGap, CriterionName, Verdict
 
 _Data = TypeVar("_Data")
 _Figure = TypeVar("_Figure")
@@ -56,11 +56,11 @@ def gap_of(
     interval: Callable[[], Interval],
     tolerance: Tolerance | None,
     part: str | None = None,
-) -> Gap:
+) -> CriterionGap:
     value = attempt(gap)
     limits = value if isinstance(value, Undefined) else attempt(interval).limits
     inside = bool(limits and tolerance and tolerance[0] <= limits[0] and limits[1] <= tolerance[1])
-    return Gap(group=group, against=against, part=part, gap=value, interval=limits, within_tolerance=inside)
+    return CriterionGap(group=group, against=against, part=part, gap=value, interval=limits, within_tolerance=inside)
 
 
 def criterion_of(
@@ -68,7 +68,7 @@ def criterion_of(
     *,
     values: ByGroup[float],
     people: ByGroup[int],
-    gaps: Iterable[Gap],
+    gaps: Iterable[CriterionGap],
     tests: Mapping[str, Callable[[], PValue]],
     tolerance: Tolerance | None,
     interval_method: str,
@@ -114,7 +114,7 @@ def is_upper_bound(test: PValue | None) -> bool:
     return isinstance(test, EstimatedP) and test.is_upper_bound
 
 
-def _verdict(test: PValue | None, gaps: Sequence[Gap], alpha: float, *, may_pass: bool) -> Verdict:
+def _verdict(test: PValue | None, gaps: Sequence[CriterionGap], alpha: float, *, may_pass: bool) -> Verdict:
     if test is None:
         return "not_assessable"
     if test.p < alpha:

@@ -14,10 +14,10 @@ pages = Blueprint("counts", __name__)
 _FEWEST_ROWS = 3
 _WHOLE_NUMBER = re.compile(r"\d{1,3}(,\d{3}){1,5}|\d{1,18}", re.ASCII)
 
-Row = tuple[str, str, str]
+TypedCounts = tuple[str, str, str]
 
 
-def _counts(rows: list[Row]) -> dict[str, tuple[int, int]]:
+def _counts(rows: list[TypedCounts]) -> dict[str, tuple[int, int]]:
     counts: dict[str, tuple[int, int]] = {}
     problems = []
     for place, (group, selected, total) in enumerate(rows):
@@ -35,7 +35,7 @@ def _counts(rows: list[Row]) -> dict[str, tuple[int, int]]:
     return counts
 
 
-def _beside_its_row(problem: Problem, rows: list[Row]) -> Problem:
+def _beside_its_row(problem: Problem, rows: list[TypedCounts]) -> Problem:
     place = next((place for place, row in enumerate(rows) if problem.text.startswith(repr(row[0]))), None)
     return problem if problem.field or place is None else Problem(problem.text, f"selected-{place}")
 
@@ -43,7 +43,7 @@ def _beside_its_row(problem: Problem, rows: list[Row]) -> Problem:
 @pages.get("/counts")
 def show() -> str:
     typed = ([text.strip() for text in request.args.getlist(name)] for name in ("group", "selected", "total"))
-    rows: list[Row] = list(zip_longest(*typed, fillvalue=""))  # type: ignore[arg-type]
+    rows: list[TypedCounts] = list(zip_longest(*typed, fillvalue=""))  # type: ignore[arg-type]
     made, task, problems = None, None, []
     try:
         if counts := _counts(rows):

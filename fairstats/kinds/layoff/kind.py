@@ -16,6 +16,7 @@ from fairstats.spec.checks import among
 class Layoff(Kind):
     sections = (sections.Layoff,)
     template = "layoff.html"
+    yes_and_who = ("selected for layoff", "employee")
     is_for_counsel = True
     fixes_direction = True
     filings = (ListingFiling(),)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from fairstats.display import capital
+from fairstats.kinds.registry import kind_of
 from fairstats.report.digest import Digest
 from fairstats.report.grouping import grouped
 from fairstats.report.numbers import NumberFormat
@@ -54,7 +55,7 @@ class AuditView:
         self.amounts = AmountsView(results, self.words, self.digest) if results.amounts else None
         self.tables: Sequence[Section | AmountTableView] = self.amounts.tables if self.amounts else self.digest.sections
         self.is_on_paper, self.has_charts = medium == "pdf", medium in ("html", "pdf")
-        self.has_eeo1_reference = self.settings.report == "ll144"
+        self.has_eeo1_reference = kind_of(self.settings).rules.reference_is_eeo1_sex
         self.is_full = self.settings.detail == "full"
         self.is_small = name is None and len(self.digest.sections) + len(results.amounts) <= FEW_ANALYSES
         self._sections = {place_of(section.analysis): section for section in self.digest.sections}

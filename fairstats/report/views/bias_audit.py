@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal
 
 from fairstats.ingest.meaning.eeo1 import HISPANIC
-from fairstats.results.bias_audit import EEO1_SEXES, Category, Table
+from fairstats.results.bias_audit import EEO1_SEXES, Category, CategoryTable
 from fairstats.results.public import Summary, SummaryTables
 
 _MOST_ROWS_ON_A_PAGE = 21
@@ -22,8 +22,8 @@ class Band:
     """Each category, after its label."""
 
 
-class TableView:
-    def __init__(self, table: Table) -> None:
+class CategoryTableView:
+    def __init__(self, table: CategoryTable) -> None:
         rows = table.categories
         people = [row for row in rows if row.n]
         self.kind, self.unknown, self.bands = table.kind, table.unknown, _bands(table)
@@ -48,7 +48,7 @@ class TableView:
 class SetView:
     measure: Literal["scoring", "class", "selection"]
     is_whole_process: bool
-    tables: list[TableView]
+    tables: list[CategoryTableView]
 
 
 class SummaryView:
@@ -71,7 +71,7 @@ class SummaryView:
         return SetView(
             measure="scoring" if is_scoring else "class" if summary.settings.classes else "selection",
             is_whole_process=summary.has_stages and tables.stage is None and tables.median is None,
-            tables=[TableView(table) for table in tables.tables],
+            tables=[CategoryTableView(table) for table in tables.tables],
         )
 
 
@@ -79,7 +79,7 @@ def _other_sexes(categories: list[Category]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(each.sex for each in categories if each.sex and each.sex not in EEO1_SEXES))
 
 
-def _bands(table: Table) -> tuple[Band, ...]:
+def _bands(table: CategoryTable) -> tuple[Band, ...]:
     if table.kind != "intersectional":
         return (Band(heading=None, sex=None, rows=tuple((row.race or row.sex, row) for row in table.categories)),)
     return tuple(

@@ -53,12 +53,12 @@ class ConclusionView(EvidenceView):
 
     @property
     def own(self) -> "ConclusionView":
-        """With the evidence that the results rank it by."""
+        """The same conclusion, led by its strongest evidence even where `plainest` chose other evidence."""
         return replace(self, found=self.subject)
 
     @property
     def is_tied(self) -> bool:
-        """A criterion that arithmetic can force to differ."""
+        """Whether it is of a criterion that unequal base rates can force to differ."""
         is_other = self.topic == "criterion" and not self.is_of_an_error_rate
         return is_other and bool(self.analysis and self.analysis.prediction and self.analysis.prediction.conflicts)
 

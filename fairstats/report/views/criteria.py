@@ -9,7 +9,7 @@ from fairstats.report.phrases import Content, Wording
 from fairstats.report.sections import excludes
 from fairstats.report.views.audit import AuditView
 from fairstats.results.audit import Analysis
-from fairstats.results.fairness import Criterion, CriterionName, Gap
+from fairstats.results.fairness import Criterion, CriterionGap, CriterionName
 
 CALIBRATION: CriterionName = "calibration_within_groups"
 _IN_TWO_PARTS = (CALIBRATION, "error_rate_balance")
@@ -45,7 +45,7 @@ class CriterionView:
             return display.score(figure)
         return display.number(figure * 100, 1, lines=(0, *(line * 100 for line in lines)))
 
-    def reading(self, gap: Gap) -> Content:
+    def reading(self, gap: CriterionGap) -> Content:
         """Completes “The interval …”. Where the two groups were also tested, the test decides."""
         if not gap.interval:
             return DASH
@@ -56,7 +56,7 @@ class CriterionView:
         )
         return say("readings.disputed" if found and found.verdict == "not_significant" else "readings.gap")
 
-    def _excludes_no_gap(self, gap: Gap) -> bool:
+    def _excludes_no_gap(self, gap: CriterionGap) -> bool:
         return excludes(gap.interval, int(self.criterion.scale == "ratio"))
 
     def error_gap(self, name: str) -> Content:

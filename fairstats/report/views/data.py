@@ -1,10 +1,11 @@
 """The account of the data, and the record by which a report is checked."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from fairstats.report.digest import Caution
+from fairstats.report.digest import WarningGroup
 from fairstats.report.phrases import Content, Wording
+from fairstats.report.table_model import Row, Table, heading
 from fairstats.report.views.audit import AuditView
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Results
@@ -15,6 +16,8 @@ _NOT_RECORDED = (
     *("logo", "templates"),
 )
 _FEWEST_TO_FOLD = 3
+_JOIN_COUNTS = ("matched", "unmatched", "keys", "unused_keys")
+say = Wording("account")
 
 
 def rows_left_out(results: Results) -> int | None:
@@ -49,8 +52,36 @@ class DataView:
         self.left_out = rows_left_out(results)
         self.rows_hold_counts = results.account.people != results.rows.analysed
         self.joins = results.account.joins or ()
-        self.counts_joins = any(table.matched is not None for table in self.joins)
+        self._counts_joins = any(table.matched is not None for table in self.joins)
         self.sources = [("input", each) for each in results.sources] + [("joined", each.source) for each in self.joins]
+
+    @property
+    def rows_table(self) -> Table:
+        rows, number = self._audit.results.rows, self._audit.show.number
+        counts = [(say("analysed"), rows.analysed), *((say("excluded", why), n) for why, n in rows.excluded.items())]
+        *parts, read = (
+            Row(label, {"number": heading("hidden") if count is None else number(count)})
+            for label, count in (*counts, (say("read"), rows.read))
+        )
+        return Table(say("every_row"), ["rows", "number"], [*parts, replace(read, kind="total")] * bool(rows.excluded))
+
+    @property
+    def joins_table(self) -> Table:
+        number, joins = self._audit.show.number, self.joins if self._counts_joins else ()
+        rows = [
+            Row(each.source.name, {name: number(getattr(each, name)) for name in _JOIN_COUNTS}, say("key", each))
+            for each in joins
+        ]
+        notes = [
+            [say("repeated_keys", each, when=each.repeated_rows), say("no_key", each, when=each.rows_without_key)]
+            for each in joins
+        ]
+        return Table(say("joins"), ["table", *_JOIN_COUNTS], rows, notes)
+
+    @property
+    def uncounted_joins(self) -> list[Content]:
+        """Under hiding a table of counts gives way to a sentence."""
+        return [say("looked_up", each) for each in self.joins if not self._counts_joins]
 
     def merged(self, most: int) -> list[Merged]:
         return [self._merged(column, groups, most) for column, groups in self._audit.results.account.merged.items()]
@@ -67,7 +98,7 @@ class DataView:
         return bool(self._audit.settings.ethnicity) and column == self._audit.results.account.read_as.get("eeo1")
 
     @property
-    def further_warnings(self) -> list[Caution]:
+    def further_warnings(self) -> list[WarningGroup]:
         """Those of the analyses. The caveats about the data as a whole are each given in full."""
         return [each for each in self._audit.digest.warnings if each.caveat not in self._audit.results.caveats]
 

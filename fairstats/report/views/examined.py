@@ -36,8 +36,8 @@ class Examined:
         self.is_dated = bool(spec.period or spec.snapshot_date or spec.since or spec.until or self.periods)
 
 
-class Reach:
-    """Of the comparisons that are not significant."""
+class PowerSummary:
+    """How large a gap the comparisons that are not significant could have detected."""
 
     def __init__(self, audits: Sequence[AuditView]) -> None:
         quiet = [
@@ -51,12 +51,12 @@ class Reach:
         settled = [each for each in quiet if each.finding == "not_indicated"]
         self.settled = len(settled)
         self.floor = min((each.ratio_interval[0] for each in settled if each.ratio_interval), default=None)
-        """The lowest true ratio that any of the settled comparisons allows."""
+        """The lowest true ratio that is allowed by any comparison that rules out one below the threshold."""
         ratios = sorted(
             each.power.detectable_ratio or 0.0 for each in quiet if each.finding != "not_indicated" and each.power
         )
         self.detectable = ratios[len(ratios) // 2] if ratios else None
-        """What the middle one of the others would detect four times in five; zero if nothing."""
+        """The median, over the others, of the ratio that is detected four times in five; zero if none is."""
 
     @property
     def rest(self) -> Literal["none", "unknown", "too_small", "detectable"]:

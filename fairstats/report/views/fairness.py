@@ -12,7 +12,7 @@ from fairstats.report.views.audit import AuditView
 from fairstats.report.views.criteria import CALIBRATION, CriterionView, criteria_headline
 from fairstats.report.views.fairness_charts import calibration_chart, error_chart
 from fairstats.results.audit import Analysis
-from fairstats.results.fairness import Accuracy, Gap, Rate
+from fairstats.results.fairness import Accuracy, CriterionGap, Rate
 
 _RATES = ("false_positive_rate", "false_negative_rate", "positive_predictive_value", "negative_predictive_value")
 _COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
@@ -207,7 +207,7 @@ class FairnessView:
         )
 
 
-def _gap_row(view: CriterionView, gap: Gap, against: str) -> Row:
+def _gap_row(view: CriterionView, gap: CriterionGap, against: str) -> Row:
     ends = " to ".join(map(view.gap, gap.interval)) if gap.interval else DASH
     cells = {"gap": view.gap(gap.gap), "level_interval": ends, "reading": view.reading(gap)}
     if gap.part:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from markupsafe import Markup
 
-from fairstats.report.digest import Caution
+from fairstats.report.digest import WarningGroup
 from fairstats.report.phrases import Content
 from fairstats.report.sections import SectionRow
 from fairstats.report.views.alternatives import AlternativesView
@@ -17,11 +17,11 @@ from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.report.views.drivers import DriverView, leading_drivers
-from fairstats.report.views.examined import Examined, Reach
+from fairstats.report.views.examined import Examined, PowerSummary
 from fairstats.report.views.exclusions import uneven_filters
 from fairstats.report.views.findings import FindingView
 from fairstats.report.views.remarks import Remark, remarks_on
-from fairstats.report.views.room import Room, fullest_page
+from fairstats.report.views.word_budget import PageLimits, fullest_page
 from fairstats.results.drivers import can_be_split
 from fairstats.spec import Spec
 
@@ -79,7 +79,7 @@ class FirstPage:
         self.strong = [each for each in conclusions if each.found.strength == "strong"]
         self.comparisons = sum(audit.results.shown.comparisons for audit in audits)
         self.examined = [Examined(audit) for audit in audits]
-        self.reach = Reach(audits)
+        self.power = PowerSummary(audits)
         self.uneven_filters = uneven_filters(audits)
         self.warnings = sum(len(audit.digest.warnings) for audit in audits)
         self.further_suggestive = sum(
@@ -96,7 +96,7 @@ class FirstPage:
         )
         """Where a suggestive gap leads, the other groups that have one, and then its own group in other places."""
 
-    def fitted(self, caller: Callable[[Room], Markup]) -> Markup:
+    def fitted(self, caller: Callable[[PageLimits], Markup]) -> Markup:
         return fullest_page(caller, self._settings)
 
     @property
@@ -119,9 +119,17 @@ class FirstPage:
         has_no_ratio = any(audit.digest.without_ratio and not _has_one_decision(audit) for audit in self._audits)
         return "no_ratio" if has_no_ratio else "not_compared"
 
+    @property
+    def has_gaps_in_other_measures(self) -> bool:
+        """Significant gaps that give no conclusion, such as in a score that decided nothing."""
+        found = (each for audit in self._audits for each in audit.results.comparisons)
+        return any(
+            each.verdict == "behind" and not (each.strength or each.ignores_strata or each.finding) for each in found
+        )
+
     @cached_property
     def others(self) -> list[ConclusionView]:
-        """The further strong conclusions, the least alike first, so that no audit or attribute crowds out another."""
+        """The further strong conclusions. Each audit and attribute gets one in before any gets a second."""
         rest = [
             each for each in self.strong[1:] if each not in self.combined and not self._follows_from_error_rates(each)
         ]
@@ -163,7 +171,7 @@ class FirstPage:
         return any(_group(each) == _group(conclusion) and not each.subject.accounted_for_by for each in self.combined)
 
     def _follows_from_error_rates(self, conclusion: ConclusionView) -> bool:
-        """A tool's other criteria follow from its error rates by arithmetic, and wait for their section."""
+        """A tool's other criteria follow from its error rates by arithmetic, so page one leaves them out."""
         leads_with_errors = self.strong[0].topic == "criterion" and self.strong[0].audit == conclusion.audit
         return leads_with_errors and conclusion.topic == "criterion" and not conclusion.is_of_an_error_rate
 
@@ -171,15 +179,15 @@ class FirstPage:
     def tied(self) -> int:
         return sum(map(self._follows_from_error_rates, self.strong[1:]))
 
-    def named(self, room: Room) -> list[Named]:
+    def named(self, limits: PageLimits) -> list[Named]:
         """Those that get no sentence, by what the controls do to them."""
         found: dict[Controlled, dict[object, ConclusionView]] = {"remains": {}, "unknown": {}, "accounted_for": {}}
-        for each in self.others[room.told :]:
+        for each in self.others[limits.told :]:
             found[_controlled(each)].setdefault((each.audit, each.who_and_where), each)
         lists = {state: list(views.values()) for state, views in found.items() if views}
-        return [Named(state, *room.naming(views)) for state, views in lists.items()]
+        return [Named(state, *limits.naming(views)) for state, views in lists.items()]
 
-    def told_warnings(self, room: Room) -> list[tuple[AuditView, Caution]]:
+    def told_warnings(self, limits: PageLimits) -> list[tuple[AuditView, WarningGroup]]:
         """Where something strong was found, only those that bear on the data as a whole or on its analysis."""
         about = [each.analysis for each in self.strong]
         return [
@@ -187,7 +195,7 @@ class FirstPage:
             for audit in self._audits
             for each in audit.digest.warnings
             if not about or each.section is None or any(each.section.analysis is analysis for analysis in about)
-        ][: room.warnings]
+        ][: limits.warnings]
 
     @cached_property
     def _all_remarks(self) -> list[Remark]:
@@ -204,9 +212,9 @@ class FirstPage:
         return [each for each in self._all_remarks if each is not headline]
 
     @property
-    def tells_reach(self) -> bool:
-        """How much could have been seen matters where nothing strong was."""
-        return bool(self.reach.total) and self.verdict not in ("strong", "hidden_strong", "not_compared")
+    def tells_power(self) -> bool:
+        """How large a gap could have been detected matters only where no strong one was found."""
+        return bool(self.power.total) and self.verdict not in ("strong", "hidden_strong", "not_compared")
 
     @property
     def drawn(self) -> SectionRow | None:
@@ -315,7 +323,7 @@ def _controlled(conclusion: ConclusionView) -> Controlled:
 
 
 def _has_one_decision(audit: AuditView) -> bool:
-    """Equal rates then clear nobody: the data hold only one side of the decision."""
+    """Whether everyone got a yes, as in a list of hires alone. Equal rates then show nothing."""
     groups = [group for analysis in audit.results.leading for group in analysis.groups]
     is_all = bool(groups) and not (audit.results.availability or _hides_findings(audit))
     return is_all and all(group.selected == group.n for group in groups)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from fairstats.display import capital
-from fairstats.report.phrases import Content
+from fairstats.report.phrases import Content, Wording
+from fairstats.report.table_model import Cell, Column, Row, Table, heading
+from fairstats.report.views.appendix import stars
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis
 from fairstats.results.comparisons import Strength
+from fairstats.results.groups import Group
 
 _MOST_COLUMNS = 10
 _MOST_ROWS_ON_PAPER = 40
@@ -19,29 +22,8 @@ _MOST_EXPLAINED = 4
 _Column = tuple[tuple[str, ...], int | None, str]
 """An attribute, any age threshold, and a group."""
 _STRENGTHS: tuple[Strength, ...] = get_args(Strength)
-
-
-@dataclass(frozen=True, slots=True)
-class Cell:
-    shows: Literal["ratio", "gap", "reference", "hidden", "nobody"]
-    ratio: float | None = None
-    strength: Strength | None = None
-    gap: Content = None
-
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    label: str
-    cells: list[Cell]
-    is_combined: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Grid:
-    attributes: str
-    corner: str
-    columns: list[str]
-    rows: list[Row]
+_MOST_UNBROKEN = 19
+say = Wording("grid")
 
 
 class Grids:
@@ -63,18 +45,25 @@ class Grids:
         if audit.is_on_paper and total > _MOST_ROWS_ON_PAPER:
             worst = sorted(self._rows, key=lambda row: (not row[1], self._rank(self._rows[row])))[:_MOST_ROWS_ON_PAPER]
             self._rows = {row: found for row, found in self._rows.items() if row in worst}
-        self.omitted = total - len(self._rows)
-        self.grids = list(map(self._grid, self._batches())) if total > 1 else []
+        self._omitted = total - len(self._rows)
+        self.batches = self._batches() if total > 1 else []
 
     @property
-    def against_another(self) -> list[ConclusionView]:
-        """The leading conclusions whose ratio is not the one in their cell, which could seem to contradict it."""
-        leading = [each for each in self._audit.conclusions if each.found.strength == "strong"]
+    def tables(self) -> list[Table]:
+        """The stars say what the shading says, for a copy that has lost it."""
+        return [self._grid(columns, [self._key] * (columns is self.batches[-1])) for columns in self.batches]
+
+    @property
+    def _key(self) -> Content:
+        """It explains the leading conclusions whose ratio is not the one in their cell."""
+        conclusions = self._audit.conclusions
+        leading = [each for each in conclusions if each.found.strength == "strong"] or conclusions[:1]
+        others = [each for each in leading if each.row_ratio is not None and each.found.impact_ratio is not None]
         return [
-            each
-            for each in leading or self._audit.conclusions[:1]
-            if each.row_ratio is not None and each.found.impact_ratio is not None
-        ][:_MOST_EXPLAINED]
+            say("key_to_gaps" if self._audit.amounts else "key_to_ratios"),
+            *(each.say("both_ratios") for each in others[:_MOST_EXPLAINED]),
+            say("omitted", self._omitted, when=self._omitted),
+        ]
 
     def _rank(self, analyses: Iterable[Analysis | Amounts]) -> int:
         found = {self._audit.strength_of(each, group.group) for each in analyses for group in each.groups}
@@ -101,39 +90,37 @@ class Grids:
                 batches += [columns[start : start + size] for start in range(0, len(columns), size)]
         return batches
 
-    def _grid(self, columns: Sequence[_Column]) -> Grid:
-        words = self._audit.words
-        rows = []
+    def _grid(self, columns: Sequence[_Column], notes: Sequence[Content]) -> Table:
+        words, rows = self._audit.words, []
         for (label, is_combined), analyses in self._rows.items():
             tables = {(each.by, each.age_threshold): each for each in analyses}
-            cells = [self._cell(tables.get((by, age)), name) for by, age, name in columns]
-            rows.append(Row(label, cells, is_combined))
+            cells = {str(at): self._cell(tables.get((by, age)), name) for at, (by, age, name) in enumerate(columns)}
+            rows.append(Row(say("combined", label), cells, kind="total") if is_combined else Row(label, cells))
         attributes = dict.fromkeys("age" if age else words.columns(by) for by, age, _ in columns)
-        return Grid("; ".join(attributes), self._corner, [words.group(name, by) for by, _, name in columns], rows)
+        headings = [Column(str(at), words.group(name, by)) for at, (by, _, name) in enumerate(columns)]
+        caption = say("caption", "; ".join(attributes))
+        return Table(
+            caption, [Column("place", self._corner), *headings], rows, notes, style="grid", most_unbroken=_MOST_UNBROKEN
+        )
 
-    def _cell(self, analysis: Analysis | Amounts | None, name: str) -> Cell:
-        if isinstance(analysis, Amounts):
-            return self._cell_of_amount(analysis, name)
-        if analysis is None:
-            return Cell("nobody")
-        group = next((each for each in analysis.groups if each.group == name), None)
-        if (analysis.hidden and name in analysis.hidden.groups) or (group and group.comparison_hidden):
-            return Cell("hidden")
-        if group is None or not group.n:
-            return Cell("nobody")
-        strength = self._audit.strength_of(analysis, name)
-        return Cell("reference" if group.finding == "reference" else "ratio", group.impact_ratio, strength)
-
-    def _cell_of_amount(self, table: Amounts, name: str) -> Cell:
-        if table.hidden and (name in table.hidden.groups or table.reference is None):
-            return Cell("hidden")
-        if (row := table.named(name)) is None:
-            return Cell("nobody")
+    def _cell(self, table: Analysis | Amounts | None, name: str) -> Cell:
+        if table is None:
+            return Cell()
+        if table.hidden and (name in table.hidden.groups or (isinstance(table, Amounts) and table.reference is None)):
+            return Cell(heading("hidden"))
+        row = next((each for each in table.groups if each.group == name), None)
+        if isinstance(row, Group) and row.comparison_hidden:
+            return Cell(heading("hidden"))
+        if row is None or not row.n:
+            return Cell()
+        figure: Content
+        if isinstance(row, Group):
+            figure = say("reference") if row.finding == "reference" else self._audit.show.ratio(row.impact_ratio)
+        else:
+            view = self._audit.amounts and self._audit.amounts.table_of(table.by, table.split)
+            figure = view.adjusted_gap(row) if view and name != table.reference else say("reference")
         strength = self._audit.strength_of(table, name)
-        if name == table.reference:
-            return Cell("reference", strength=strength)
-        view = self._audit.amounts and self._audit.amounts.table_of(table.by, table.split)
-        return Cell("gap", None, strength, view.adjusted_gap(row) if view else None)
+        return Cell(figure, mark=stars(strength), shade=strength)
 
 
 Shows = Literal["strong", "suggestive", "as_above", "hidden", "none", "not_examined"]
@@ -148,20 +135,45 @@ class ReviewCell:
     raw: tuple[str, ...] = ()
     """Those against which it is strong only before the controls."""
 
+    @property
+    def shown(self) -> Cell:
+        if self.shows == "strong":
+            return Cell(say("strong", self), shade="strong")
+        return Cell(say(f"cells.{self.shows}"), shade="suggestive" if self.shows == "suggestive" else None)
+
 
 class ReviewGrid:
     """Splits by audits. The row with an empty label is everyone together: splits combined, or an audit without any."""
 
     def __init__(self, audits: Sequence[AuditView]) -> None:
-        self.columns = [audit.name for audit in audits]
-        self.corner = capital(" or ".join(dict.fromkeys(filter(None, map(_split_columns, audits)))))
+        self._names = [audit.name or "" for audit in audits]
+        self._corner = capital(" or ".join(dict.fromkeys(filter(None, map(_split_columns, audits)))))
         cells = [self._cells(audit) for audit in audits]
         labels = sorted(dict.fromkeys(label for each in cells for label in each), key=lambda label: not label)
         rows = {label: [each.get(label, ReviewCell("not_examined")) for each in cells] for label in labels}
         order = get_args(Shows)
         worst = sorted(rows, key=lambda label: (bool(label), min(order.index(cell.shows) for cell in rows[label])))
         self.rows = {label: row for label, row in rows.items() if label in worst[:_MOST_ROWS_ON_PAGE_ONE]}
-        self.omitted = len(rows) - len(self.rows)
+        self._omitted = len(rows) - len(self.rows)
+
+    @property
+    def table(self) -> Table:
+        rows = [
+            Row(
+                label or say("together"),
+                dict(zip(self._names, (cell.shown for cell in cells), strict=True)),
+                kind=None if label else "total",
+            )
+            for label, cells in self.rows.items()
+        ]
+        return Table(
+            None,
+            [Column("place", self._corner or say("scope")), *(Column(name, name) for name in self._names)],
+            rows,
+            [[say("key_to_review"), say("not_shown", self._omitted, when=self._omitted)]],
+            style="grid named",
+            label=say("review_label"),
+        )
 
     @staticmethod
     def _cells(audit: AuditView) -> dict[str, ReviewCell]:

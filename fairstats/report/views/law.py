@@ -1,9 +1,10 @@
 """Which law a report cites: that of its own field, for the traits that it compares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, Self, get_args
 
+from fairstats.report.phrases import Content, Wording
 from fairstats.report.traits import trait_in
 from fairstats.results.audit import Results
 
@@ -19,10 +20,10 @@ Statute = Literal[
     "housing_age",
     "admissions",
 ]
-Change = Literal["guidelines", "enforcement", "regulation_b", "hud_rule", "title_vi_rules"]
+ChangeInLaw = Literal["guidelines", "enforcement", "regulation_b", "hud_rule", "title_vi_rules"]
 
 _PROTECTED_AGE = 40
-_CHANGES: dict[Statute, tuple[Change, ...]] = {
+_CHANGES: dict[Statute, tuple[ChangeInLaw, ...]] = {
     "title_vii": ("guidelines",),
     "credit": ("regulation_b",),
     "mortgages": ("hud_rule",),
@@ -35,7 +36,7 @@ _CHANGES: dict[Statute, tuple[Change, ...]] = {
 class LegalView:
     statutes: tuple[Statute, ...]
     """Empty where no field's law is cited."""
-    changes: tuple[Change, ...]
+    changes: tuple[ChangeInLaw, ...]
     benchmark: Literal["guidelines", "guidelines_and_analogy", "analogy_in_employment", "analogy"]
     """Whether four-fifths was written for these comparisons."""
     other_thresholds: tuple[float, ...]
@@ -58,7 +59,7 @@ class LegalView:
         layoffs = [results.settings.age_thresholds for results in audits if results.settings.report == "layoff"]
         return cls(
             statutes=tuple(statute for statute in get_args(Statute) if statute in cited),
-            changes=tuple(change for change in get_args(Change) if change in changes),
+            changes=tuple(change for change in get_args(ChangeInLaw) if change in changes),
             benchmark=_benchmark(cited, all(_field(results) == "employment" for results in audits)),
             other_thresholds=tuple(sorted({results.settings.threshold for results in audits} - {0.8})),
             older_subgroups=tuple(sorted({age for ages in layoffs for age in ages if age > _PROTECTED_AGE})),
@@ -66,6 +67,10 @@ class LegalView:
             has_rates=has_rates,
             has_amounts=any(results.amounts for results in audits),
         )
+
+    @staticmethod
+    def passages(names: Iterable[str]) -> Content:
+        return list(map(Wording("legal"), names))
 
     @property
     def cites_title_vii(self) -> bool:

@@ -28,14 +28,14 @@ def published_percent(share: float | None, lines: tuple[int, ...] = ()) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Gap:
+class GapInWords:
     """A gap as it stands in a sentence about women's pay."""
 
     women_get: Literal["less", "more", "same"]
     size: str
 
     @classmethod
-    def of(cls, share: float | None) -> "Gap | None":
+    def of(cls, share: float | None) -> "GapInWords | None":
         if share is None:
             return None
         size = published_percent(abs(share))
@@ -43,7 +43,7 @@ class Gap:
 
 
 @dataclass(frozen=True, slots=True)
-class Band:
+class QuarterBand:
     name: str
     cells: list[str]
     """Women's share, and men's."""
@@ -55,10 +55,12 @@ class Basis:
 
     def __init__(self, name: Literal["annual", "hourly"], measures: Measures | Gaps) -> None:
         self.name, self.measures = name, measures
-        self.mean, self.median = Gap.of(measures.mean_gap), Gap.of(measures.median_gap)
+        self.mean, self.median = GapInWords.of(measures.mean_gap), GapInWords.of(measures.median_gap)
         self.gaps = {field: published_percent(getattr(measures, field)) for field in GAPS}
         named = zip(QUARTERS, measures.quarter_shares or [None] * len(QUARTERS), strict=True)
-        self.bands = [Band(name, _pair(shares), shares[WOMEN] if shares else None) for name, shares in named][::-1]
+        self.bands = [QuarterBand(name, _pair(shares), shares[WOMEN] if shares else None) for name, shares in named][
+            ::-1
+        ]
         """Highest paid first, as they are drawn."""
 
     def chart(self, caption: str) -> Chart | None:

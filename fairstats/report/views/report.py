@@ -115,7 +115,7 @@ class ReportView:
     def has_overview(self) -> bool:
         """Of one audit: whether there is more to see at a glance than page one has said."""
         audit = self.audits[0]
-        return self.is_long or len(self.significant) > _FEW_CONCLUSIONS or bool(Grids(audit).grids)
+        return self.is_long or len(self.significant) > _FEW_CONCLUSIONS or bool(Grids(audit).batches)
 
     @property
     def has_table_of_findings(self) -> bool:

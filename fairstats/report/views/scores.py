@@ -80,7 +80,6 @@ class ScoresView:
         why = reasons(
             others, "mean", "sd", "standardised_difference", "p_welch", *["p_rank_sum"] * is_full, part="scores"
         )
-        has_repeats = any(found.design_effect for found in map(self._comparison, others) if found)
         return Table(
             say("scores", self._analysis),
             [
@@ -95,7 +94,7 @@ class ScoresView:
                 is_full and "rank_sum_p",
             ],
             [self._row(*each) for each in self._scored],
-            [say("scores_with_repeats", when=has_repeats), *missing_figures(why)],
+            missing_figures(why),
             style="figures small",
         )
 

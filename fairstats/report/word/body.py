@@ -69,7 +69,7 @@ class Body:
                 case tree.Definition():
                     term = [*(replace(run, strong=True) for run in block.term), tree.Run("\t")]
                     self._entry(block.blocks, "Definition", "Definition Continue", within, depth, term)
-                case tree.Table():
+                case tree.TableBlock():
                     self._table(block)
                     self._add(block.notes, within, depth)
                 case tree.Figure():
@@ -150,7 +150,7 @@ class Body:
             runs = [replace(runs[0], text=runs[0].text[numbered.end() :]), *runs[1:]]
         add_runs(paragraph, runs, self._bookmarks)
 
-    def _table(self, table: tree.Table) -> None:
+    def _table(self, table: tree.TableBlock) -> None:
         if table.caption:
             self._caption(table.caption)
         elif self._after_table or self._starts_page:

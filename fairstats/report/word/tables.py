@@ -11,7 +11,7 @@ from docx.table import Table as WordTable
 from docx.text.paragraph import Paragraph
 
 from fairstats.report.pictures import text_width
-from fairstats.report.tree import Cell, Run, Table
+from fairstats.report.tree import Cell, Run, TableBlock
 from fairstats.report.word.bookmarks import Bookmark
 from fairstats.report.word.markup import element, shading, twips
 from fairstats.report.word.styles import CELL_PADDING, MUTED, SMALL_TABLE_SIZE, TABLE_SIZE
@@ -28,7 +28,7 @@ _LEAST_FOR_WORDS = 9
 """In em. Words wrap in a narrower column only if they must."""
 
 
-def add_table(document: Document, table: Table, width: float, bookmarks: Mapping[str, Bookmark]) -> None:
+def add_table(document: Document, table: TableBlock, width: float, bookmarks: Mapping[str, Bookmark]) -> None:
     size, widths = _layout(table, width)
     made = element(
         "tbl",
@@ -93,12 +93,12 @@ def _lines(cell: Cell) -> list[Run]:
     return runs
 
 
-def _follows_figures(table: Table, column: int) -> bool:
+def _follows_figures(table: TableBlock, column: int) -> bool:
     """Words set to the left need more room after figures set to the right."""
     return column > 0 and column in table.text_columns and column - 1 not in table.text_columns
 
 
-def _is_grid(table: Table) -> bool:
+def _is_grid(table: TableBlock) -> bool:
     return any(cell.look in _SHADES for row in table.rows for cell in row)
 
 
@@ -106,7 +106,7 @@ def _is_band(row: list[Cell]) -> bool:
     return row[0].columns == len(row) > 1
 
 
-def _stays_with_next(table: Table, down: int) -> bool:
+def _stays_with_next(table: TableBlock, down: int) -> bool:
     """A short table stays on one page, a long one leaves no row alone, even under a band, and both keep their notes."""
     last = len(table.rows) - 1
     if down == last:
@@ -116,7 +116,7 @@ def _stays_with_next(table: Table, down: int) -> bool:
     return not _is_band(table.rows[down + 1]) and (_is_band(table.rows[down - 1]) or _is_band(table.rows[down + 2]))
 
 
-def _layout(table: Table, width: float) -> tuple[float, list[float]]:
+def _layout(table: TableBlock, width: float) -> tuple[float, list[float]]:
     """The size of type and the columns' widths, in points. Words wrap first, then type shrinks, then figures wrap."""
     for size in (TABLE_SIZE, SMALL_TABLE_SIZE):
         stages = list(zip(*(_needs(table, column, size) for column in range(len(table.rows[0]))), strict=True))
@@ -131,7 +131,7 @@ def _layout(table: Table, width: float) -> tuple[float, list[float]]:
     return size, [each + spare for each in widths]
 
 
-def _needs(table: Table, column: int, size: float) -> list[float]:
+def _needs(table: TableBlock, column: int, size: float) -> list[float]:
     """Ever greater widths: to break no word, no figure, each of those in a wider font, no cell, and no heading."""
     cells = [row[column] if row[column].columns == 1 else Cell() for row in table.rows]
     lines = ["".join(run.text for run in _lines(cell)).split("\n") for cell in cells]

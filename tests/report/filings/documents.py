@@ -8,7 +8,7 @@ import pypdf
 
 from fairstats.report.formats import subject_of
 from fairstats.report.html import render_html
-from fairstats.report.outline import Table, outline
+from fairstats.report.outline import PlainTable, outline
 from tests.audits import audit_counts, audit_people
 from tests.report.samples import DATE, HOSTILE
 
@@ -80,7 +80,7 @@ def filing_page(name):
 
 def tables_in(html):
     """Each table as rows of text, without its heading."""
-    tables = (block for block in outline(html) if isinstance(block, Table))
+    tables = (block for block in outline(html) if isinstance(block, PlainTable))
     return [[["".join(text for text, _ in cell) for cell in row] for row in table.rows[1:]] for table in tables]
 
 

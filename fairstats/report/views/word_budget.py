@@ -1,4 +1,4 @@
-"""How much page one has room for."""
+"""Page one's word budget, and what it leaves out to keep within that."""
 
 import re
 from collections.abc import Callable
@@ -20,7 +20,7 @@ _Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True, slots=True)
-class Room:
+class PageLimits:
     """How many of each kind of thing the page gives."""
 
     told: int
@@ -37,31 +37,31 @@ class Room:
         return (items, 0) if len(items) <= self.named + 1 else (items[: self.named], len(items) - self.named)
 
 
-# From the most generous down. A chart is the first thing to go, and the names of the groups the last.
-_ROOMS = (
-    Room(3, 8, 2, 3, 3, has_chart=True),
-    Room(3, 8, 2, 3, 3, has_chart=False),
-    Room(3, 8, 2, 2, 2, has_chart=False),
-    Room(3, 8, 2, 1, 2, has_chart=False),
-    Room(3, 8, 1, 1, 1, has_chart=False),
-    Room(3, 8, 1, 0, 1, has_chart=False),
-    Room(2, 8, 1, 1, 1, has_chart=False),
-    Room(2, 8, 1, 0, 1, has_chart=False),
-    Room(1, 8, 1, 0, 1, has_chart=False),
-    Room(0, 8, 1, 0, 1, has_chart=False),
-    Room(0, 4, 0, 0, 1, has_chart=False),
-    Room(0, 1, 0, 0, 1, has_chart=False),
+# From the fullest page to the shortest. A chart is the first thing to go, and the names of the groups the last.
+_LIMITS = (
+    PageLimits(3, 8, 2, 3, 3, has_chart=True),
+    PageLimits(3, 8, 2, 3, 3, has_chart=False),
+    PageLimits(3, 8, 2, 2, 2, has_chart=False),
+    PageLimits(3, 8, 2, 1, 2, has_chart=False),
+    PageLimits(3, 8, 1, 1, 1, has_chart=False),
+    PageLimits(3, 8, 1, 0, 1, has_chart=False),
+    PageLimits(2, 8, 1, 1, 1, has_chart=False),
+    PageLimits(2, 8, 1, 0, 1, has_chart=False),
+    PageLimits(1, 8, 1, 0, 1, has_chart=False),
+    PageLimits(0, 8, 1, 0, 1, has_chart=False),
+    PageLimits(0, 4, 0, 0, 1, has_chart=False),
+    PageLimits(0, 1, 0, 0, 1, has_chart=False),
 )
 
 
-def fullest_page(page_with: Callable[[Room], Markup], spec: Spec) -> Markup:
+def fullest_page(page_with: Callable[[PageLimits], Markup], spec: Spec) -> Markup:
     """The fullest page that keeps within the words allowed. Type is never made smaller."""
     masthead = (spec.title, spec.organisation, spec.period, spec.preparer, spec.legend, spec.legend)
     frame = _FRAME_WORDS + (0 if spec.title else _TITLE_WORDS)
     frame += _COUNSEL_WORDS * kind_of(spec).is_for_counsel
     allowed = MOST_WORDS - frame - len(" ".join(filter(None, masthead)).split())
-    for room in _ROOMS:
-        page = page_with(room)
+    for limits in _LIMITS:
+        page = page_with(limits)
         if len(_UNSEEN.sub(" ", re.sub(r"</?(a|b|span|strong)\b[^>]*>", "", page)).split()) <= allowed:
             break
     return page
