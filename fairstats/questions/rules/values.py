@@ -142,7 +142,7 @@ def _doubt(meaning: str, name: str, values: dict[str, int], setting: str) -> Ite
     if meaning not in _DOUBTS:
         return
     code, likely = _DOUBTS[meaning]
-    places = {
+    places: dict[str, dict[str, object]] = {
         "drop": {"drop": {name: list(values)}},
         "yes": {setting: list(values) if setting == "selected" else {name: list(values)}},
     }
