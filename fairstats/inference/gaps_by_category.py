@@ -1,10 +1,12 @@
 """Whether the gap between two groups' amounts differs between the categories of a control."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri, stdtr
 
+from fairstats.inference.holm import holm
 from fairstats.inference.least_squares import Floats
 from fairstats.inference.results import UNDERFLOW, PValue, chi_square_p
 
@@ -32,6 +34,15 @@ class GapsByCategory:
         """How far each gap is from `centre`: Welch's t, as the normal deviate with the same p."""
         t = (self.gaps - centre) / np.sqrt(self._variances)
         return np.asarray(-np.sign(t) * ndtri(np.maximum(stdtr(self._degrees, -np.abs(t)), UNDERFLOW)))
+
+    def larger(self) -> list[PValue]:
+        """By category: twice the one-sided p that its gap is above the others' weighted mean, after Holm."""
+        weights = 1 / self._variances
+        others = weights.sum() - weights
+        centres = (weights @ self.gaps - weights * self.gaps) / others
+        t = (self.gaps - centres) / np.sqrt(self._variances + 1 / others)
+        tails = (2 * stdtr(self._degrees, -t)).clip(UNDERFLOW, 1).tolist()
+        return holm([PValue(p=p, log10_p=math.log10(p), method="welch") for p in tails])
 
     def differ(self) -> PValue:
         """Cochran's Q on those deviates, which unlike t itself keep to chi-square over many small categories."""

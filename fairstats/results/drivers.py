@@ -56,5 +56,5 @@ class Driver(Subject):
 
 def can_be_split(conclusion: Comparison) -> bool:
     """A gap in scores, in a criterion, after controls on a decision or against a benchmark has no parts."""
-    has_parts = conclusion.measure == "rate"
+    has_parts = conclusion.measure == "rate" or (conclusion.measure == "amount" and conclusion.stratum is None)
     return has_parts and conclusion.strength in ("strong", "suggestive")

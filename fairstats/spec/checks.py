@@ -34,7 +34,7 @@ _NEEDS = {
     "actual": ("decision", "score", "stage"),
     "strata": ("decision", "score", "stage"),
     "control": ("decision", "score", "stage", "amount"),
-    "driver": ("decision", "score", "stage"),
+    "driver": ("decision", "score", "stage", "amount"),
     "scale": ("amount",),
     "errors": ("amount",),
     **dict.fromkeys(("pay_basis", "fte", "on_leave", "currency"), ("amount",)),

@@ -36,7 +36,10 @@ def with_drivers(results: Results, tally: Tally, rules: Rules) -> Results:
     tally = only_paid(tally) if rules.pay_gap else tally
     pools = divided(tally, spec, rules)
     wholes = divided(tally, spec, rules, is_split=False) if spec.split_names else []
-    found = _of_rates(results, conclusions, tally, rules, [*pools, *wholes])
+    if spec.amount:
+        found = _of_amounts(results, conclusions, tally, pools, wholes)
+    else:
+        found = _of_rates(results, conclusions, tally, rules, [*pools, *wholes])
     return results.model_copy(update={"drivers": tuple(_driver(*each) for each in found)})
 
 
@@ -75,6 +78,25 @@ def _of_rates(
                 copies = as_copies(pool.members)
                 effect = combined_effect(*((copies[side], pool.groups[side].n) for side in pair)) if copies else 1.0
                 yield each, name, by_reason(sides, effect, options)
+
+
+def _of_amounts(
+    results: Results, conclusions: list[Conclusion], tally: Tally, pools: list[Pool], wholes: list[Pool]
+) -> Iterator[Found]:
+    # Most audits are of decisions, and start sooner without the models of amounts.
+    from fairstats.analysis.amounts.across import combined
+    from fairstats.analysis.amounts.assess import cohorts
+    from fairstats.analysis.amounts.people import AmountOptions
+    from fairstats.analysis.drivers.amounts import CostsGiven, Distances, cost_by_place, cost_of
+
+    spec, given = results.settings, CostsGiven()
+    splits = list(cohorts(pools, spec.options(AmountOptions), set()))
+    every = [*splits, combined(wholes, splits)] if wholes else splits
+    by_place_of = {place_of_pool(pool): (cohort, pool) for cohort in every for pool in cohort.pools}
+    for each in conclusions:
+        found, cost = Distances.of(*by_place_of[place_of(each)], each), cost_of(results.amounts_of(each), each)
+        for name in columns_for(each, tally):
+            yield each, name, cost_by_place(found, tally.drivers[name], cost, given, spec.alpha)
 
 
 def _two_sides(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from fairstats.report.chart_model import Axis, Bar, Category, Chart, Guide, Panel
 from fairstats.report.phrases import Content, Phrase, Wording
@@ -25,6 +26,10 @@ class _Line:
     shortfall: float
     parts: Sequence[DriverPart] = ()
     stands_out: bool = False
+
+    @property
+    def is_one_value(self) -> bool:
+        return len(self.parts) == 1 and (self.parts[0].pooled or 1) == 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +60,28 @@ class DriverView:
         return self.their_shortfall is not None and 2 * self.their_shortfall < (self.found.shortfall or 0)
 
     @property
+    def p_differs(self) -> str:
+        """A simulated p that no draw reached is only a bound."""
+        p, draws = self.found.p_differs, self.found.draws
+        return self.audit.show.p_value(p, bool(p and draws and round(p * (draws + 1)) == 1))
+
+    @property
     def mix_share(self) -> float:
         return (self.found.mix or 0) / self.found.shortfall if self.found.shortfall else 0.0
 
-    def figure(self, value: float) -> str:
+    @property
+    def whole(self) -> Literal["shortfall", "cost", "gap"]:
+        """What is split. The sum of a gap in interest rates or in hours is no cost, so its parts are shares."""
         gap = self.conclusion.gap
-        return gap.view.show.amount(value) if gap else self.audit.show.number(value, 1)
+        return "shortfall" if self.found.measure == "rate" else "cost" if gap and gap.view.is_money else "gap"
+
+    def _shown(self, part: float) -> float:
+        return 100 * part / (self.found.shortfall or 1) if self.whole == "gap" else part
+
+    def figure(self, part: float) -> str:
+        if self.whole == "cost" and (gap := self.conclusion.gap):
+            return gap.view.show.amount(part)
+        return self.audit.show.number(self._shown(part), 1) + "%" * (self.whole == "gap")
 
     @property
     def _outcome(self) -> str:
@@ -135,7 +156,7 @@ class DriverView:
                 self._counts(line.parts)
                 | {
                     "part": self.figure(line.shortfall),
-                    "p": show.p_value(line.parts[0].p_adjusted) if len(line.parts) == 1 else None,
+                    "p": show.p_value(line.parts[0].p_adjusted) if line.is_one_value else None,
                 },
                 self.say("stands_out", when=line.stands_out),
             )
@@ -180,13 +201,18 @@ class DriverView:
         if len(lines) < 2 or not (self._has_exhibits and (self.conclusion is leading or self.audit.is_full)):
             return None
         bars = [
-            Bar(0, line.shortfall, at, "accent" if line.stands_out else "tint" if len(line.parts) == 1 else "paper")
+            Bar(
+                0,
+                self._shown(line.shortfall),
+                at,
+                "accent" if line.stands_out else "tint" if line.is_one_value else "paper",
+            )
             for at, line in enumerate(lines)
         ]
         return Chart(
             caption=self.say("chart_caption"),
             title=self.finding,
-            x=Axis.around([0, *(line.shortfall for line in lines)], self.say("part")),
+            x=Axis.around([0, *(bar.end for bar in bars)], self.say("part"), "%" * (self.whole == "gap")),
             y=[Category(line.label, self.figure(line.shortfall), line.stands_out) for line in lines],
             panels=[Panel([*bars, Guide("x", 0, "solid")])],
         )

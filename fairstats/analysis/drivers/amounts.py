@@ -1,0 +1,169 @@
+"""The cost to close a gap in an amount, split by places."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from fairstats.analysis.amounts.comparison import Comparisons
+from fairstats.analysis.amounts.people import Cohort
+from fairstats.analysis.drivers.rates import ranked, spread_of
+from fairstats.analysis.pools import Pool
+from fairstats.inference.gaps_by_category import Cells, GapsByCategory
+from fairstats.inference.least_squares import Floats
+from fairstats.ingest.columns import Ints, Mask
+from fairstats.ingest.drivers import DriverCounts
+from fairstats.metrics.amounts import FEWEST_EACH_SIDE, FEWEST_FOR_AVERAGE
+from fairstats.records import Undefined
+from fairstats.results.amounts import Amounts
+from fairstats.results.conclusions import Conclusion
+from fairstats.results.drivers import DriverPart
+
+OTHERS = "(others)"
+_LEAST_SHARE_OF_VARIANCE = 1e-4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distances:
+    """How much worse each cell of the tally fared than the model expects of the other side, on the model's scale."""
+
+    worse_by: Floats
+    is_ours: Mask
+    is_theirs: Mask
+    is_set_aside: Mask
+
+    @classmethod
+    def of(cls, cohort: Cohort, pool: Pool, conclusion: Conclusion) -> "Distances | Undefined":
+        group, against = (pool.grouping.names.index(name or "") for name in (conclusion.group, conclusion.against))
+        people = cohort.people_of(pool)
+        model = Comparisons(people, cohort.forms, against, cohort.options).model
+        if isinstance(model, Undefined):
+            return model
+        (effects,) = model.effects()
+        if not effects.keys() >= {group, against}:
+            return Undefined.because("nobody_modelled")
+
+        def by_cell(values: Any) -> Any:
+            spread = np.zeros(len(pool.all_people), values.dtype)
+            spread[pool.rows[people.is_modelled]] = values
+            return spread
+
+        gaps = model.outcome - model.fitted + model.members(group) * (effects[group] - effects[against])
+        return cls(
+            worse_by=by_cell(gaps if cohort.options.adverse else -gaps),
+            is_ours=by_cell(model.members(group)),
+            is_theirs=by_cell(model.members(against)),
+            is_set_aside=by_cell(model.is_set_aside),
+        )
+
+
+@dataclass
+class CostsGiven:
+    """The sets of people whose costs an audit has given, so that no few people's follows by subtraction."""
+
+    _earlier: list[Ints] = field(default_factory=list)
+
+    def admits(self, part_of: Ints, people: Ints) -> bool:
+        """`part_of` numbers the part of each entry of the drivers' counts from 1, or is 0."""
+        for other in self._earlier:
+            if _nearly_made_of(part_of, other, people) or _nearly_made_of(other, part_of, people):
+                return False
+        self._earlier.append(part_of)
+        return True
+
+
+def _nearly_made_of(ones: Ints, others: Ints, people: Ints) -> bool:
+    """Whether a part differs by only a few people from some of the other parts taken together."""
+    shared = coo_array((people, (ones, others))).tocsr().tocoo()
+    rest = np.bincount(others, people)[shared.col] - shared.data
+    apart = np.bincount(shared.row, np.where(shared.col == 0, shared.data, np.minimum(shared.data, rest)))[1:]
+    return bool(((apart > 0) & (apart < FEWEST_FOR_AVERAGE)).any())
+
+
+def cost_of(table: Amounts | None, conclusion: Conclusion) -> float | Undefined:
+    """As the conclusion's table publishes it."""
+    row = table and table.between(conclusion.group, conclusion.against)
+    cost = row and (row.cost_to_close if row.group == conclusion.group else row.reference_cost_to_close)
+    if not cost:
+        return Undefined.because("no_cost_to_split")
+    return Undefined.because("crossed_cost_not_split") if len(conclusion.by) > 1 else abs(cost)
+
+
+def cost_by_place(
+    found: Distances | Undefined, counts: DriverCounts, cost: float | Undefined, given: CostsGiven, alpha: float
+) -> dict[str, Any]:
+    """The figures of a `Driver`. Without a cost, its parts are only those that stand out."""
+    if isinstance(found, Undefined):
+        return dict.fromkeys(("shortfall", "mix", "p_differs"), found) | {
+            "kind": "place",
+            "spread": "untested",
+            "parts": (),
+        }
+    size, worse_by = len(counts.names), found.worse_by[counts.cell]
+    ours, theirs = (counts.people * side[counts.cell] for side in (found.is_ours, found.is_theirs))
+    n, against_n, lacking = (np.bincount(counts.value, each, size) for each in (ours, theirs, ours * worse_by))
+    is_tested = ~found.is_set_aside[counts.cell]
+    our_cells, their_cells = (_cells(counts, side * is_tested, worse_by) for side in (ours, theirs))
+    p_differs, larger = larger_gaps(our_cells, their_cells, alpha)
+    is_uneven = isinstance(p_differs, float) and p_differs < alpha
+    stands_out = np.array([lacking[at] > 0 and larger.get(at, 1) < alpha for at in range(size)])
+
+    if cost and lacking.sum() <= 0:
+        cost = Undefined.because("no_cost_to_split")
+    is_pooled = _pooled(n, stands_out)
+    part_of = np.where(is_pooled, size, np.arange(size))[counts.value] + 1
+    if cost and not given.admits(part_of * (ours > 0), counts.people):
+        cost = Undefined.because("cost_follows_by_subtraction")
+
+    def part(places: list[int], value: str, **more: Any) -> DriverPart:
+        if isinstance(cost, Undefined):
+            return DriverPart(value=value, shortfall=None, **more)
+        share = lacking[places].sum() / lacking.sum()
+        sizes = {"n": int(n[places].sum()), "against_n": int(against_n[places].sum())}
+        return DriverPart(value=value, shortfall=cost * share + 0.0, **sizes, **more)
+
+    single = np.flatnonzero((n > 0) & ~is_pooled if cost else stands_out).tolist()
+    parts = ranked(
+        [part([at], counts.names[at], stands_out=bool(stands_out[at]), p_adjusted=larger.get(at)) for at in single]
+    )
+    if cost and (pooled := np.flatnonzero(is_pooled).tolist()):
+        parts += (part(pooled, OTHERS, stands_out=False, pooled=len(pooled)),)
+    return {
+        "kind": "place",
+        "spread": spread_of(parts, is_tested=isinstance(p_differs, float), is_uneven=is_uneven),
+        "shortfall": cost,
+        "mix": cost and 0.0,
+        "p_differs": p_differs,
+        "parts": parts,
+    }
+
+
+def larger_gaps(ours: Cells, theirs: Cells, alpha: float) -> tuple[float | Undefined, dict[int, float]]:
+    """The p that the places' gaps differ and, if they do, each one's p after Holm that it is larger than the rest."""
+    tested = np.flatnonzero((ours.n >= FEWEST_FOR_AVERAGE) & (theirs.n >= FEWEST_EACH_SIDE))
+    ours, theirs = (Cells(*(each[tested] for each in side)) for side in (ours, theirs))
+    if len(tested) < 2:
+        return Undefined.because("too_few_places"), {}
+    # A place may pay everyone alike.
+    spread = np.average((ours.squares + theirs.squares) / (ours.n + theirs.n) + (ours.mean - theirs.mean) ** 2)
+    gaps = GapsByCategory(ours, theirs, _LEAST_SHARE_OF_VARIANCE * float(spread) or 1.0)
+    if (p := gaps.differ().p) >= alpha:
+        return p, {}
+    return p, {at: test.p for at, test in zip(tested.tolist(), gaps.larger(), strict=True)}
+
+
+def _cells(counts: DriverCounts, people: Ints, values: Floats) -> Cells:
+    size = len(counts.names)
+    n = np.bincount(counts.value, people, size).astype(float)
+    means = np.bincount(counts.value, people * values, size) / n.clip(1)
+    return Cells(n, means, np.bincount(counts.value, people * (values - means[counts.value]) ** 2, size).astype(float))
+
+
+def _pooled(n: Any, stands_out: Mask) -> Mask:
+    """A cost for a few people would tell their amounts. If they are few together, the next smallest joins them."""
+    is_pooled: Mask = (n > 0) & (n < FEWEST_FOR_AVERAGE)
+    others = np.flatnonzero((n >= FEWEST_FOR_AVERAGE) & ~stands_out)
+    if 0 < n[is_pooled].sum() < FEWEST_FOR_AVERAGE and len(others):
+        is_pooled[others[n[others].argmin()]] = True
+    return is_pooled

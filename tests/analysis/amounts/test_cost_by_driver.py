@@ -1,0 +1,146 @@
+"""Where a gap in an amount arises. Expected values come from statsmodels' fit of the same rows."""
+
+import json
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+import fairstats
+
+SETTINGS = {"amount": "Salary", "by": "Sex", "control": "Job", "reference": {"Sex": "Male"}, "date": "2026-03-31"}
+
+
+@cache
+def staff(further_gap=0.15):
+    """Women get 3% less, and under M3 a further gap. M5 pays everyone less, and two teams are small."""
+    random, size = np.random.default_rng(2), 900
+    manager = random.choice([f"M{at}" for at in range(1, 7)], size).astype(object)
+    manager[:8], manager[8:14] = "Small", "Smaller"
+    is_woman, job = random.random(size) < 0.45, random.integers(3, size=size)
+    logs = 0.2 * job - is_woman * (0.03 + further_gap * (manager == "M3")) - 0.08 * (manager == "M5")
+    salary = np.round(50_000 * np.exp(logs + random.normal(0, 0.06, size)))
+    columns = {"Sex": np.where(is_woman, "Female", "Male"), "Job": np.array(["Clerk", "Analyst", "Lead"])[job]}
+    return pd.DataFrame(columns | {"Manager": manager, "Salary": salary, "Band": random.choice(["P", "Q"], size)})
+
+
+def audit(data=None, **settings):
+    return fairstats.audit(
+        staff() if data is None else data, **SETTINGS | {"driver": "Manager", "ask": False} | settings
+    )
+
+
+def standing_out(driver):
+    return [part.value for part in driver.parts if part.stands_out]
+
+
+def text_of(result, tmp_path):
+    return " ".join(result.save(tmp_path / "report.md").read_text(encoding="utf-8").split())
+
+
+@pytest.mark.parametrize(("scale", "outcome"), [("log", "np.log(Salary)"), ("linear", "Salary")])
+def test_a_place_has_its_share_of_the_cost_to_close(scale, outcome):
+    rows, result = staff(), audit(scale=scale)
+    fit = smf.ols(f"{outcome} ~ Job + Sex", rows).fit()
+    short = (fit.params["Sex[T.Male]"] - fit.resid)[rows.Sex == "Female"]
+    cost = result.amounts[0].named("Female").cost_to_close
+    (driver,) = result.drivers
+    *single, others = driver.parts
+    expected = (short.groupby(rows.Manager).sum() / short.sum() * cost)[[part.value for part in single]]
+
+    assert [part.shortfall for part in single] == pytest.approx(list(expected))
+    assert (driver.shortfall, sum(part.shortfall for part in driver.parts), driver.mix) == pytest.approx(
+        (cost, cost, 0)
+    )
+    assert [part.value for part in single[:2]] == ["M3", "M5"]
+    assert standing_out(driver) == ["M3"]
+    assert (others.value, others.pooled) == ("(others)", 3)
+    assert min(part.n for part in driver.parts) >= 10
+
+
+def test_nothing_else_changes():
+    own = dict.fromkeys(("drivers", "possible_drivers", "settings", "sources"))
+
+    assert audit().to_dict() | own == audit(driver=()).to_dict() | own
+
+
+def test_a_price_is_split_from_the_side_that_pays_more(tmp_path):
+    rows = staff().assign(APR=lambda rows: 300_000 / rows.Salary).drop(columns="Salary")
+    result = audit(rows, amount="APR", adverse=True, domain="lending")
+
+    assert standing_out(result.drivers[0]) == ["M3"]
+    assert result.drivers[0].parts[0].shortfall > 0
+    assert "Part of the gap" in text_of(result, tmp_path)
+
+
+def test_the_side_that_is_behind_may_be_the_reference():
+    ours, theirs = audit().drivers[0], audit(reference={"Sex": "Female"}).drivers[0]
+
+    assert [part.shortfall for part in theirs.parts] == pytest.approx([part.shortfall for part in ours.parts])
+
+
+def test_a_general_gap_names_nobody(tmp_path):
+    text = text_of(audit(staff(0)), tmp_path)
+
+    assert "By manager, the gap is general" in text
+    assert "M5" not in text
+
+
+def test_no_cost_is_given_from_which_one_persons_would_follow(tmp_path):
+    rows = staff().assign(Team=lambda rows: rows.Manager)
+    rows.loc[rows.query("Manager == 'M3' and Sex == 'Female'").index[0], "Team"] = "M5"
+    result = audit(rows, driver=["Manager", "Team"])
+    first, second = result.drivers
+
+    assert first.shortfall
+    assert (second.shortfall, [(part.value, part.shortfall, part.n) for part in second.parts]) == (
+        None,
+        [("M3", None, None)],
+    )
+    assert "would follow from these parts" in text_of(result, tmp_path)
+
+
+def test_crossed_groups_and_the_splits_combined_have_no_costs(tmp_path):
+    result = audit(by=["Sex", "Band"], intersect=True, split="Job", control=())
+    has_costs = {(len(each.by), bool(each.split), each.shortfall is not None) for each in result.drivers}
+
+    assert {(1, True, True), (2, True, False), (1, False, False)} <= has_costs
+    assert not has_costs & {(2, True, True), (1, False, True), (2, False, True)}
+    assert "Where it arises" in text_of(result, tmp_path)
+
+
+def test_the_report_names_the_manager_and_verifies(tmp_path):
+    result = audit()
+
+    assert "review the amounts under manager “M3”: it accounts for" in text_of(result, tmp_path)
+    assert fairstats.verify(result.save(tmp_path / "report.html"), staff())
+
+
+def test_hiding_names_nobody(tmp_path):
+    result = audit(hide_under=5)
+
+    assert result.drivers[0].spread == "concentrated"
+    assert "M3" not in text_of(result, tmp_path) + json.dumps(result.to_dict())
+
+
+def test_a_pay_gap_report_splits_only_those_on_full_pay_and_publishes_none_of_it(tmp_path):
+    rows = staff().assign(Rate=lambda rows: rows.Salary / 2000, Full=lambda rows: rows.index % 7 > 0)
+    settings = {
+        "report": "uk-pay-gap",
+        "amount": "Rate",
+        "full_pay": "Full",
+        "by": "Sex",
+        "date": "2026-03-31",
+        "ask": False,
+    }
+    result = fairstats.audit(rows, driver="Manager", **settings)
+    plain = audit(rows[rows.Full], amount="Rate", control=())
+    with pytest.warns(fairstats.ReportWarning, match="DRAFT"):
+        page = result.save(tmp_path / "report.html").read_text(encoding="utf-8")
+
+    assert [(part.value, part.n) for part in result.drivers[0].parts] == [
+        (part.value, part.n) for part in plain.drivers[0].parts
+    ]
+    assert not any(word in page for word in ("Manager", "M3"))
