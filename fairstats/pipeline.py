@@ -12,7 +12,7 @@ from fairstats.conclusions.weigh import weigh
 from fairstats.ingest.tally import Tally
 from fairstats.kinds.registry import kind_of
 from fairstats.progress import Progress
-from fairstats.publishing.audit import Audit, Floor
+from fairstats.publishing.audit import Audit, Floor, linked
 from fairstats.publishing.drivers import with_published_drivers
 from fairstats.publishing.publish import Published, floors, publish
 from fairstats.publishing.top import refuse_stated_totals
@@ -37,7 +37,8 @@ def review_of(
         versions=next(iter(found.audits.values())).versions,
         settings=as_run(document, [spec for _, spec in audits.values()]),
         conclusions=found.conclusions,
-        hidden_conclusions=found.hidden_conclusions if document.hide_under else None,
+        hidden_conclusions=found.hidden_conclusions,
+        untold=found.untold,
         audits={name: found.audits[name] for name in audits},
     )
     return earlier.beside_review(review) if earlier else review
@@ -49,7 +50,9 @@ def evaluate(tally: Tally, spec: Spec) -> list[Comparison]:
     Nothing is withheld from them, so they are for deciding and not for showing.
     """
     rules = kind_of(spec).rules
-    floor = floors({None: Audit(tally, spec, rules, divided(tally, spec, rules))})[None] if spec.amount else Floor()
+    floor = (
+        floors(linked({None: Audit(tally, spec, rules, divided(tally, spec, rules))}))[None] if spec.amount else Floor()
+    )
     found = measure(tally, spec, rules, side_figures=False, without_raw_gap=floor.without_raw_gap)
     return weigh([found.tested], spec.alpha)[0]
 
@@ -61,12 +64,13 @@ def _run(tallies: Mapping[str | None, tuple[Tally, Spec]], alpha: float, progres
         rules = kind_of(spec).rules
         with in_audit(name):
             audits[name] = Audit(tally, spec, rules, divided(tally, spec, rules))
-    floor = floors(audits)
+    shared = linked(audits)
+    floor = floors(shared)
     for name, each in audits.items():
         with in_audit(name):
             ranked = floor[name].without_raw_gap
             analysed[name] = analyse(each.tally, each.spec, each.rules, progress=progress, without_raw_gap=ranked)
-    found = publish(weighed(analysed, alpha), audits, floor)
+    found = publish(weighed(analysed, alpha), shared, floor)
     for name, results in found.audits.items():
         with in_audit(name):
             refuse_stated_totals(results)

@@ -199,7 +199,8 @@ class AuditResult(Result[Results]):
         return write(self, Outputs(per_split=local_path(folder), per_split_format=names, per_split_document=document))
 
     def __repr__(self) -> str:
-        return f"<AuditResult: {self.rows.analysed:,} rows analysed, findings {sorted(self.findings)}>"
+        rows = "" if self.rows.analysed is None else f"{self.rows.analysed:,} rows analysed, "
+        return f"<AuditResult: {rows}findings {sorted(self.findings)}>"
 
 
 def check_conditions(conditions: Sequence[str]) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Several audits in one document."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -14,7 +13,6 @@ from fairstats.errors import InputError
 from fairstats.kinds.registry import with_settings
 from fairstats.pipeline import review_of
 from fairstats.progress import Progress
-from fairstats.publishing.near_counts import near_count_warnings
 from fairstats.questions.error import QuestionError
 from fairstats.questions.reading import questioned_tally
 from fairstats.results.review import Review
@@ -73,10 +71,7 @@ class ReviewJob:
         ]
         if asked:
             raise QuestionError.asking(asked)
-        found = review_of(tallies, self.spec, earlier, bar("Analysing"))
-        for warning in near_count_warnings(found.audits, self.spec.hide_under) if self.spec.hide_under else ():
-            warnings.warn(warning, stacklevel=3)
-        return ReviewResult(found, self.inputs)
+        return ReviewResult(review_of(tallies, self.spec, earlier, bar("Analysing")), self.inputs)
 
 
 def review(spec: str | PathLike[str] | Mapping[str, Any], **settings: Unpack[AuditKeywords]) -> ReviewResult:

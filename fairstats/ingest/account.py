@@ -4,6 +4,9 @@ from typing import Literal
 
 from fairstats.records import Public, Record
 
+WITHHELD = "withheld"
+"""In place of a fingerprint, against which a guess at what a report withholds could be tried."""
+
 
 class Rows(Record):
     """Records of the input: `read` is always `analysed` plus everything in `excluded`."""
@@ -94,8 +97,8 @@ class AmountUnit(Record):
 class Account(Record):
     """How the values in the data were understood. Columns are named as the settings name them."""
 
-    people: Public[int]
-    """The people whom the analysed rows stand for, each counted once for every row that they have."""
+    people: Public[int | None]
+    """The people whom the analysed rows stand for, each counted once for every row that they have. Null if hidden."""
     distinct_people: int | None = None
     """Each counted once. Given only where that is fewer."""
     values: dict[str, YesNo] = {}

@@ -36,6 +36,14 @@ class RawTally:
         columns = {name: column.take(examples).pruned() for name, column in self.columns.items()}
         return RawTally(columns, summed(cell_of, self.rows, len(examples)), positions)
 
+    def cells_of(self, batch: "RawTally") -> Ints:
+        """For each record of a batch, the cell here that holds the same values, or -1."""
+        both = (joined([column, batch.columns[name]]) for name, column in self.columns.items())
+        combination, examples = distinct([(column.codes, column.size) for column in both])
+        cells = np.full(len(examples), -1)
+        cells[combination[: len(self.rows)]] = np.arange(len(self.rows))
+        return cells[combination[len(self.rows) :]]
+
     def fingerprint(self) -> str:
         """A SHA-256 of the values and their counts, whatever the order of the rows and the engine that held them."""
         names = sorted(self.columns)
@@ -95,10 +103,14 @@ def summed(codes: Ints, amounts: Ints, size: int) -> Ints:
     return sums
 
 
-def merged(parts: Sequence[RawTally], *, latest: bool = False) -> RawTally:
-    columns = {name: joined([part.columns[name] for part in parts]) for name in parts[0].columns}
+def end_to_end(parts: Sequence[RawTally], names: Iterable[str]) -> RawTally:
+    columns = {name: joined([part.columns[name] for part in parts]) for name in names}
     rows = np.concatenate([part.rows for part in parts])
-    return RawTally(columns, rows, np.concatenate([part.positions for part in parts])).collapsed(latest=latest)
+    return RawTally(columns, rows, np.concatenate([part.positions for part in parts]))
+
+
+def merged(parts: Sequence[RawTally], *, latest: bool = False) -> RawTally:
+    return end_to_end(parts, parts[0].columns).collapsed(latest=latest)
 
 
 def accumulated(batches: Iterable[RawTally], check: Callable[[RawTally], None], *, latest: bool) -> RawTally | None:

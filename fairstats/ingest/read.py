@@ -22,13 +22,13 @@ from fairstats.ingest.meaning.dates import without_times
 from fairstats.ingest.meaning.ledger import POSITIONS_PER_SOURCE, Ledger
 from fairstats.ingest.meaning.mapping import label_map
 from fairstats.ingest.meaning.scope import matching_values
-from fairstats.ingest.raw import RawTally, accumulated, merged
+from fairstats.ingest.raw import RawTally, accumulated, end_to_end, merged
 from fairstats.ingest.request import Request, match_column, setting_for
 from fairstats.ingest.sample import SAMPLED_CELLS, Sample, sampled_records
 from fairstats.ingest.sources.engines import engine_name
 from fairstats.ingest.sources.inputs import read_inputs, source_of
 from fairstats.ingest.sources.reading import Reading
-from fairstats.ingest.tally import Tally
+from fairstats.ingest.tally import Origin, Tally
 from fairstats.ingest.totals import MARGIN, TOTALS_ROWS, margin, without_totals
 from fairstats.progress import Progress
 from fairstats.records import Caveat
@@ -49,7 +49,12 @@ def read_tally(
     `progress` is told the bytes done and the bytes in all, while files are read.
     """
     ledger, sources = read_ledger(data, Request.of(spec), progress)
-    return build_tally(ledger, sources, finds_sex_and_race=finds_sex_and_race)
+    tally = build_tally(ledger, sources, finds_sex_and_race=finds_sex_and_race)
+    return with_origin(tally, Origin(data, spec, finds_sex_and_race))
+
+
+def with_origin(tally: Tally, origin: Origin) -> Tally:
+    return replace(tally, origin=origin) if can_be_read_again(origin.data) else tally
 
 
 def read_ledger(data: object, request: Request, progress: Progress | None) -> tuple[Ledger, tuple[Source, ...]]:
@@ -135,12 +140,19 @@ def _read(inputs: Iterable[tuple[Reading, Iterator[RawTally]]], request: Request
     spec = request.spec
     latest = spec.repeats == "last"
     readings: list[Reading] = []
+    records: list[RawTally] = []
     sources, parts, caveats = [], [], []
     for reading, batches in inputs:
         check = partial(_check_limits, reading=reading, request=request)
         if reading.kind != "frame":
             batches = map(partial(with_long_decimals_read, roles=request.wanted), batches)
-        counts = accumulated(map(partial(_by_day, spec=spec), batches), check, latest=latest)
+        by_day: Iterable[RawTally] = map(partial(_by_day, spec=spec), batches)
+        if request.traces_records:
+            by_day = list(by_day)
+            records += (
+                replace(each, positions=each.positions + len(readings) * POSITIONS_PER_SOURCE) for each in by_day
+            )
+        counts = accumulated(by_day, check, latest=latest)
         if counts:
             counts, totals, notes = _without_totals(counts, request, reading)
             reading.passed_over[TOTALS_ROWS] += totals
@@ -150,8 +162,12 @@ def _read(inputs: Iterable[tuple[Reading, Iterator[RawTally]]], request: Request
         sources.append(source_of(reading, counts))
     if not any(len(part.rows) for part in parts):
         raise readings[0].without_rows()
-    ledger = Ledger.of(parts[0] if len(parts) == 1 else merged(parts, latest=latest), spec, readings)
+    raw = parts[0] if len(parts) == 1 else merged(parts, latest=latest)
+    ledger = Ledger.of(raw, spec, readings)
     ledger.caveats += caveats
+    if records:
+        every = end_to_end([each for each in records if len(each.rows)], raw.columns)
+        ledger.records = every.positions, raw.cells_of(every)
     return ledger, tuple(sources)
 
 

@@ -39,6 +39,8 @@ class Request:
     """About how many cells to keep of whole rows, unused columns too."""
     joined_amounts: tuple[str, ...] = ()
     """The audit's columns of pay or prices, for a joined table, whose spec is only its own."""
+    traces_records: bool = False
+    """Whether to keep where each record was counted, at a cost in memory that grows with the rows."""
     names_seen: list[str] = field(default_factory=list, compare=False)
 
     @classmethod

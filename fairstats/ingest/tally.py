@@ -7,12 +7,14 @@ import pandas as pd
 
 from fairstats.ingest.account import Account, Rows, Source
 from fairstats.ingest.alternatives import OtherWays
+from fairstats.ingest.columns import Ints
 from fairstats.ingest.currency import Signs
 from fairstats.ingest.drivers import DriverCounts
 from fairstats.ingest.exclusions import Fates
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.question import Question
 from fairstats.records import Caveat
+from fairstats.spec import Spec
 
 PEOPLE = "people"
 YES = "yes"
@@ -34,6 +36,24 @@ Tries: TypeAlias = dict[str, dict[str, dict[int, int]]]
 def column(role: Literal["by", "split", "strata", "stage", "control"], name: str) -> str:
     """The tally's name for a column of the data. The role keeps users' names apart from the fixed ones."""
     return f"{role}:{name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """All that is needed to count the data again."""
+
+    data: object
+    spec: Spec
+    finds_sex_and_race: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """The record at `position` gave `people` people to the tally's `cell`. A row of counts has several entries."""
+
+    position: Ints
+    people: Ints
+    cell: Ints
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -84,3 +104,7 @@ class Tally:
     """Only with `alternative` or `component`."""
     questions: tuple[Question, ...] = ()
     """Those about these data that are still open."""
+    origin: Origin | None = field(default=None, compare=False, repr=False)
+    """Where the data can be read again, as a review may need, to find the people whom its audits share."""
+    trace: Trace | None = None
+    """Only on such a second reading."""

@@ -16,6 +16,11 @@ def without_counts(caveats: Iterable[Caveat]) -> tuple[Caveat, ...]:
     return tuple(dict.fromkeys(map(_without_counts, caveats)))
 
 
+def despite_few_unknown(caveats: Iterable[Caveat], pool: Pool, under: int) -> tuple[Caveat, ...]:
+    """In a small table, whether the unknowns reach a tenth could tell exactly how many they are."""
+    return tuple(each for each in caveats if not (each.code.endswith("many_unknown") and pool.unknown.n < under))
+
+
 def _rests_on(caveat: Caveat) -> str:
     return str(catalogue("caveats").get(caveat.code, {}).get("rests_on", "counts"))
 

@@ -1,7 +1,7 @@
 """The conclusions that the published tables allow, with no figure that those withhold."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import TypeVar
 
 from fairstats.conclusions.pointers import with_conclusions
@@ -11,14 +11,17 @@ from fairstats.records import Undefined
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.comparisons import Comparison, Evidence, Subject, comparison_id, place_of
 from fairstats.results.conclusions import Conclusion
-from fairstats.results.gate import conditions_met
+from fairstats.results.findings import ALARMS
+from fairstats.results.gate import FINDINGS, conditions_met
 
 _Comparison = TypeVar("_Comparison", bound=Comparison)
 
+_NOT_SIGNIFICANT = set(FINDINGS) - set(ALARMS)
 
-def with_publishable(results: Results, whole: Results) -> Results:
+
+def with_publishable(results: Results, whole: Results, untold: Container[object] = ()) -> Results:
     """`results` has the published tables, and `whole` every comparison and conclusion."""
-    shown, hidden = publishable({None: results}, whole.conclusions)
+    shown, hidden = publishable({None: results}, whole.conclusions, {None: untold})
     hiding = results.hiding and results.hiding.model_copy(update={"conclusions": hidden})
     comparisons = tuple(_shown_comparisons(results, whole.comparisons, shown))
     return with_conclusions(results, shown).model_copy(update={"hiding": hiding, "comparisons": comparisons})
@@ -46,9 +49,14 @@ def _shown_comparisons(
 
 
 def publishable(
-    audits: Mapping[str | None, Results], conclusions: Iterable[Conclusion]
+    audits: Mapping[str | None, Results],
+    conclusions: Iterable[Conclusion],
+    untold: Mapping[str | None, Container[object]],
 ) -> tuple[tuple[Conclusion, ...], dict[str, int]]:
-    """The conclusions that may be shown, and how many of the others meet each condition. `audits` go by name."""
+    """The conclusions that may be shown, and how many of the others meet each condition.
+
+    `untold` has, by audit, the place and the name of each group whose hidden conclusions may not even be counted.
+    """
     conclusions = [_with_published_means(each, audits[each.audit]) for each in conclusions]
     if not any(results.hiding for results in audits.values()):
         return tuple(conclusions), {}
@@ -60,9 +68,10 @@ def publishable(
         results, own = audits[conclusion.audit], tables[conclusion.audit]
         lead = next((each for each in (conclusion, *told) if _may_show(each, results, own)), None)
         shown += [lead] if lead else []
-        # Support is left out either way, and the gate must still see it.
+        # Support is left out either way, and is counted as hidden.
         met = conditions_met(lead.model_copy(update={"support": ()})) if lead else set()
-        hidden.update(conditions_met(conclusion) - met)
+        if (place_of(conclusion), conclusion.group) not in untold[conclusion.audit]:
+            hidden.update(conditions_met(conclusion) - met - _NOT_SIGNIFICANT)
     cut = (
         _without_hidden_figures(each, audits[each.audit], is_a_row=_is_a_row(each, tables[each.audit]))
         for each in ranked(shown)

@@ -1,7 +1,5 @@
 """An amount's pairs, gaps within categories, joint models and coefficients, cut down to what its rows now show."""
 
-from collections.abc import Mapping
-
 from fairstats.analysis.amounts.figures import pair_beside
 from fairstats.analysis.amounts.joint import priced
 from fairstats.analysis.amounts.people import AmountOptions
@@ -14,19 +12,12 @@ from fairstats.results.models import FittedModel
 _SIZE = ("coefficient", "standard_error", "hc3_error", "classical_error", "adjusted_gap", "interval")
 
 
-def with_further_gaps(
-    shown: Mapping[str | None, Results], whole: Mapping[str | None, Results]
-) -> dict[str | None, Results]:
-    """`shown` has each audit's rows as they are published, and `whole` has them with nothing withheld."""
-    found = {name: each for name, each in shown.items() if each.amounts}
-    return dict(shown) | {
-        name: _audit(each, whole[name], any(each.shares_data_with(found[other]) for other in found.keys() - {name}))
-        for name, each in found.items()
-    }
+def with_further_gaps(shown: Results, whole: Results, *, has_company: bool) -> Results:
+    """`shown` has the rows as they are published, and `whole` has them with nothing withheld.
 
-
-def _audit(shown: Results, whole: Results, has_company: bool) -> Results:
-    """Another audit's tables may be of nearly the people of a category here, and leave a few by subtraction."""
+    `has_company` says that another audit is of the same amount and may share people. Its tables may be of nearly the
+    people of a category here, and leave a few by subtraction.
+    """
     options = shown.settings.options(AmountOptions)
     tables = tuple(_table(*both, options, has_company) for both in zip(shown.amounts, whole.amounts, strict=True))
     if shown.hiding:

@@ -1,88 +1,97 @@
 """Withholds from all the audits of a review at once. Every output is made from the result, so none can show more."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from fairstats.analysis.bias_audit.further import with_small_references
 from fairstats.conclusions.review import Weighed
-from fairstats.messages import reason
-from fairstats.publishing.audit import Audit, Floor
+from fairstats.publishing.account import without_fingerprints
+from fairstats.publishing.audit import Audit, Floor, Linked, Name
 from fairstats.publishing.conclusions import publishable, with_publishable
-from fairstats.publishing.counts import redacted, rows_hidden_in
-from fairstats.publishing.elsewhere import with_cause_of_hiding
-from fairstats.publishing.pay_gap import gap_would_reveal_a_mean, with_both_sexes_hidden, with_pay_gap
-from fairstats.results.amounts import Amounts
-from fairstats.results.audit import Analysis, Results
+from fairstats.publishing.counts import redacted
+from fairstats.publishing.hidden_rows import Hidden, hidden_in
+from fairstats.publishing.pay_gap import with_pay_gap
+from fairstats.results.audit import Results
 from fairstats.results.conclusions import Conclusion
-from fairstats.spec.review_file import in_audit
+from fairstats.results.gate import conditions_met
 
 
 @dataclass(frozen=True, slots=True)
 class Published:
-    audits: dict[str | None, Results]
+    audits: dict[Name, Results]
     conclusions: tuple[Conclusion, ...]
-    hidden_conclusions: dict[str, int]
-    """How many more there are that meet each condition of `--fail-on`."""
+    hidden_conclusions: dict[str, int] | None
+    """How many more there are that meet each condition of `--fail-on`. None if no counts are hidden."""
+    untold: frozenset[str]
+    """For the gate, every condition that the review meets, whether or not an output shows it."""
 
 
-def floors(audits: Mapping[str | None, Audit]) -> dict[str | None, Floor]:
+def floors(shared: Sequence[Linked]) -> dict[Name, Floor]:
     """These are settled before the analysis, which tests a group by ranks where its model could not be shown."""
-    found = {name: Floor() for name in audits}
-    for name, audit in audits.items():
-        if audit.spec.amount:
-            # Most audits are of decisions, and start sooner without the models of amounts.
-            from fairstats.analysis.amounts.people import AmountOptions
-            from fairstats.publishing.floor import floor_of
+    found = defaultdict[Name, Floor](Floor)
+    for linked in filter(_has_amounts, shared):
+        # Most audits are of decisions, and start sooner without the models of amounts.
+        from fairstats.publishing.floor import by_amount, floors_of
 
-            found[name] = floor_of(audit.pools, audit.spec.options(AmountOptions))
+        for each in by_amount(linked):
+            found.update(floors_of(each))
     return found
 
 
-def publish(whole: Weighed, audits: Mapping[str | None, Audit], floor: Mapping[str | None, Floor]) -> Published:
-    results = {name: _above_floor(whole.audits[name], audit, floor[name]) for name, audit in audits.items()}
-    rows, alone = {}, {}
-    for name, audit in audits.items():
-        with in_audit(name):
-            rows[name] = rows_hidden_in(results[name], audit) if audit.spec.hide_under else []
-            alone[name] = _without_counts(results[name], audit, rows[name], [])
-    shown = dict(alone)
-    for name, audit in audits.items():
-        # Audits of one roster share their head counts, so a row that one hides must not be read from another.
-        others = (each for other, each in alone.items() if other != name and alone[name].shares_data_with(each))
-        if elsewhere := [table for each in others for table in each.tables if table.hidden]:
-            shown[name] = with_cause_of_hiding(
-                _without_counts(results[name], audit, rows[name], elsewhere), alone[name]
-            )
-    if any(audit.spec.amount for audit in audits.values()):
-        from fairstats.publishing.means import subtractable, without_money
-
-        shown |= {name: without_money(shown[name], reason("amount_beside_audit")) for name in subtractable(alone)}
-        from fairstats.publishing.further_gaps import with_further_gaps
-
-        shown = with_further_gaps(shown, whole.audits)
-    conclusions, hidden = publishable(shown, whole.conclusions)
-    concluded = {name: with_publishable(each, whole.audits[name]) for name, each in shown.items()}
-    return Published(concluded, conclusions, hidden)
+def publish(whole: Weighed, shared: Sequence[Linked], floor: Mapping[Name, Floor]) -> Published:
+    shown, hidden = dict(whole.audits), dict[Name, Hidden]()
+    for linked in shared:
+        if _has_amounts(linked):
+            shown = _without_means(linked, shown, floor)
+        if under := next(iter(linked.audits.values())).spec.hide_under:
+            hidden |= hidden_in(linked, whole, under)
+        shown |= {name: _without_counts(shown[name], each, hidden.get(name)) for name, each in linked.audits.items()}
+        if _has_amounts(linked):
+            shown |= _with_further_gaps(linked, shown, whole.audits)
+    untold = {name: each.untold for name, each in hidden.items()}
+    conclusions, more = publishable(shown, whole.conclusions, untold)
+    concluded = {name: with_publishable(each, whole.audits[name], untold.get(name, ())) for name, each in shown.items()}
+    if not hidden:
+        return Published(concluded, conclusions, None, frozenset())
+    findings = (each.overview.findings for each in whole.audits.values())
+    return Published(
+        concluded, conclusions, more, frozenset().union(*findings, *map(conditions_met, whole.conclusions))
+    )
 
 
-def _above_floor(results: Results, audit: Audit, floor: Floor) -> Results:
-    if not results.amounts:
-        return results
-    from fairstats.publishing.means import without_means, without_money
-
-    results = without_means(results, audit.pools, floor)
-    if results.pay_gap and gap_would_reveal_a_mean(results.amounts, audit.spec.by[0]):
-        return without_money(results, reason("amount_beside_pay_gap"))
-    return results
+def _has_amounts(linked: Linked) -> bool:
+    return any(each.spec.amount for each in linked.audits.values())
 
 
-def _without_counts(
-    whole: Results, audit: Audit, rows: Sequence[dict[int, bool]], elsewhere: Sequence[Analysis | Amounts]
-) -> Results:
-    shown = whole
-    if audit.spec.hide_under:
-        shown = redacted(whole, audit, rows, elsewhere)
-        if whole.pay_gap and (table := with_both_sexes_hidden(shown, audit.tally)):
-            shown = redacted(whole, audit, rows, [*elsewhere, table])
-        shown = with_small_references(shown) if audit.rules.has_further_tables else shown
+def _without_means(linked: Linked, audits: Mapping[Name, Results], floor: Mapping[Name, Floor]) -> dict[Name, Results]:
+    from fairstats.publishing.floor import by_amount
+    from fairstats.publishing.means import above_floor, could_be_guessed
+
+    shown = dict(audits)
+    for each in by_amount(linked):
+        shown |= above_floor(each, audits, floor)
+    # An audit of something else may have read the same file.
+    if any(could_be_guessed(shown[name], audit) for name, audit in linked.audits.items()):
+        return {name: without_fingerprints(results) for name, results in shown.items()}
+    return shown
+
+
+def _with_further_gaps(
+    linked: Linked, shown: Mapping[Name, Results], whole: Mapping[Name, Results]
+) -> dict[Name, Results]:
+    from fairstats.publishing.floor import by_amount
+    from fairstats.publishing.further_gaps import with_further_gaps
+
+    return {
+        name: with_further_gaps(shown[name], whole[name], has_company=len(each.audits) > 1)
+        for each in by_amount(linked)
+        for name in each.audits
+    }
+
+
+def _without_counts(whole: Results, audit: Audit, hidden: Hidden | None) -> Results:
+    shown = redacted(whole, audit, hidden) if hidden else whole
+    if hidden and audit.rules.has_further_tables:
+        shown = with_small_references(shown)
     return with_pay_gap(shown, whole.pay_gap, audit.tally) if whole.pay_gap else shown

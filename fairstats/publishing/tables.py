@@ -7,10 +7,10 @@ from fairstats.analysis.pools import Pool
 from fairstats.analysis.selection.caveats import pooled_caveats
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.messages import reason
-from fairstats.publishing.caveats import table_caveats
-from fairstats.publishing.cover import is_small
+from fairstats.publishing.caveats import despite_few_unknown, table_caveats
 from fairstats.publishing.fields import published, withheld
 from fairstats.publishing.layout import TOTAL, UNKNOWN
+from fairstats.publishing.small_counts import is_small
 from fairstats.records import Undefined
 from fairstats.results.audit import Analysis
 from fairstats.results.fairness import Criterion
@@ -38,7 +38,8 @@ def published_analyses(
             whole = whole.model_copy(
                 update={"caveats": tuple(pooled_caveats(whole, pool, pool.roles(options), options))}
             )
-        yield shown.model_copy(update={"caveats": tuple(table_caveats(whole, shown, pooled, pool, options))})
+        caveats = despite_few_unknown(table_caveats(whole, shown, pooled, pool, options), pool, under)
+        yield shown.model_copy(update={"caveats": caveats})
 
 
 def _family_hidden(whole: Analysis, names: Set[str]) -> bool:

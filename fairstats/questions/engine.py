@@ -11,8 +11,9 @@ from fairstats.ingest.meaning.build import build_tally
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.proposals import possible_drivers
 from fairstats.ingest.question import Answer, Question
+from fairstats.ingest.read import with_origin
 from fairstats.ingest.sample import Sample
-from fairstats.ingest.tally import Tally
+from fairstats.ingest.tally import Origin, Tally
 from fairstats.kinds.registry import kind_of, with_settings
 from fairstats.messages import reason
 from fairstats.questions.doubt import Doubt, OtherReading
@@ -28,7 +29,8 @@ _Tried = dict[str, Outcome | None]
 
 def questioned(data: Any, spec: Spec, read: Ledger, sources: tuple[Source, ...], sample: Sample) -> Tally:
     """The tally, with its open questions, and with what was assumed among its caveats."""
-    tally = build_tally(read.under(spec), sources, finds_sex_and_race=kind_of(spec).finds_sex_and_race)
+    origin = Origin(data, spec, kind_of(spec).finds_sex_and_race)
+    tally = with_origin(build_tally(read.under(spec), sources, finds_sex_and_race=origin.finds_sex_and_race), origin)
     # No conclusion depends on the alternatives, so no other reading need weigh them.
     spec = spec.model_copy(update={"alternative": (), "component": ()})
     export = Export(data=data, spec=spec, read=read, tally=tally, sample=sample)

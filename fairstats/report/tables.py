@@ -13,6 +13,7 @@ from fairstats.kinds.pay_gap.indicators import indicator_rows
 from fairstats.messages import reason
 from fairstats.report.grouping import grouped
 from fairstats.report.text import printable
+from fairstats.report.views.data import rows_left_out
 from fairstats.results.audit import Results
 from fairstats.results.review import Report, Review
 
@@ -133,7 +134,7 @@ def csv_bytes(report: Report) -> bytes:
     for audit, results in audits.items():
         found = _audit_tables(results)
         account = {f"rows_{name}": getattr(results.rows, name) for name in ("read", "analysed")}
-        account["rows_excluded"] = None if results.rows.read is None else results.rows.read - results.rows.analysed
+        account["rows_excluded"] = rows_left_out(results)
         account["account"] = "; ".join(f"{row['item']}: {row['value']}" for row in found["account"])
         rows += [({"audit": audit} if audit else {}) | row | account for row in main_table(found) or [{}]]
     return plain_csv(rows, [*(name for name in columns(rows) if name not in account), *account])

@@ -97,17 +97,19 @@ class Overview(Record):
 
 
 class Hiding(Record):
-    """How small counts were hidden. The audit's own overview still counts every finding, hidden or not."""
+    """How small counts were hidden. The audit's own overview counts the findings shown, and those in `findings`."""
 
     under: int
     shown: Overview
     """Of the comparisons that are shown."""
     findings: dict[Finding, int] | None = None
-    """Those of the hidden comparisons. Left out of one split's part, where they would say too much."""
+    """The significant ones among the hidden, but for any that would give a count away. A split's part has none."""
     conclusions: dict[str, int] | None = None
-    """How many hidden conclusions meet each condition of `--fail-on`. Also left out of a part."""
+    """Likewise, how many hidden conclusions meet each condition of `--fail-on`."""
     availability: tuple[HiddenShare, ...]
     read: ValuesRead
+    untold: SkipJsonSchema[frozenset[str]] = Field(default=frozenset(), exclude=True, repr=False)
+    """For the gate, every condition that the whole audit meets. No output has this."""
 
 
 class Results(Record):
@@ -173,11 +175,6 @@ class Results(Record):
     def tables(self) -> tuple[Analysis | Amounts, ...]:
         """Those of each attribute and split, whether of a decision or of an amount."""
         return (*self.analyses, *self.amounts)
-
-    def shares_data_with(self, other: "Results") -> bool:
-        """A frame's fingerprint covers only the columns used, so any frame may hold the same people."""
-        own = {source.sha256 for source in self.sources}
-        return any(source.sha256 in own or source.kind == "frame" for source in other.sources)
 
     def amounts_of(self, subject: Subject) -> Amounts | None:
         """The table of amounts that a conclusion is about."""

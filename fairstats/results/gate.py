@@ -22,10 +22,12 @@ def conditions_met(conclusion: Conclusion) -> set[str]:
 def conditions_holding(report: Report) -> set[str]:
     """Those that the conclusions meet, hidden ones too, with the findings and the criteria of the tables."""
     hidden = report.hidden_conclusions if isinstance(report, Review) else report.hiding and report.hiding.conclusions
+    untold = report.untold if isinstance(report, Review) else report.hiding and report.hiding.untold
     analyses = (analysis for results in audits_in(report) for analysis in results.analyses)
     return {
         *(condition for conclusion in report.conclusions for condition in conditions_met(conclusion)),
         *(hidden or ()),
+        *(untold or ()),
         *(finding for results in audits_in(report) for finding in results.overview.findings),
         *(each.name for analysis in analyses for each in analysis.criteria if each.verdict == "differs"),
     }

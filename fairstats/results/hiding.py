@@ -4,10 +4,13 @@ from fairstats.records import Record
 
 
 class PublishedRows(Record):
-    """Records of the input. Where the rows excluded for a reason are few, that count and `read` are null."""
+    """Records of the input. Where the rows excluded for a reason are few, that count and `read` are null.
+
+    So is any other that would give a small count away.
+    """
 
     read: int | None
-    analysed: int
+    analysed: int | None
     excluded: dict[str, int | None]
 
 

@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
 from fairstats.records import Record
 from fairstats.results.audit import Results
 from fairstats.results.changes import Change
@@ -20,6 +23,8 @@ class Review(Record):
     """Weighed over every test of every audit, strongest first. Each names its `audit`."""
     hidden_conclusions: dict[str, int] | None = None
     """With `hide_under`: how many more there are that meet each condition of `--fail-on`."""
+    untold: SkipJsonSchema[frozenset[str]] = Field(default=frozenset(), exclude=True, repr=False)
+    """As in `Hiding`."""
     changes: tuple[Change, ...] | None = None
     audits: dict[str, Results]
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from fairstats.display import quoted
 from fairstats.errors import InputError
-from fairstats.ingest.account import Source
+from fairstats.ingest.account import WITHHELD, Source
 from fairstats.ingest.columns import Column, from_numbers, joined
 from fairstats.ingest.joining.joiner import Tables
 from fairstats.ingest.raw import accumulated
@@ -28,7 +28,7 @@ from fairstats.spec import Spec
 from fairstats.spec.joins import Join
 from fairstats.verification.inputs import Inputs, assigned, is_path, sha256_of
 from fairstats.verification.outcome import Check, Difference
-from fairstats.verification.stored import WITHHELD, Stored
+from fairstats.verification.stored import Stored
 from fairstats.verification.typed_counts import typed_table
 
 _SPELLINGS = (("account", "values"), ("account", "merged"), ("account", "unknown"), ("account", "read_as"))

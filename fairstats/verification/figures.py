@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from fairstats.ingest.account import WITHHELD
 from fairstats.records import Record, Trait, fields_with
 from fairstats.spec import Spec
 from fairstats.verification import simulation
 from fairstats.verification.fields import may_be_absent, owners
 from fairstats.verification.outcome import Difference
-from fairstats.verification.stored import WITHHELD
 
 MISSING: Any = object()
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from fairstats.errors import InputError
-from fairstats.ingest.account import Source
+from fairstats.ingest.account import WITHHELD, Source
 from fairstats.ingest.joining.table import request_for
 from fairstats.ingest.request import Request
 from fairstats.ingest.sources.files import STANDARD_INPUT
 from fairstats.ingest.sources.folders import folder_sha256, parts_of
 from fairstats.ingest.sources.inputs import read_inputs
 from fairstats.report.text import printable
-from fairstats.verification.stored import WITHHELD, Stored
+from fairstats.verification.stored import Stored
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from typing import Any
 from fairstats.analysis.bias_audit.tables import columns_of, table_sets
 from fairstats.analysis.overview import parts_by_split
 from fairstats.errors import InputError
-from fairstats.ingest.account import JoinedTable, Source
+from fairstats.ingest.account import WITHHELD, JoinedTable, Source
 from fairstats.kinds.registry import kind_of, make_spec
 from fairstats.messages import Message
 from fairstats.messages.voices import Voice
@@ -19,7 +19,7 @@ from fairstats.verification.claims import claim_differences
 from fairstats.verification.figures import FigureCheck, VersionChanges
 from fairstats.verification.opening import open_report
 from fairstats.verification.outcome import Check
-from fairstats.verification.stored import WITHHELD, Stored
+from fairstats.verification.stored import Stored
 
 _NO_FINGERPRINT = "A public document carries no fingerprint."
 _AS_STATED = ("document", "schema_version", "settings", "account")

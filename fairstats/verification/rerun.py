@@ -10,7 +10,7 @@ from fairstats.analysis.groupings import groupings
 from fairstats.analysis.overview import parts_by_split
 from fairstats.analysis.pools import pools
 from fairstats.errors import InputError
-from fairstats.ingest.account import Source
+from fairstats.ingest.account import WITHHELD, Source
 from fairstats.ingest.limits import MOST_ANALYSES
 from fairstats.ingest.tally import Tally
 from fairstats.kinds.registry import kind_of
@@ -22,7 +22,7 @@ from fairstats.spec import Spec
 from fairstats.spec.review_file import WHOLE_REVIEW, in_audit
 from fairstats.verification import limits
 from fairstats.verification.data import Reread
-from fairstats.verification.stored import WITHHELD, Stored
+from fairstats.verification.stored import Stored
 
 _RESAMPLES_PER_BOSCHLOO = 1_000_000
 """Boschloo's test takes about as long as this many resamples."""

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from fairstats._version import VERSION
 from fairstats.display import quoted
 from fairstats.errors import InputError
-from fairstats.ingest.account import JoinedTable, Source
+from fairstats.ingest.account import WITHHELD, JoinedTable, Source
 from fairstats.kinds.registry import make_spec
 from fairstats.kinds.standard import Document
 from fairstats.report.text import printable, shortened
@@ -20,7 +20,6 @@ from fairstats.results.review import Report, Review
 from fairstats.spec import PATH_SETTINGS, Spec, parse_settings
 from fairstats.verification import limits
 
-WITHHELD = "withheld"
 """What a report has in place of a fingerprint that it leaves out."""
 
 _SCHEMA_VERSION = 1

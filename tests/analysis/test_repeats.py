@@ -226,15 +226,13 @@ def test_a_gap_is_said_to_remain_after_controls_only_if_it_does_among_people():
     assert (verdicts(id=None), verdicts()) == (["remains"], ["not_significant"])
 
 
-def test_hiding_goes_by_rows_withholds_people_and_warns():
+def test_hiding_goes_by_people_and_withholds_their_number():
     rows = copies("A", 1, 2, 25) + copies("B", 50, 100, 2)
     result = audit(rows, hide_under=5)
     text = json.dumps(result.to_dict())
 
-    assert list(groups_of(result.analyses[0])) == ["A", "B"]
-    assert "few_people_shown" in codes_of(result)
+    assert "A" in result.analyses[0].hidden.groups
     assert not any(f'"{field}":' in text for field in ("distinct_people", "against_people", "design_effect"))
-    assert "few_people_shown" not in codes_of(audit(SIX_AGAINST_TEN, hide_under=5))
 
 
 @pytest.mark.parametrize("settings", [{}, {"strata": "job", "adjust": True}, {"split": "job", "hide_under": 5}])

@@ -23,6 +23,13 @@ DESIGNS = {
     "strata": {"by": ["sex", "race"], "strata": "site"},
     "benchmark": {"by": ["race"], "benchmark": {"race": {"Q": 0.2, "S": 0.1}}},
 }
+REVIEWS = {
+    "sites": {"All": {}, "North": {"keep": {"site": "North"}}, "South": {"keep": {"site": "South"}}},
+    "all but a site": {"All": {}, "Rest": {"keep": {"site": ["North", "South"]}, "by": "sex", "split": "site"}},
+    "maps": {"Fine": {}, "Coarse": {"map": {"race": {"Q": "P"}}}, "Other": {"map": {"race": {"S": "R"}}}},
+    "whole and split": {"All": {"intersect": True}, "Sites": {"split": "site"}},
+    "two decisions": {"Hires": {"by": "race", "split": "site"}, "Screening": {"decision": "screened"}},
+}
 _VALUES = {
     "sex": ["Female", "Male", ""],
     "race": ["P", "Q", "R", "S", ""],
@@ -30,6 +37,7 @@ _VALUES = {
     "age": [30, 45, 55, 65, np.nan],
     "reach": [0, 1, 2],
 }
+_AGES = [[30, 45], [30, 45, 55], [45, 55, 65], [55, 65]]
 
 
 def _with_outcomes(people):
@@ -51,7 +59,12 @@ def run(people, design, **settings):
     return fairstats.audit(people, **{"decision": "hired", "resamples": 0} | DESIGNS[design] | settings)
 
 
-def _pool(people, analysis):
+def run_review(people, design, **settings):
+    spec = {"data": people, "decision": "hired", "by": ["sex", "race"], "resamples": 0, "audits": REVIEWS[design]}
+    return fairstats.review(spec, **settings)
+
+
+def _pool(people, analysis, decision):
     """Who is in the table, and who of them has a yes."""
     inside = np.ones(len(people), dtype=bool)
     for column, value in analysis["split"].items():
@@ -60,7 +73,7 @@ def _pool(people, analysis):
         inside &= people["screened"].to_numpy()
     if "outcome_class" in analysis:
         return inside, (people["grade"] == analysis["outcome_class"]).to_numpy()
-    return inside, people[analysis["stage"] or "hired"].to_numpy()
+    return inside, people[analysis["stage"] or decision or "hired"].to_numpy()
 
 
 def _names(people, analysis):
@@ -71,20 +84,38 @@ def _names(people, analysis):
 
 
 class Attacker:
+    """Reads an audit, or all the audits of a review at once."""
+
     def __init__(self, published):
-        settings = published["settings"]
-        used = {*settings["by"], *settings["split"], settings["age"], "reach"}
-        values = {name: each for name, each in _VALUES.items() if name in used}
-        self.kinds = _with_outcomes(pd.DataFrame(product(*values.values()), columns=list(values)))
-        self._facts = []
-        self._know(np.ones(len(self.kinds)), published["account"]["people"])
+        audits = list(published.get("audits", {"": published}).values())
+        settings = [audit["settings"] for audit in audits]
+        used = {
+            name for each in settings for name in (*each["by"], *each["split"], *each["keep"], each["age"], "reach")
+        }
+        self.values = {name: each for name, each in _VALUES.items() if name in used}
+        self.kinds = _with_outcomes(pd.DataFrame(product(*self.values.values()), columns=list(self.values)))
+        self._facts, self._fitting = [], []
+        for audit in audits:
+            self._read_audit(audit)
+
+    def _read_audit(self, published):
+        settings, kinds = published["settings"], self.kinds
+        kept = np.all(
+            [np.ones(len(kinds)), *(kinds[name].isin(each) for name, each in settings["keep"].items())], axis=0
+        )
+        for who, count in ((kept, published["account"]["people"]), (kept | True, published["rows"]["read"])):
+            if count is not None:
+                self._know(who, count)
+        if None not in (excluded := published["rows"]["excluded"].values()):
+            self._know(~kept, sum(excluded))
+        mapped = kinds.replace(settings["map"]) if settings["map"] else kinds
         for analysis in published["analyses"]:
-            self._read(analysis)
+            self._read(analysis, mapped, kept, settings["decision"])
         if settings["split"]:
             named = {analysis["split"]["site"] for analysis in published["analyses"]}
-            self._know(~self.kinds["site"].isin(named), 0)
+            self._know(kept & ~kinds["site"].isin(named), 0)
         for share in published["availability"]:
-            group, hired = self.kinds[share["by"]], self.kinds["hired"]
+            group, hired = kinds[share["by"]], kinds["hired"]
             self._know(hired & (group == share["group"]), share["members"])
             self._know(hired & (group != ""), share["chosen"])
             self._know(hired & (group == ""), share["unknown"])
@@ -92,9 +123,9 @@ class Attacker:
     def _know(self, who, least, most=None):
         self._facts.append((np.asarray(who, dtype=float), least, least if most is None else most))
 
-    def _read(self, analysis):
-        inside, yes = _pool(self.kinds, analysis)
-        names = _names(self.kinds, analysis)
+    def _read(self, analysis, kinds, kept, decision):
+        inside, yes = _pool(kinds, analysis, decision)
+        inside, names = inside & kept, _names(kinds, analysis)
         rows = [(names == group["group"], group["n"], group["selected"]) for group in analysis["groups"]]
         rows += [(names == name, None, None) for name in analysis.get("hidden", {}).get("groups", ())]
         rows += [(names == "", analysis["unknown"], analysis["unknown_selected"])]
@@ -109,28 +140,28 @@ class Attacker:
     def can_solve(self, who, truth):
         """Whether every set of people that fits the published figures has this count."""
         facts = LinearConstraint(*map(np.array, zip(*self._facts, strict=True)))
-        nothing, whole = np.zeros(len(self.kinds)), np.ones(len(self.kinds))
+        nothing, whole, who = np.zeros(len(self.kinds)), np.ones(len(self.kinds)), np.asarray(who, dtype=float)
+        if any(who @ fitting != truth for fitting in self._fitting):
+            return False
         for limits in ((truth + 1, np.inf), (0, truth - 1)):
-            other = LinearConstraint(np.asarray(who, dtype=float), *limits)
-            if milp(nothing, constraints=[facts, other], integrality=whole).success:
+            found = milp(nothing, constraints=[facts, LinearConstraint(who, *limits)], integrality=whole)
+            if found.success:
+                self._fitting.append(found.x.round())
                 return False
         return True
 
+    def solved(self, people, under):
+        """The small counts that can be solved for, of all that one value or any value of each column describes."""
+        outcomes = {"reach": [[0], [1], [2], [0, 1], [1, 2]], "age": [*([each] for each in _VALUES["age"]), *_AGES]}
+        choices = [[None, *outcomes.get(name, [[each] for each in own])] for name, own in self.values.items()]
+        found = []
+        for choice in product(*choices):
+            wanted = {name: each for name, each in zip(self.values, choice, strict=True) if each}
+            truth = int(_matching(people, wanted).sum())
+            if 0 < truth < under and self.can_solve(_matching(self.kinds, wanted), truth):
+                found.append((wanted, truth))
+        return found
 
-def small_counts(people, kinds, whole, under):
-    """Every small count of the unhidden audit, and of its age bands: who it counts among `kinds`, and its value."""
-    found = {}
-    for analysis in whole["analyses"]:
-        for real, possible in zip(_counts(people, analysis), _counts(kinds, analysis), strict=True):
-            if 0 < real.sum() < under:
-                found[possible.tobytes()] = possible, int(real.sum())
-    return list(found.values())
 
-
-def _counts(people, analysis):
-    inside, yes = _pool(people, analysis)
-    names = _names(people, analysis)
-    rows = [inside, names == "", *(names == group["group"] for group in analysis["groups"])]
-    if "age_threshold" in analysis:
-        rows += [(people["age"] == age).to_numpy() for age in _VALUES["age"]]
-    return [inside & row & outcome for row in rows for outcome in (True, yes, ~yes)]
+def _matching(people, wanted):
+    return np.all([np.ones(len(people)), *(people[name].isin(each) for name, each in wanted.items())], axis=0)

@@ -61,7 +61,7 @@ def test_a_hidden_disparity_is_told_in_the_headline():
 
     for text in (_text(result), " ".join(result.summary().split())):
         assert "There is strong evidence of a gap against a group whose figures are hidden" in text
-        assert "some comparisons are hidden. They give 1 strong conclusion, not shown here." in text
+        assert "some comparisons are hidden. They give at least 1 strong conclusion, not shown here." in text
 
 
 def test_a_table_that_is_wholly_hidden_is_not_said_to_show_nothing():

@@ -4,6 +4,7 @@ import json
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import fairstats
@@ -72,10 +73,10 @@ def test_no_combination_of_admitted_totals_isolates_a_few_people(seed):
         random.random(12) < 0.7, 1, (sex >= 0) & (race >= 0)
     )
     sex, race, people = sex[people > 0], race[people > 0], people[people > 0]
-    totals = Totals([sex, race], people)
+    totals = Totals(people.tolist())
     offered = [sex == one for one in range(2)] + [race == other for other in range(3)]
     offered += [one & other for one in offered[:2] for other in offered[2:]]
-    admitted = np.array([cells for cells in offered if totals.admit(cells)], float)
+    admitted = np.array([cells for cells in offered if totals.admit(np.flatnonzero(cells).tolist())], float)
     rank = np.linalg.matrix_rank(admitted)
     for size in range(1, 6):
         for few in map(list, combinations(np.flatnonzero(people < 10), size)):
@@ -135,4 +136,55 @@ def test_a_review_does_not_give_the_only_woman_at_a_site_by_subtraction(women, h
 
     assert review.audits["Overall"].amounts[0].named("Female").mean
     assert [bool(each) for each in (south.mean, south.mean_gap, south.cost_to_close, *told)] == [has_means] * 4
-    assert ("with another audit" in review.save(tmp_path / "review.md").read_text("utf-8")) != has_means
+    assert (
+        "With the other figures in this report" in review.save(tmp_path / "review.md").read_text("utf-8")
+    ) != has_means
+
+
+def test_the_classical_error_does_not_give_the_spread_of_a_group_without_a_mean():
+    """With the total and the sum of squares that subtraction gives, that would solve for the one of unknown race."""
+    data = staff()
+    data.loc[0, "Race"] = None
+    robust, classical = (
+        audit_pay(data, by=["Sex", "Race"], scale="linear", errors=errors).amounts for errors in ("hc3", "classical")
+    )
+    black = robust[1].named("Black")
+
+    assert (black.hc3_error > 0, black.classical_error, black.p_classical) == (True, None, None)
+    assert robust[0].named("Female").classical_error > 0
+    assert [row.tested_by for table in classical for row in table.others] == ["model", "ranks", "ranks"]
+    assert classical[1].named("Black").mean == black.mean
+
+
+def test_the_gaps_in_categories_of_workers_do_not_give_the_pay_of_the_only_chef():
+    """The men's total is all in the other category, whose gap leads to its women's; and the rest is hers."""
+    data = staff().assign(Category="Clerks", Bonus=0)
+    data.loc[data.index[data["Sex"] == "Female"][0], "Category"] = "Chefs"
+    result = audit_pay(data, report="eu-pay-gap", worker_category="Category", bonus="Bonus")
+
+    assert result.pay_gap.categories[1].basic_gap
+    assert [row.mean for row in result.amounts[0].groups] == [None, None]
+
+
+@pytest.mark.parametrize(("black_women", "is_shown"), [(1, False), (5, True)])
+def test_two_medians_do_not_pin_an_amount_on_the_only_person_in_both_groups(black_women, is_shown, tmp_path):
+    offsets = [*range(-10, 0), *range(1, 11)]
+    rows = [("Female", "Black", 50_000)] + [("Male", "Black", 50_000 + 101 * step) for step in offsets]
+    rows += [("Female", "Black" if abs(step) <= black_women // 2 else "White", 50_000 + 97 * step) for step in offsets]
+    rows += [("Male", "White", 60_000 + step) for step in range(30)]
+    result = audit_pay(pd.DataFrame(rows, columns=["Sex", "Race", "Pay"]), by=["Sex", "Race"])
+    shown = result.amounts[0].named("Female"), result.amounts[1].named("Black")
+
+    assert [(row.median, row.percentiles.get("50")) for row in shown] == [(50_000 if is_shown else None,) * 2] * 2
+    assert ("could show whose amount" in result.save(tmp_path / "pay.md").read_text("utf-8")) != is_shown
+
+
+@pytest.mark.parametrize(("others", "is_withheld"), [(1, True), (10, False)])
+def test_a_withheld_amount_cannot_be_tried_against_the_fingerprint_of_a_few_counts(others, is_withheld):
+    table = {"Sex": ["Female", "Male", "Other"], "Pay": [50_000, 60_000, 71_250], "n": [20, 30, others]}
+
+    assert (audit_pay(table, count="n").to_dict()["sources"][0]["sha256"] == "withheld") == is_withheld
+
+
+def test_a_row_for_each_person_cannot_be_guessed_and_keeps_its_fingerprint():
+    assert len(audit_pay(with_few_women(2)).to_dict()["sources"][0]["sha256"]) == 64

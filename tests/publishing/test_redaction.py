@@ -1,4 +1,6 @@
+import hashlib
 import json
+import re
 
 import numpy as np
 import pytest
@@ -14,9 +16,9 @@ _LARGE = [("P", 200, 400), ("Q", 90, 300), ("R", 70, 200)]
 
 
 def _published(result):
-    """All but the fingerprint, and the tallies of findings and conclusions, which tell of hidden groups."""
+    """All but the tallies of significant gaps, which tell of hidden groups."""
     data = result.to_dict()
-    del data["sources"][0]["sha256"], data["overview"], data["hiding"]["findings"], data["hiding"]["conclusions"]
+    del data["overview"], data["hiding"]["findings"], data["hiding"]["conclusions"]
     return data
 
 
@@ -189,3 +191,60 @@ def test_the_owbpa_listing_is_refused():
 
     with pytest.raises(fairstats.InputError, match="listing must give every figure"):
         audit_people([(45, "Clerk", "yes", 20)], ("age", "title", "out"), **settings)
+
+
+def test_no_fingerprint_is_left_to_try_a_guess_against(tmp_path):
+    people = random_people(3).assign(id=lambda frame: range(len(frame)))
+    people[["id", "hired"]].to_csv(main := tmp_path / "main.csv", index=False)
+    people[["id", "sex"]].to_csv(joined := tmp_path / "joined.csv", index=False)
+    settings = {"decision": "hired", "by": "sex", "join": [{"data": joined, "on": "id"}]}
+    earlier = fairstats.audit(main, **settings).save(tmp_path / "earlier.json")
+    result = fairstats.audit(main, **settings, baseline=earlier, hide_under=5)
+    page = result.save(tmp_path / "now.html")
+
+    assert re.findall(r'"(?:sha256|size)": ([^,]+),', json.dumps(result.to_dict())) == ['"withheld"'] * 3
+    assert not any(
+        hashlib.sha256(each.read_bytes()).hexdigest() in page.read_text("utf-8") for each in (main, joined, earlier)
+    )
+    assert fairstats.verify(page, [main, joined], baseline=earlier).agrees
+
+
+def test_the_women_of_unknown_race_cannot_be_subtracted():
+    rows = [(sex, race, 20, 50) for sex in "FM" for race in "PQR"] + [("F", "", 1, 2), ("M", "", 10, 30)]
+    by_sex, _, crossed = audit_counts(rows, ("sex", "race"), by=["sex", "race"], intersect=True, hide_under=5).analyses
+
+    assert "F" not in groups_of(by_sex) or any(name.startswith("F") for name in crossed.hidden.groups)
+
+
+def test_a_few_blank_decisions_cannot_be_subtracted_from_the_stage_before():
+    rows = [(name, *path, 30) for name in "PQ" for path in (("y", "y"), ("y", "n"), ("n", "n"))] + [("Q", "y", "", 2)]
+    result = audit_people(rows, ("group", "test", "offer"), by="group", stage=["test", "offer"], hide_under=5)
+    test, offer, _ = map(groups_of, result.analyses)
+
+    assert "Q" not in test.keys() & offer.keys()
+
+
+def test_no_warning_tells_a_few_unknowns_from_one():
+    def audit(unknown):
+        return audit_counts([("P", 5, 10), ("Q", 0, 6 - unknown), ("", 0, unknown)], hide_under=5)
+
+    assert "many_unknown" not in codes_of(audit(2).analyses[0]) | codes_of(audit(1).analyses[0])
+
+
+def test_the_many_rows_of_a_few_people_are_hidden():
+    rows = [(f"{name}{person}", name, person % 2) for name in "PQR" for person in range(40)]
+    rows += [(f"S{row % 2}", "S", row // 2 % 2) for row in range(50)]
+    table = dict(zip(("id", "group", "hired"), map(list, zip(*rows, strict=True)), strict=True))
+
+    assert "S" in fairstats.audit(table, decision="hired", by="group", id="id", hide_under=5).analyses[0].hidden.groups
+
+
+def test_a_gap_among_a_few_hidden_people_is_not_counted_but_the_gate_sees_it():
+    """Only 3 of 15, beside 5 of 5, would be a strong gap."""
+    result = audit_counts([("P", 120, 200), ("Q", 100, 200), ("S", 3, 15), ("T", 5, 5)], hide_under=5)
+    published = result.to_dict()
+
+    assert (published["hiding"]["findings"], published["hiding"]["conclusions"]) == ({}, {})
+    assert "indicated" not in json.dumps(published["overview"])
+    assert "They may include a disparity." in " ".join(result.summary().split())
+    assert result.matches("strong") == ("strong",)

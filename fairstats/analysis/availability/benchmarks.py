@@ -77,7 +77,7 @@ def against_benchmarks(pool: Pool, tally: Tally, options: AvailabilityOptions) -
             design_effect=largest_design_effect(chosen) if chosen else None,
             caveats=tuple(_caveats(wanted if is_absent else None, pool)),
         )
-        yield Availability.joining(share, _test(share, options))
+        yield Availability.joining(share, benchmark_test(share, options))
 
 
 def _people_chosen(pool: Pool) -> People:
@@ -89,7 +89,7 @@ def _people_chosen(pool: Pool) -> People:
     return +chosen
 
 
-def _test(share: Share, options: AvailabilityOptions) -> BenchmarkTest:
+def benchmark_test(share: Share, options: AvailabilityOptions) -> BenchmarkTest:
     chosen, benchmark, effect = Counts(share.members, share.chosen), share.benchmark, share.design_effect or 1.0
     methods = {"p_exact": "binomial", "share_interval": "wilson", "ratio_interval": "wilson"}
     if chosen.n == 0:

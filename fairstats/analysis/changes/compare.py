@@ -10,6 +10,7 @@ from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.errors import UndefinedError
 from fairstats.inference.change import ChangeTest, change_test, log_rate_variance
 from fairstats.inference.results import critical_z
+from fairstats.ingest.account import WITHHELD
 from fairstats.messages import reason
 from fairstats.metrics.counts import Counts
 from fairstats.records import Caveat, Undefined, attempt
@@ -44,13 +45,14 @@ def with_changes(now: Results, before: Results, sha256: str) -> Results:
     caveats += [Caveat.of("baseline_forms_differ", controls=other)] if (other := _in_other_forms(now, before)) else []
     changes = tuple(_changes(now, before, same_people))
     baseline = Baseline(
-        sha256=sha256,
+        # The earlier report may show what this one hides, and so a guess at it would be a guess at that.
+        sha256=WITHHELD if now.hiding else sha256,
         date=before.settings.date,
         title=before.settings.title,
         period=before.settings.period,
         differing_settings=differing,
         same_people=same_people,
-        same_data=same_people and _data_of(now) == _data_of(before),
+        same_data=same_people and _data_of(now) == _data_of(before) and now.sources[0].sha256 != WITHHELD,
         caveats=tuple(caveats),
     )
     return now.model_copy(update={"baseline": baseline, "changes": changes})

@@ -14,7 +14,7 @@ from fairstats.records import Caveat, Undefined, attempt
 from fairstats.results.audit import Analysis
 from fairstats.results.groups import FEWEST_PEOPLE
 
-_MANY_UNKNOWN = Fraction(1, 10)
+MANY_UNKNOWN = Fraction(1, 10)
 
 
 def shared_caveats(analysis: Analysis, pool: Pool, roles: Roles, options: SelectionOptions) -> Iterator[Caveat]:
@@ -50,7 +50,7 @@ def _about_the_pool(pool: Pool, roles: Roles, options: SelectionOptions) -> Iter
         yield Caveat.of("not_assessable", reason=nobody_has_yes(options).reason)
     elif not any(counts.not_selected for counts in groups):
         yield Caveat.of("everyone_selected", options.outcome)
-    if unknown and unknown >= _MANY_UNKNOWN * everyone:
+    if unknown and unknown >= MANY_UNKNOWN * everyone:
         yield Caveat.of("many_unknown", unknown=unknown, people=pool.counted(everyone), share=unknown / everyone)
     where = "process" if pool.step.stage is None else "stage"
     if people := pool.people_with(pool.step.out_of_order):

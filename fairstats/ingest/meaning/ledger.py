@@ -47,6 +47,8 @@ class Ledger:
     joins: tuple[JoinedTable, ...] = ()
     read_as: dict[str, str] = field(default_factory=dict)
     caveats: list[Caveat] = field(default_factory=list)
+    records: tuple[Ints, Ints] | None = None
+    """If they are traced: the position of each record, and its cell."""
 
     @classmethod
     def of(cls, raw: RawTally, spec: Spec, readings: Sequence[Reading]) -> "Ledger":

@@ -38,6 +38,13 @@ def read_engine(data: Any, reading: Reading) -> Iterator[RawTally]:
     yield replace(batch, columns=columns | batch.columns)
 
 
+def as_arrow(data: Any) -> pa.Table:
+    """Every row, for the one job that counts cannot do: telling which people two audits share."""
+    import narwhals as nw
+
+    return collected(nw.from_native(data).lazy())
+
+
 def selected(data: Any, reading: Reading) -> tuple[Any, dict[str, int], list[int]]:
     """A lazy frame of the wanted columns, c0, c1..., and of any totals' labels, m0, m1...; then the places of each."""
     import narwhals as nw

@@ -50,7 +50,7 @@ def unused_pool(export: Export) -> Iterator[Doubt]:
     cells = records.cells
     splits = _combined(cells, [column("split", name) for name in spec.split_names])
     strata = _combined(cells, [name for name in cells.columns if name.startswith(("split:", "strata:"))])
-    scale = math.sqrt(export.tally.account.people / records.account.people)
+    scale = math.sqrt(export.tally.cells[PEOPLE].sum() / records.cells[PEOPLE].sum())
     moves = {}
     for name in candidates:
         codes = export.codes_in(name)

@@ -45,7 +45,7 @@ class AmountExhibits:
             ["group", "units", "mean", "median", "mean_gap", "median_gap"],
             [*rows, *uncompared_rows(self._audit, table)],
             [
-                *missing_figures(view.why_no("mean", "mean_gap")),
+                *missing_figures(view.why_no("mean", "mean_gap", "median")),
                 say("percent_is_not_points", when=view.is_rate),
                 heading("hidden_rows", when=table.hidden),
             ],
@@ -55,7 +55,9 @@ class AmountExhibits:
     def spread(self) -> Chart | None:
         """A box for each group that is large enough, if two are."""
         groups = self._table.groups
-        drawn = [(row, row.percentiles) for row in groups if row.percentiles and {"25", "75"} <= row.percentiles.keys()]
+        drawn = [
+            (row, row.percentiles) for row in groups if row.percentiles and {"25", "50", "75"} <= row.percentiles.keys()
+        ]
         if len(drawn) < 2:
             return None
         marks: list[Mark] = []

@@ -47,7 +47,8 @@ class PowerSummary:
             if not audit.digest.is_significant(each.section.analysis, each.group.group)
         ]
         self.total = len(quiet)
-        self.is_whole = self.total == sum(audit.results.overview.comparisons for audit in audits)
+        hides = any(table.hidden and table.hidden.findings for audit in audits for table in audit.results.tables)
+        self.is_whole = not hides and self.total == sum(audit.results.overview.comparisons for audit in audits)
         settled = [each for each in quiet if each.finding == "not_indicated"]
         self.settled = len(settled)
         self.floor = min((each.ratio_interval[0] for each in settled if each.ratio_interval), default=None)

@@ -303,7 +303,7 @@ def test_small_counts_are_hidden_with_their_shares(tmp_path):
         row = filed(result, tmp_path)
 
     assert {name for name, value in gap.items() if value is None} == {
-        *("quarters", "quarter_shares", "bonus_shares", "bonus_recipients", "employees", "compared"),
+        *("quarters", "quarter_shares", "bonus_shares", "bonus_recipients", "employees"),
         *("mean_bonus_gap", "median_bonus_gap"),
     }
     assert gap["left_out"] == {"other_sex": None}
@@ -315,7 +315,7 @@ def test_no_total_gives_away_a_few_who_are_left_out(tmp_path):
     result = british(*rows, ("X", 9, 0, 2), hide_under=5)
     gap = result.pay_gap
 
-    assert (gap.employees, gap.compared, gap.quarters, gap.bonus_shares["Male"]) == (None, None, None, 0.667)
+    assert (gap.employees, result.amounts[0].n, result.rows.read, gap.bonus_shares["Male"]) == (None, None, None, 0.667)
     assert filed(result, tmp_path) == filed(british(*rows), tmp_path)
     assert "one or more employees recorded as neither" in saved(result, tmp_path, document="analysis")
 
@@ -331,11 +331,11 @@ def test_the_account_does_not_give_away_a_few_on_reduced_pay(tmp_path):
     result = on_leave("F", "F", "M")
     found = result.to_dict()
 
-    assert (found["rows"]["read"], found["rows"]["analysed"], found["account"]["people"]) == (None, 240, 240)
+    assert (found["rows"]["read"], found["rows"]["analysed"], found["account"]["people"]) == (None, None, None)
     assert found["amounts"][0]["n"] == 240
     for document in ("summary", "analysis"):
         assert "243" not in re.findall(r"\b\d+\b", saved(result, tmp_path, document=document))
-    assert "no total of people includes them" in saved(result, tmp_path, document="analysis")
+    assert "their number is not shown" in saved(result, tmp_path, document="analysis")
 
 
 def test_many_on_reduced_pay_stay_in_the_account():
@@ -351,23 +351,28 @@ def test_the_filing_s_count_of_another_sex_does_not_give_away_a_few_of_them_on_r
     assert (result.pay_gap.left_out, result.pay_gap.employees) == ({"other_sex": None, "reduced_pay": None}, None)
 
 
-def test_one_sex_and_the_total_are_not_shown_where_the_statutory_figures_would_give_the_rest(tmp_path):
+def test_no_total_is_shown_from_which_the_statutory_figures_would_give_the_rest(tmp_path):
+    """The shares of the quarters give the women and the men, whether or not the analysis does."""
     result = on_leave(*"FM" * 6, others=3)
     (by_sex,) = result.amounts
 
-    assert (by_sex.groups, by_sex.n, result.pay_gap.compared) == ((), None, None)
+    assert (by_sex.hidden.groups, by_sex.n, result.to_dict()["account"]["people"]) == (("X",), None, None)
     assert result.pay_gap.filed == on_leave(*"FM" * 6).pay_gap.filed
     for document in ("summary", "analysis"):
-        assert {"120", "243"}.isdisjoint(re.findall(r"\b\d+\b", saved(result, tmp_path, document=document)))
+        assert {"243", "255"}.isdisjoint(re.findall(r"\b\d+\b", saved(result, tmp_path, document=document)))
     assert "may narrow those down, or find them exactly" in saved(result, tmp_path, document="analysis")
 
 
-def test_a_hidden_sex_cannot_be_added_up_from_a_crossed_table(tmp_path):
+def test_nor_can_that_total_be_added_up_from_another_table(tmp_path):
     rows = [(sex, race, 10 + place % 4, 5) for sex in "FM" for race in "AB" for place in range(60)]
     table("sex race pay bonus", *rows, *[("X", "A", 12, 5)] * 3).to_csv(data := tmp_path / "pay.csv", index=False)
     result = fairstats.audit(data, **UK | {"by": ["sex", "race"]}, bonus="bonus", intersect=True, hide_under=5)
 
-    assert [group.group for each in result.amounts if "sex" in each.by for group in each.groups if group.n] == []
+    assert [(each.n, each.hidden.groups) for each in result.amounts] == [
+        (None, ("X",)),
+        (None, ("A",)),
+        (None, ("X / A",)),
+    ]
     assert fairstats.verify(result.save(tmp_path / "filing.html"), data, spec=result.save(tmp_path / "a.json"))
 
 
@@ -534,9 +539,9 @@ def test_the_statutory_head_counts_do_not_give_away_a_row_that_a_review_hides_in
     rows = [(sex, site, 10 + place % 8, 0) for (sex, site), size in sizes.items() for place in range(size)]
     audits = {"Gap": UK | {"bonus": "bonus"}, "Sites": {"by": "sex", "amount": "pay", "split": "site"}}
     review = fairstats.review({"data": table("sex site pay bonus", *rows), "audits": audits}, hide_under=5)
-    result = review.audits["Gap"]
 
-    assert (result.pay_gap.employees, result.pay_gap.compared, result.pay_gap.quarters) == (None,) * 3
+    assert review.audits["Gap"].pay_gap.compared == {"Female": 62, "Male": 90}
+    assert [each.named("Female") for each in review.audits["Sites"].amounts] == [None, None]
 
 
 @pytest.mark.parametrize(
