@@ -1,15 +1,20 @@
 """An amount's pairs, gaps within categories, joint models and coefficients, cut down to what its rows now show."""
 
+from typing import TypeVar
+
 from fairstats.analysis.amounts.figures import pair_beside
 from fairstats.analysis.amounts.joint import priced
 from fairstats.analysis.amounts.people import AmountOptions
 from fairstats.messages import reason
 from fairstats.publishing.fields import published, withheld
+from fairstats.records import Record
 from fairstats.results.amounts import Amounts, JointModel
 from fairstats.results.audit import Results
 from fairstats.results.models import FittedModel
 
 _SIZE = ("coefficient", "standard_error", "hc3_error", "classical_error", "adjusted_gap", "interval")
+
+_Record = TypeVar("_Record", bound=Record)
 
 
 def with_further_gaps(shown: Results, whole: Results, *, has_company: bool) -> Results:
@@ -28,7 +33,17 @@ def with_further_gaps(shown: Results, whole: Results, *, has_company: bool) -> R
     if has_company or any(all(row.mean is None for row in table.groups) for table in tables):
         joint = [each.model_copy(update={"model": each.model and _without_levels(each.model)}) for each in joint]
     joint = [priced(each, tables, options) for each in joint if each.gaps]
+    if shown.account.amount and shown.account.amount.kind != "money":
+        tables = tuple(_without_costs(each, "groups", "pairs", "within") for each in tables)
+        joint = [_without_costs(each, "gaps") for each in joint]
     return shown.model_copy(update={"amounts": tables, "joint_models": tuple(joint) or None})
+
+
+def _without_costs(record: _Record, *parts: str) -> _Record:
+    """Points of interest, or of a score, add up to nothing that could be paid. `parts` name its lists of rows."""
+    rows = {name: tuple(map(_without_costs, own)) for name in parts if (own := getattr(record, name))}
+    costs = [name for name in type(record).model_fields if name.endswith("cost_to_close")]
+    return (withheld(record, costs, reason("not_money")) if costs else record).model_copy(update=rows)
 
 
 def _table(shown: Amounts, whole: Amounts, options: AmountOptions, has_company: bool) -> Amounts:

@@ -1,5 +1,6 @@
 """Sums carry their currency, only money has a cost, and pay-gap reports say what their pay is for."""
 
+import json
 import re
 
 import numpy as np
@@ -78,3 +79,11 @@ def test_a_report_counts_the_people_on_leave(tmp_path):
     assert "| Excluded: on leave | 12 |" in text(
         fairstats.audit(data, amount="Pay", by="Sex", on_leave="Leave"), tmp_path
     )
+
+
+def test_the_results_hold_no_cost_of_what_is_not_money():
+    data = staff("Score", 70).assign(Race=np.repeat(["Asian", "Black", "White", "White"] * 5, 4))
+    stored = json.dumps(fairstats.audit(data, amount="Score", by=["Sex", "Race"]).to_dict())
+
+    assert set(re.findall(r'cost_to_close": ([^",}]+)', stored)) == {"null"}
+    assert "is not money" in stored

@@ -58,7 +58,7 @@ def build_tally(
     _note_stray_row(ledger, outcomes)
     splits = _splits(ledger, dates)
     traits, labelled, actual = _other_traits(ledger, outcomes)
-    settled = signs = None
+    settled = signs = unit = None
     had_rows = ledger.live
     if spec.id:
         merits = [*reversed(outcomes.steps), *([] if outcomes.scores is None else [outcomes.scores])]
@@ -72,6 +72,7 @@ def build_tally(
         one = np.zeros(len(rates), np.intp), 1
         split = distinct([one, *((each.codes + 1, len(each.names) + 1) for each in splits.values())])[0]
         signs = signs_shown(ledger, split)
+        unit = amount_unit(ledger, spec.amount, signs, outcomes.amounts)
         if not signs.mixed:
             check_one_unit(ledger, spec.amount, rates, split)
 
@@ -114,7 +115,7 @@ def build_tally(
         read_as=ledger.read_as,
         repeats=settled.repeats if settled else None,
         joins=ledger.joins or None,
-        amount=amount_unit(ledger, spec.amount, signs) if spec.amount and signs else None,
+        amount=unit,
     )
     return tally.Tally(
         cells=table,

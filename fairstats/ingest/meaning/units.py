@@ -9,11 +9,13 @@ import pyarrow.compute as pc
 
 from fairstats.errors import InputError
 from fairstats.ingest.account import AmountUnit
-from fairstats.ingest.columns import Ints
+from fairstats.ingest.columns import Floats, Ints
 from fairstats.ingest.currency import PERCENT, Signs, different_currencies, may_be, unit_in
 from fairstats.ingest.meaning.ledger import POSITIONS_PER_SOURCE, Ledger
 from fairstats.ingest.words import says, words_of
 from fairstats.spec import Spec
+
+_LOGS_OF_SALARIES = (7, 18)
 
 
 def signs_shown(ledger: Ledger, split: Ints) -> Signs:
@@ -28,8 +30,19 @@ def signs_shown(ledger: Ledger, split: Ints) -> Signs:
     )
 
 
-def amount_unit(ledger: Ledger, name: str, signs: Signs) -> AmountUnit:
+def looks_logged(name: str, amounts: Floats) -> bool:
+    """By its name; or by its values, since no salary is about 11 and written to a ten-thousandth."""
+    amounts, (low, high) = amounts[~np.isnan(amounts)], _LOGS_OF_SALARIES
+    if not len(amounts) or amounts.max() >= high:
+        return False
+    look_so = says(name, "salaried", "annual") and low < amounts.min() and (amounts.round(3) != amounts).any()
+    return bool(look_so) or says(name, "logarithm")
+
+
+def amount_unit(ledger: Ledger, name: str, signs: Signs, amounts: Floats) -> AmountUnit:
     spec, shown = ledger.spec, signs.by_column[name]
+    if spec.scale == "linear" and not (shown or spec.currency) and looks_logged(name, amounts[ledger.live]):
+        return AmountUnit(kind="other")
     currencies = different_currencies(shown - {PERCENT})
     if spec.currency and currencies and not any(may_be(sign, _code(spec.currency)) for sign in currencies):
         raise InputError.of("currency_differs", name=name, shown=currencies, currency=spec.currency)
@@ -55,8 +68,6 @@ def unit_of_amount(spec: Spec, signs: Sequence[str] = ()) -> AmountUnit:
 
 
 def _kind_of_amount(name: str, signs: Sequence[str], spec: Spec) -> Literal["money", "rate", "other"]:
-    if says(name, "logarithm") and spec.scale == "linear":
-        return "other"
     if signs:
         return "rate" if PERCENT in signs else "money"
     if says(name, "no_money"):

@@ -10,6 +10,7 @@ from fairstats.ingest.currency import PERCENT, different_currencies, unit_in
 from fairstats.ingest.labels import tidy, yes_or_no
 from fairstats.ingest.meaning.amounts import ON_LEAVE
 from fairstats.ingest.meaning.numbers import read_both_ways
+from fairstats.ingest.meaning.units import looks_logged
 from fairstats.ingest.meaning.working_time import HIGHEST_USUAL_RATE, periods_a_year, says_on_leave
 from fairstats.ingest.request import setting_for
 from fairstats.ingest.survey import ColumnSurvey
@@ -19,7 +20,6 @@ from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export
 from fairstats.questions.rules.codes import codes_among_numbers
 
-_LOGS_OF_SALARIES = (7, 18)
 _CLEARLY_LESS = 0.85
 _LEAST_ELASTICITY = 0.5
 """Pay that is pro rata has 1 against working time, and pay that is already for full time has about 0."""
@@ -138,15 +138,9 @@ def reversed_leave(export: Export) -> Iterator[Doubt]:
 
 def logarithm(export: Export) -> Iterator[Doubt]:
     spec = export.spec
-    if spec.amount and spec.scale == "log":
-        amounts, (low, high) = export.tally.cells[AMOUNT].dropna(), _LOGS_OF_SALARIES
-        # No salary is written to a ten-thousandth.
-        look_so = (
-            says(spec.amount, "salaried", "annual") and low < amounts.min() and (amounts.round(3) != amounts).any()
-        )
-        if amounts.max() < high and (says(spec.amount, "logarithm") or look_so):
-            reading = OtherReading("linear", put={"scale": "linear"})
-            yield Doubt.of("already_a_logarithm", spec.amount, reading, always_matters=True)
+    if spec.amount and spec.scale == "log" and looks_logged(spec.amount, export.tally.cells[AMOUNT].to_numpy()):
+        reading = OtherReading("linear", put={"scale": "linear"})
+        yield Doubt.of("already_a_logarithm", spec.amount, reading, always_matters=True)
 
 
 def statutory_period(export: Export) -> Iterator[Doubt]:
@@ -180,7 +174,8 @@ def percentage_as_bonus(export: Export) -> Iterator[Doubt]:
 
 def _is_pay(export: Export) -> bool:
     spec, unit = export.spec, export.tally.account.amount
-    return spec.is_pay_gap or bool(unit and unit.kind == "money" and not spec.adverse and spec.domain == "employment")
+    is_at_work = spec.domain == "employment" or says(spec.amount or "", "pay")
+    return bool(unit and unit.kind == "money" and not spec.adverse and is_at_work)
 
 
 def _may_be_fte(column: ColumnSurvey) -> bool:
