@@ -84,11 +84,7 @@ def _against_rerun(stored: Stored, results: Report, read: Reread, voice: Voice, 
         # Release 1.1 recorded the defaults for a review's audits whether or not they ran with them.
         uncounted_paths += tuple(("settings", name) for name in Spec.model_fields if name not in WHOLE_REVIEW)
     if not stored.is_this_version:
-        # Release 1.1 left amounts out of the overview.
-        uncounted_paths += tuple(
-            ("audits", name, "overview") for name, each in stored.audits.items() if each.spec.amount
-        )
-        uncounted_paths += (("overview",),) if stored.spec.amount else ()
+        uncounted_paths += tuple(_tallied_otherwise(stored))
     if stored.document == "analysis" or not isinstance(results, Results):
         expected = results.model_dump(mode="json")
     else:
@@ -111,6 +107,14 @@ def _against_rerun(stored: Stored, results: Report, read: Reread, voice: Voice, 
         limits=[*_limits(stored, comparison, read), *[Message.of("baseline_not_given").worded(voice)] * lacks_baseline],
         uncounted=comparison.uncounted,
     )
+
+
+def _tallied_otherwise(stored: Stored) -> Iterator[tuple[str, ...]]:
+    """Before release 1.2, amounts were left out of the overview, and every hidden finding was counted."""
+    for within, each in (((), stored), *((("audits", name), audit) for name, audit in stored.audits.items())):
+        if each.spec.amount or each.spec.hide_under:
+            paths = (("overview",), ("hiding", "findings"), ("hiding", "conclusions"), ("hidden_conclusions",))
+            yield from ((*within, *path) for path in paths)
 
 
 def _main_first(differences: list[Difference]) -> tuple[Difference, ...]:
