@@ -145,7 +145,7 @@ class _Writer:
     def groups(self, factor: Factor, grouping: Grouping) -> _Shown:
         labels = [grouping.names[code] if code >= 0 else reason("other_groups") for code in factor.levels.tolist()]
         is_small = sums_by(factor.codes, self._model.people) < FEWEST_FOR_AVERAGE
-        withheld = is_small | (factor.levels < 0) | is_small[factor.baseline]
+        withheld = is_small | is_small[factor.baseline]
         why = reason("coefficient_of_few", floor=FEWEST_FOR_AVERAGE)
         return self._levels(factor, labels, withheld, why, term=" / ".join(grouping.by), form="groups")
 
