@@ -13,7 +13,7 @@ from fairstats.inference.terms import Design, Factor, Form, Term, term_of
 _LEVEL = 0.05
 _TELLING_MOVE = 0.5
 _MOST_BANDS, _FEWEST_IN_A_BAND = 20, 10
-_MOST_VALUES, _FEWEST_TO_A_VALUE = 50, 4
+MOST_VALUES, _FEWEST_TO_A_VALUE = 50, 4
 _FEWEST_DEGREES_LEFT = 10
 _ROUNDING = 1e-22
 
@@ -76,7 +76,7 @@ def _freer_forms(numbers: Floats, people: Floats) -> Iterator[Form]:
     values, places = np.unique(numbers, return_inverse=True)
     below, everyone = np.bincount(places, people).cumsum(), people.sum()
     bands = min(int(np.cbrt(everyone)), _MOST_BANDS)
-    is_few = 2 < len(values) <= min(_MOST_VALUES, everyone / _FEWEST_TO_A_VALUE)
+    is_few = 2 < len(values) <= min(MOST_VALUES, everyone / _FEWEST_TO_A_VALUE)
     bends, passed = [], 0.0
     for at in np.searchsorted(below, everyone * np.arange(1, bands) / bands).clip(1).tolist():
         if at < len(values) and min(below[at] - passed, everyone - below[at]) >= _FEWEST_IN_A_BAND:

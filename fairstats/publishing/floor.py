@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fairstats.analysis.amounts.assess import Table
 from fairstats.analysis.amounts.people import People
+from fairstats.inference.forms import MOST_VALUES
 from fairstats.ingest.columns import Floats, Ints
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.raw import distinct, summed
@@ -151,9 +152,11 @@ class _Kinds:
                     }
 
     def _tell_apart(self, name: Name, control: str) -> bool:
-        """Whether the published tables part the categories of a control."""
-        values = self._linked.audits[name].pools[0].all_cells[column("control", control)]
-        if not isinstance(values.dtype, pd.CategoricalDtype):
+        """Whether the published tables part the categories of a control. A number may be fitted as its values."""
+        audit = self._linked.audits[name]
+        values = audit.pools[0].all_cells[column("control", control)]
+        is_number = not isinstance(values.dtype, pd.CategoricalDtype)
+        if is_number and (control in audit.spec.straight or values.nunique() > MOST_VALUES):
             return False
         codes = np.where(self.is_complete[name][self._kind], self._codes(name, column("control", control)), -1)
         return bool((codes == codes[self._examples][self._kind]).all())
@@ -167,9 +170,8 @@ class _Kinds:
             yield place, table, kinds, table.pool.grouping.codes[cells[kinds]]
 
     def _codes(self, name: Name, of: str) -> Ints:
-        return self._linked.spread(
-            name, self._linked.audits[name].pools[0].all_cells[of].cat.codes.to_numpy(np.intp), -1
-        )
+        values = self._linked.audits[name].pools[0].all_cells[of].astype("category")
+        return self._linked.spread(name, values.cat.codes.to_numpy(np.intp), -1)
 
     def _is_complete(self, name: Name) -> NDArray[np.bool_]:
         audit = self._linked.audits[name]

@@ -61,8 +61,11 @@ def _table(shown: Amounts, whole: Amounts, options: AmountOptions, has_company: 
         pairs = [withheld(each, [name], why) for each in pairs]
     pairs = [pair_beside(published(each) if is_hiding else each, rows, options) for each in pairs]
     within, model = shown.within, shown.model
-    if has_company and within and len(options.control) - len(shown.aliased) == 1:
-        within = tuple(withheld(each, _SIZE, reason("gap_beside_audit")) for each in within)
+    if within and len(options.control) - len(shown.aliased) == 1:
+        # With no other control these are raw gaps, and the classical error rests on every group in the category.
+        pooled = ("classical_error", "p_classical") if len(rows) > 2 else ()
+        within = tuple(withheld(each, pooled, reason("pooled_error_withheld")) for each in within)
+        within = tuple(withheld(each, _SIZE if has_company else (), reason("gap_beside_audit")) for each in within)
     if model and (has_company or all(row.mean is None for row in shown.groups)):
         model = _without_levels(model)
     return shown.model_copy(update={"pairs": tuple(pairs) or None, "within": within, "model": model})

@@ -60,7 +60,7 @@ _OF_A_MODEL = {"coefficients": "coefficients", "terms": "model_terms", "left_out
 # What a reader looks for comes first; the other columns follow in the order of the JSON.
 _FIRST = (
     *("audit", "by", "split", "stage", "outcome_class", "kind", "name", "group", "against", "stratum", "cutoff"),
-    *("point", "indicator", "category"),
+    *("point", "indicator", "category", "term"),
     *("strength", "basis"),
     *("n", "selected", "rate", "impact_ratio", "ratio_interval_low", "ratio_interval_high", "p_exact", "p_adjusted"),
     *("finding", "verdict", "level", "text", "shortfall", "reference"),

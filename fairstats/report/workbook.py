@@ -40,7 +40,7 @@ _RATE = re.compile(r"(^|[._])(rate|share|benchmark|predictive_value|actual)(\.va
 _FRACTION = re.compile(
     r"(hourly\.)?(mean|median|basic|variable)_gap|gap_in_percent|percent_interval_(low|high)|ranks\.share_higher"
 )
-_COEFFICIENT = re.compile(r"coefficient|\w+_error|adjusted_gap|interval_(low|high)|explained|part|gap")
+_COEFFICIENT = re.compile(r"coefficient|estimate|\w+_error|adjusted_gap|interval_(low|high)|explained|part|gap")
 _MONEY = re.compile(r"mean(_without_gap)?|median|percentiles\.\d+|.*(money|cost_to_close).*")
 _RATIO = re.compile(r"ratio|bootstrap")
 
@@ -167,6 +167,8 @@ def _number_format(column: str, value: float, spec: Spec) -> str:
     if is_p_value(column):
         shown = display.p_value(value, spec.alpha)
         return "0.0E+00" if shown.startswith("<") else _places_of(shown)
+    if column in ("estimate", "standard_error") and 0 < abs(value) < 0.001:
+        return "0.00E+00"
     if _MONEY.fullmatch(column) and abs(value) >= 100:
         return "#,##0.00"
     if _COEFFICIENT.fullmatch(column) and abs(value) < 1:

@@ -56,3 +56,16 @@ def test_beside_another_audit_of_the_same_people_a_category_has_no_figure(has_co
     assert [each is None for each in (table.within[0].adjusted_gap, found.gap)] == [has_company] * 2
     assert {each.term for each in table.model.coefficients} == ({"Sex"} if has_company else {None, "Sex", "Job"})
     assert "Engineer" in review.save(tmp_path / "review.md").read_text("utf-8")
+
+
+def test_a_grade_that_is_a_number_is_guarded_as_a_category_is():
+    """With the means by grade, the adjusted gap would give the pay of the only woman in one of them."""
+    data = staff(600).assign(Grade=lambda frame: frame["Job"].str[-1].astype(int))
+    data = data.drop(data.index[(data["Sex"] == "Female") & (data["Grade"] == 2)][1:])
+
+    def with_means(**settings):
+        audits = {"By grade": {"split": "Grade"}, "Adjusted": {"control": "Grade", **settings}}
+        review = fairstats.review({"data": data, "amount": "Pay", "by": "Sex", "scale": "linear", "audits": audits})
+        return [bool(row.mean) for audit in review.audits.values() for table in audit.amounts for row in table.groups]
+
+    assert with_means() == with_means(category="Grade") != with_means(straight="Grade")
