@@ -5,7 +5,7 @@ Usage: python benchmarks/generate.py ROWS FILE.csv|FILE.parquet [KEYS.csv]
 With KEYS.csv, sex and race go there, in a table of candidates a tenth as long. A FILE whose name starts with
 "borrowers" gets columns to control for, one that starts with "employees" gets pay, and one that starts with "models"
 gets 21 models' scores and the actual outcome. With "bosses" the pay has 1,500 job titles and 1,500 managers, and
-with "sites" 2,000 titles and 1,000 sites.
+with "sites" 2,000 titles and 1,000 sites. "staff" are employees with ids.
 """
 
 import sys
@@ -148,6 +148,7 @@ if __name__ == "__main__":
     kinds = {
         "borrowers": borrowers,
         "employees": employees,
+        "staff": lambda rows: (each.append_column("employee", pa.array(np.arange(rows))) for each in employees(rows)),
         "models": models,
         "bosses": partial(two_controls, jobs=1_500, others=1_500),
         "sites": partial(two_controls, jobs=2_000, others=1_000),

@@ -47,7 +47,7 @@ LIBRARIES = ("fairstats", "numpy", "scipy", "pandas", "pyarrow", "weasyprint", "
 ROWS = (
     *("csv", "splits", "strata", "join", "csv_growth", "parquet_growth", "controls", "texas", "amounts"),
     *("two_controls", "two_controls_growth", "groups_growth"),
-    *("alternatives", "fairlearn", "aedt", "json", "pdf", "review", "help", "checks"),
+    *("alternatives", "raises", "fairlearn", "aedt", "json", "pdf", "review", "help", "checks"),
 )
 
 Command = list[str | Path]
@@ -215,6 +215,12 @@ class Bench:
         plain = self.audit(self.data(1_000_000, kind="models"), *settings)
         ours = [*plain, *(f"--alternative=model {number}" for number in range(1, 21))]
         return line("20 alternatives, 1M rows", "itself without them", self.pairs(ours, plain), 3, megabytes=1000)
+
+    def raises(self) -> str:
+        settings = ("--by", "sex", "--control", "years", "--id", "employee")
+        plain = self.audit(self.data(200_000, kind="staff"), *PAY_BY_JOB, *settings)
+        pairs = by_processor_time(self.pairs([*plain, "--raises", self.folder / "raises.csv"], plain))
+        return line("Raises for 200,000 employees, as CSV (CPU)", "itself without them", pairs, 2)
 
     def fairlearn(self) -> str:
         return self.beside_peer("100,000 rows in memory, 1,000 resamples", "fairlearn", 0.001)

@@ -70,7 +70,8 @@ def _run(tallies: Mapping[str | None, tuple[Tally, Spec]], alpha: float, progres
         with in_audit(name):
             ranked = floor[name].without_raw_gap
             analysed[name] = analyse(each.tally, each.spec, each.rules, progress=progress, without_raw_gap=ranked)
-    found = publish(weighed(analysed, alpha), shared, floor)
+    whole = weighed(analysed, alpha)
+    found = publish(whole, shared, floor)
     for name, results in found.audits.items():
         with in_audit(name):
             refuse_stated_totals(results)
@@ -79,4 +80,15 @@ def _run(tallies: Mapping[str | None, tuple[Tally, Spec]], alpha: float, progres
     for name, each in audits.items():
         with in_audit(name):
             completed[name] = with_published_drivers(with_drivers(completed[name], each.tally, each.rules))
+    for name, each in audits.items():
+        if each.spec.plans_raises and not each.spec.hide_under:
+            # Most audits start sooner without the models of amounts.
+            from fairstats.analysis.raises.plan import plan_raises
+            from fairstats.publishing.remedy import with_remedy
+
+            own = whole.audits[name]
+            concluded = own.conclusions if name is None else [one for one in whole.conclusions if one.audit == name]
+            with in_audit(name):
+                remedy = plan_raises(each.tally, own, analysed[name].cohorts, concluded)
+            completed[name] = with_remedy(completed[name], remedy)
     return replace(found, audits=completed)

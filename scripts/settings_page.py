@@ -43,6 +43,7 @@ spec may also hold these, of which Python reads only the first two:
 | `workers_copy` * | `--workers-copy FILE` | An EU pay-gap report with its categories of workers |
 | `listing` * | `--listing FILE` | The OWBPA listing of a layoff |
 | `authority_copy` * | `--authority-copy FILE` | The same with nothing withheld, for the monitoring body |
+| `raises` * | `--raises FILE` | A confidential [worksheet of raises](what-to-do.md#raises), as .xlsx or .csv |
 | `per_split` | `--per-split DIR` | A folder for one report for each split, and an index |
 | `per_split_format` * | `--per-split-format pdf` | The format of those reports |
 | `per_split_document` | `--per-split-document listing` | Only the `listing`, `summary` or `analysis` of each |

@@ -85,6 +85,7 @@ def parts_by_split(results: Results) -> Iterator[Results]:
                 "amounts_across_splits": (),
                 "alternatives": tuple(each for each in results.alternatives or () if each.split == split) or None,
                 "joint_models": tuple(each for each in results.joint_models or () if each.split == split) or None,
+                "remedy": None,
                 "further_tables": further or None,
                 "overview": found,
                 "hiding": results.hiding and _hiding_in(split, results.hiding, found),

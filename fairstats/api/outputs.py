@@ -2,8 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,8 +16,10 @@ from fairstats.report import save
 from fairstats.report.formats import check_format, filing_formats, render, subject_of
 from fairstats.report.save import File
 from fairstats.report.seals import is_edited_in_word
+from fairstats.report.worksheet import check_worksheet, worksheet_maker
 from fairstats.results.review import Report, Review
 from fairstats.spec import Spec
+from fairstats.spec.review_file import in_audit
 from fairstats.spec.values import local_path
 
 
@@ -34,6 +36,9 @@ class Outputs:
     per_split_format: Sequence[str] = ()
     per_split_document: Document | None = None
     exhibits: Path | None = None
+    raises: Sequence[Path] = ()
+    raises_of: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+    """In a review, each audit's `raises`."""
 
     def check(self, spec: Spec, inputs: Sequence[Path]) -> None:
         """Refuse what can be refused before the data are read."""
@@ -50,7 +55,9 @@ class Outputs:
         for filing in kind_of(spec).filings:
             if filing.document in named:
                 filing.check_settings(spec)
-        save.check_targets([path for path, _ in self._documents()], _protected(spec, inputs))
+        for path in self.raises:
+            check_worksheet(path, spec)
+        save.check_targets([path for path, _ in (*self._documents(), *self._worksheets())], _protected(spec, inputs))
 
     def files(self, results: Report, inputs: Sequence[Path]) -> list[File]:
         """Each file's path and the call that makes its contents. Where there is an index, it is last."""
@@ -60,9 +67,13 @@ class Outputs:
             from fairstats.report.exhibits import exhibit_files
 
             files = exhibit_files(subject_of(results), self.exhibits)
-            targets = [path for path, _ in (*files, *self._documents())]
+            targets = [path for path, _ in (*files, *self._documents(), *self._worksheets())]
             save.check_targets(targets, _protected(results.settings, inputs))
         files += [(path, partial(render, results, path.suffix.lower(), named)) for path, named in self._documents()]
+        for path, name in self._worksheets():
+            with in_audit(name):
+                own = results.audits[name or ""] if isinstance(results, Review) else results
+                files.append((path, worksheet_maker(own, path)))
         if isinstance(results, Review):
             return files
         kind = kind_of(results.settings)
@@ -116,6 +127,11 @@ class Outputs:
         yield from ((path, "listing") for path in self.listing)
         yield from ((path, "workers_copy") for path in self.workers_copy)
         yield from ((path, "authority_copy") for path in self.authority_copy)
+
+    def _worksheets(self) -> Iterator[tuple[Path, str | None]]:
+        """Each with the name of its audit."""
+        yield from ((path, None) for path in self.raises)
+        yield from ((path, name) for name, paths in self.raises_of.items() for path in paths)
 
     def _extensions(self) -> list[str]:
         return list(dict.fromkeys("." + name.lower().lstrip(".") for name in self.per_split_format or ["pdf"]))

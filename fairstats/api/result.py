@@ -29,6 +29,7 @@ from fairstats.results.drivers import Driver
 from fairstats.results.gate import ABOUT_CRITERIA, FINDINGS, STRENGTHS, conditions_holding
 from fairstats.results.hiding import PublishedRows
 from fairstats.results.pay_gap import PayGap
+from fairstats.results.remedy import Remedy
 from fairstats.results.review import Report, audits_in
 from fairstats.spec.values import local_path
 
@@ -154,6 +155,11 @@ class AuditResult(Result[Results]):
         return self._results.joint_models or ()
 
     @property
+    def remedy(self) -> Remedy | None:
+        """With `remedy`, `budget` or `raise_cap`: the totals of the raises that would close the strong gaps."""
+        return self._results.remedy
+
+    @property
     def pay_gap(self) -> PayGap | None:
         """The statutory measures of a pay-gap report."""
         return self._results.pay_gap
@@ -186,6 +192,10 @@ class AuditResult(Result[Results]):
         where: dict[str, Any] = {_OUTPUT_FOR.get(document, str(document)): [target]}
         write(self, Outputs(**where))
         return target
+
+    def save_raises(self, path: str | PathLike[str]) -> Path:
+        """Write the confidential worksheet of raises, as .xlsx or .csv. The audit needs `remedy` and `id`."""
+        return write(self, Outputs(raises=[local_path(path)]))[0]
 
     def save_splits(
         self, folder: str | PathLike[str], *, formats: Iterable[str] = ("pdf",), document: Document | None = None

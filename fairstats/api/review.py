@@ -104,6 +104,9 @@ def plan_review(spec: str | PathLike[str] | Mapping[str, Any], settings: dict[st
     for name, (data, own) in found.audits.items():
         with in_audit(name):
             audits[name] = plan(data, own | {"date": document.date}, in_review=True)
+    for name, paths in found.command.get("raises_of", {}).items():
+        with in_audit(name):
+            Outputs(raises=paths).check(audits[name].spec, ())
     files = [] if isinstance(spec, Mapping) else [local_path(spec).absolute()]
     inputs = dict.fromkeys([*files, *(path for job in audits.values() for path in job.inputs)])
     return ReviewJob(document, audits, tuple(inputs), found.command)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # Messages offer these flags as cures, and whoever takes one means to add to the spec.
 _EASILY_LOST = ("selected", "rejected", "also_selected", "expected", "join", "keep", "drop", "map", "unknown")
-_DOCUMENTS = ("output", "full_analysis", "listing", "workers_copy", "authority_copy")
+_DOCUMENTS = ("output", "full_analysis", "listing", "workers_copy", "authority_copy", "raises")
 
 
 @click.command(cls=SettingsCommand)
@@ -28,6 +28,7 @@ _DOCUMENTS = ("output", "full_analysis", "listing", "workers_copy", "authority_c
 @click.option("--listing", multiple=True, type=FILE, metavar="FILE", help="With layoff: the OWBPA listing.")
 @click.option("--workers-copy", multiple=True, type=FILE, metavar="FILE", help="With eu-pay-gap: all seven indicators.")
 @click.option("--authority-copy", multiple=True, type=FILE, metavar="FILE", help="The same, with nothing withheld.")
+@click.option("--raises", multiple=True, type=FILE, metavar="FILE", help="With amount and id: a worksheet of raises.")
 @click.option("--per-split", type=FILE, metavar="DIR", help="Write a report for each split, and an index page.")
 @click.option("--per-split-format", multiple=True, metavar="pdf|html|...", help="Their format. Default: pdf. Repeats.")
 @click.option("--per-split-document", metavar="listing|summary|analysis", help="Write only this one for each split.")
@@ -49,6 +50,8 @@ def run_audit(data: Sequence[str], options: dict[str, Any]) -> int:
     from fairstats.spec import Spec
 
     settings = {name: value for name, value in options.items() if name in Spec.model_fields}
+    if "raises" in options:
+        settings["remedy"] = True
     _refuse_loose_words(data)
     inputs = data[0] if len(data) == 1 else list(data)
     job = plan(inputs, settings)

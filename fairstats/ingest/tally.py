@@ -13,6 +13,7 @@ from fairstats.ingest.drivers import DriverCounts
 from fairstats.ingest.exclusions import Fates
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.question import Question
+from fairstats.ingest.roster import Roster
 from fairstats.records import Caveat
 from fairstats.spec import Spec
 
@@ -92,6 +93,8 @@ class Tally:
     caveats: tuple[Caveat, ...]
     patterns: Patterns | None = None
     """Only where someone has several of the analysed rows, in one split or in different ones."""
+    roster: Roster | None = None
+    """Only where raises are planned."""
     tries: Tries = field(default_factory=dict)
     fates: Fates | None = None
     """Only where rows were left out."""

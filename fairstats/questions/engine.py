@@ -31,8 +31,9 @@ def questioned(data: Any, spec: Spec, read: Ledger, sources: tuple[Source, ...],
     """The tally, with its open questions, and with what was assumed among its caveats."""
     origin = Origin(data, spec, kind_of(spec).finds_sex_and_race)
     tally = with_origin(build_tally(read.under(spec), sources, finds_sex_and_race=origin.finds_sex_and_race), origin)
-    # No conclusion depends on the alternatives, so no other reading need weigh them.
-    spec = spec.model_copy(update={"alternative": (), "component": ()})
+    # No conclusion depends on the alternatives or the raises, so no other reading need weigh them.
+    unplanned = {"remedy": False, "budget": None, "raise_cap": None}
+    spec = spec.model_copy(update={"alternative": (), "component": (), **unplanned})
     export = Export(data=data, spec=spec, read=read, tally=tally, sample=sample)
     tally = replace(tally, possible_drivers=possible_drivers(export.unused, has_decision=spec.has_decision))
     ignored = set(map(plain_key, spec.ignore))

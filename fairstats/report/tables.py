@@ -25,6 +25,7 @@ _UNDERFLOW = "<1e-300"
 # Columns by which a nested table's rows are traced to the record that holds them.
 _KEYS = ("audit", "kind", "by", "split", "stage", "outcome_class", "reference", "scale", "group", "name")
 _FURTHER_KEYS = {
+    "remedy.other_plans.gaps": ("budget",),
     "analyses.groups": ("strata", "adverse", "unknown", "unknown_selected"),
     "amounts.pairs.steps": ("against",),
     "amounts.pairs.explained_by": ("against",),
@@ -40,6 +41,9 @@ _NAMES = {
     "analyses.prediction.conflicts": "conflicts",
     "analyses.anti_classification.groups": "matched_profiles",
     "drivers.parts": "driver_parts",
+    "remedy.gaps": "remedy_gaps",
+    "remedy.other_plans": "other_plans",
+    "remedy.other_plans.gaps": "other_plan_gaps",
     "amounts": "amount_models",
     "amounts.groups": "amounts",
     "amounts.groups.steps": "amount_steps",
@@ -98,6 +102,8 @@ def _audit_tables(results: Results) -> dict[str, list[Row]]:
             _add_rows(found, name, records, {})
     if results.drivers is not None:
         found |= {name: found.get(name, []) for name in ("drivers", "driver_parts")}
+    if results.remedy:
+        _add_rows(found, "remedy", [data["remedy"]], {})
     if gap := results.pay_gap:
         found["pay_gap"] = list(indicator_rows(gap))
         _add_rows(found, "categories", data["pay_gap"].get("categories", []), {})
@@ -144,8 +150,12 @@ def plain_csv(rows: list[Row], names: list[str] | None = None) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, names or list(rows[0]))
     writer.writeheader()
-    writer.writerows({name: _csv_cell(name, value) for name, value in row.items()} for row in rows)
-    content = printable(text.getvalue())
+    writer.writerows({name: csv_cell(name, value) for name, value in row.items()} for row in rows)
+    return csv_encoded(text.getvalue())
+
+
+def csv_encoded(text: str) -> bytes:
+    content = printable(text)
     # Excel reads accents only after a byte-order mark; other programs are happier without one.
     return content.encode("ascii" if content.isascii() else "utf-8-sig")
 
@@ -166,7 +176,7 @@ def _hidden_row(name: str) -> Row:
     return {"group": name, "reasons": {"n": reason("group_hidden")}}
 
 
-def _csv_cell(column: str, value: Any) -> Any:
+def csv_cell(column: str, value: Any) -> Any:
     if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
         return "'" + value
     return without_zero_p(column, value)

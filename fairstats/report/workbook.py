@@ -16,12 +16,12 @@ from fairstats.report.text import printable
 from fairstats.results.review import Report, Review
 from fairstats.spec import Spec
 
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_SHEET_NAME = 1_048_575, 16_384, 31
+MOST_ROWS, _MOST_COLUMNS, _LONGEST_SHEET_NAME = 1_048_575, 16_384, 31
 _WIDTHS = (11, 48)
 _WIDEST_FROZEN = 80
 _SUMMARY_WIDTHS = (52, 14, 14, 12, 14, 16, 14, 22)
 _LINE_HEIGHT = 15
-_HEADER = {"bold": True, "font_color": "white", "bg_color": "#1f3547", "text_wrap": True, "valign": "top"}
+HEADER = {"bold": True, "font_color": "white", "bg_color": "#1f3547", "text_wrap": True, "valign": "top"}
 _HEADINGS = {
     "df": "Degrees of freedom",
     "hc3_error": "HC3 error",
@@ -40,20 +40,28 @@ _RATE = re.compile(r"(^|[._])(rate|share|benchmark|predictive_value|actual)(\.va
 _FRACTION = re.compile(
     r"(hourly\.)?(mean|median|basic|variable)_gap|gap_in_percent|percent_interval_(low|high)|ranks\.share_higher"
 )
-_COEFFICIENT = re.compile(r"coefficient|estimate|\w+_error|adjusted_gap|interval_(low|high)|explained|part|gap")
-_MONEY = re.compile(r"mean(_without_gap)?|median|percentiles\.\d+|.*(money|cost_to_close).*")
+_COEFFICIENT = re.compile(
+    r"coefficient|estimate|\w+_error|adjusted_gap|interval_(low|high)|explained|part|gap|before|after"
+)
+_MONEY = re.compile(r"mean(_without_gap)?|median|percentiles\.\d+|cost|budget|.*(money|cost_to_close).*")
 _RATIO = re.compile(r"ratio|bootstrap")
 
 
-def workbook_bytes(results: Report) -> bytes:
+def new_workbook(file: io.BytesIO, spec: Spec, title: str) -> Any:
+    """It has the report's date, so that the same data give the same bytes."""
     import xlsxwriter
 
-    file = io.BytesIO()
     book = xlsxwriter.Workbook(file, {"in_memory": True})
-    created = datetime.datetime.combine(max(results.settings.date, datetime.date(1980, 1, 1)), datetime.time())
-    book.set_properties({"title": results.settings.title or "Disparate impact analysis", "created": created})
+    created = datetime.datetime.combine(max(spec.date, datetime.date(1980, 1, 1)), datetime.time())
+    book.set_properties({"title": title, "created": created})
+    return book
+
+
+def workbook_bytes(results: Report) -> bytes:
+    file = io.BytesIO()
+    book = new_workbook(file, results.settings, results.settings.title or "Disparate impact analysis")
     style = cache(lambda number_format: book.add_format({"num_format": number_format}))
-    header = book.add_format(_HEADER)
+    header = book.add_format(HEADER)
     _write_summary(book, results)
     taken = {"summary"}
     for name, rows in (tables(results) | {"settings": _settings(results)}).items():
@@ -73,7 +81,7 @@ def _write_summary(book: Any, results: Report) -> None:
         if isinstance(block, PlainTable):
             for place, row in enumerate(block.rows):
                 for across, cell in enumerate(row):
-                    look = {"bottom": 4} if place else _HEADER
+                    look = {"bottom": 4} if place else HEADER
                     align = "left" if block.is_text(across) else "right"
                     sheet.write_string(down, across, words_of(cell), style(align=align, indent=int(across > 0), **look))
                 lines = (
@@ -130,7 +138,7 @@ def _write_table(sheet: Any, rows: list[Row], spec: Spec, header: Any, style: An
     if all(row.get("kind", "pooled") == "pooled" for row in rows):
         names = [name for name in names if name != "kind"]
     widths = [_width(name, rows) for name in names]
-    if len(rows) > _MOST_ROWS or len(names) > _MOST_COLUMNS:
+    if len(rows) > MOST_ROWS or len(names) > _MOST_COLUMNS:
         raise InputError.of("too_large_for_excel", name=sheet.name)
     # An alternative's name is the user's own.
     codes = set(_CODES) - {"name"} if "moved_in" in names else set(_CODES)

@@ -26,6 +26,7 @@ from fairstats.results.groups import Group, Pair
 from fairstats.results.hiding import HiddenParts, HiddenShare, PublishedRows, ValuesRead
 from fairstats.results.listing import Unit
 from fairstats.results.pay_gap import PayGap
+from fairstats.results.remedy import Remedy
 from fairstats.results.scores import CutoffCurve
 from fairstats.spec import Spec
 
@@ -151,6 +152,8 @@ class Results(Record):
     """With `amount` and several attributes."""
     alternatives: tuple[Alternative, ...] | None = None
     """With `alternative` or `component`: each other way to decide, for each group. Withheld under `hide_under`."""
+    remedy: Remedy | None = None
+    """With `remedy`, `budget` or `raise_cap`: the totals of a plan of raises. Withheld under `hide_under`."""
     further_tables: tuple[TableSet, ...] | None = None
     """Local Law 144: scoring rates beside a selection, cumulative tiers, and the splits pooled."""
     pay_gap: PayGap | None = None

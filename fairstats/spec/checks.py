@@ -84,6 +84,8 @@ def problems(spec: Spec) -> Iterator[InputError]:
         yield InputError.of("amount_with_strata", column=spec.strata[0])
     if spec.amount and spec.repeats == "once":
         yield InputError.of("amount_once")
+    if spec.plans_raises and (not spec.amount or spec.adverse or spec.is_pay_gap):
+        yield InputError.of("raises_need_pay")
     for setting, needed in _NEEDS.items():
         if setting in given and not given.keys() & needed:
             yield InputError.of("needs_setting", setting=setting, needed=needed)

@@ -15,7 +15,7 @@ from fairstats.spec.values import local_path
 
 SPEC_VERSION = 1
 
-_PATH_LISTS = ("data", "output", "full_analysis", "listing", "workers_copy", "authority_copy")
+_PATH_LISTS = ("data", "output", "full_analysis", "listing", "workers_copy", "authority_copy", "raises")
 _WORD_LISTS = ("fail_on", "per_split_format")
 _WORDS = ("per_split_document",)
 _FOLDERS = ("per_split", "exhibits")
@@ -60,6 +60,8 @@ def saved_spec(values: dict[str, Any], path: Path) -> SavedSpec:
             items = values[key] if isinstance(values[key], list) else [values[key]]
             words = [_text(item, key, path) for item in items]
             values[key] = [path.parent / local_path(word) for word in words] if key in _PATH_LISTS else words
+    if values.get("raises"):
+        values["remedy"] = True
     if "join" in values:
         values["join"] = _relative_joins(values["join"], path)
     return SavedSpec(

@@ -121,6 +121,10 @@ class AuditKeywords(CompareKeywords, total=False):
     alternative: Labels | None
     component: Labels | None
 
+    remedy: bool | None
+    budget: float | None
+    raise_cap: float | str | None
+
     input_format: Literal["csv", "xlsx", "xlsb", "xls", "ods", "parquet", "jsonl", "dta"] | None
     sheet: Label | None
     header_row: int | None

@@ -26,6 +26,7 @@ class Spec(
     sections.Document,
     sections.Reading,
     sections.Statistics,
+    sections.Raises,
     sections.Alternatives,
     sections.Questions,
     sections.Doubts,
@@ -68,6 +69,10 @@ class Spec(
     @property
     def is_pay_gap(self) -> bool:
         return self.report in ("uk-pay-gap", "eu-pay-gap")
+
+    @property
+    def plans_raises(self) -> bool:
+        return self.remedy or self.budget is not None or self.raise_cap is not None
 
     @property
     def decided_by(self) -> Literal["decision", "cutoff", "top", "median"]:

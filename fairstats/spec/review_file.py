@@ -10,6 +10,7 @@ from fairstats.errors import InputError, suggestion
 from fairstats.spec.file import SPEC_VERSION, parse_toml, saved_spec, stated_settings
 from fairstats.spec.model import Spec
 from fairstats.spec.sections import Document
+from fairstats.spec.values import local_path
 
 # One document has one look, and its conclusions are weighed and hidden by one standard.
 WHOLE_REVIEW = ("alpha", "date", "hide_under", "baseline", "logo", "templates", "paper", "pdf", "spelling")
@@ -50,7 +51,7 @@ def review_spec(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> Revi
     top = dict(values)
     tables, data = _tables(top.pop("audits", None)), top.pop("data", None)
     command = {key: top.pop(key) for key in _COMMANDS if key in top}
-    audits = {}
+    audits, worksheets = {}, {}
     for name, table in tables.items():
         for setting in table.keys() & {*WHOLE_REVIEW, *_COMMANDS}:
             raise InputError.of("review_wide_setting", setting=setting, audit=name)
@@ -59,8 +60,12 @@ def review_spec(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> Revi
             raise InputError.of("not_in_a_review", key=key)
         if (own := settings.pop("data", data)) is None:
             raise InputError.of("review_audit_without_data", audit=name)
+        if paths := settings.pop("raises", None):
+            worksheets[str(name)] = [local_path(path) for path in (paths if isinstance(paths, list) else [paths])]
+            settings["remedy"] = True
         audits[str(name)] = (own, settings)
-    return ReviewSpec({**top, **overrides}, audits, command)
+    top.pop("raises", None)
+    return ReviewSpec({**top, **overrides}, audits, command | ({"raises_of": worksheets} if worksheets else {}))
 
 
 def as_run(document: Spec, audits: Collection[Spec]) -> Spec:

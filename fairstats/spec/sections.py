@@ -182,6 +182,14 @@ class Alternatives(Section):
     component: Names = _setting((), "COL", "A part of the score. Other weightings of two to four parts are tried.")
 
 
+class Raises(Section):
+    """What raises close a gap in pay"""
+
+    remedy: bool = _setting(False, "", "Plan raises and report their totals. A worksheet, budget or cap turns this on.")
+    budget: float | None = _setting(None, "SUM", "The most that the raises may cost in all.", ge=0)
+    raise_cap: Share | None = _setting(None, "SHARE", "The largest raise, such as 0.08 or 8%.", gt=0, le=1)
+
+
 class Statistics(Section):
     """Statistics"""
 
@@ -325,7 +333,20 @@ class EuropeanPayGap(Section):
 
 
 SECTIONS = (
-    *(Decision, Amount, OtherTables, Groups, Scope, Doubts, Questions, Alternatives, Statistics, Reading, Document),
+    *(
+        Decision,
+        Amount,
+        OtherTables,
+        Groups,
+        Scope,
+        Doubts,
+        Questions,
+        Alternatives,
+        Raises,
+        Statistics,
+        Reading,
+        Document,
+    ),
     *(LocalLaw144, Layoff, PayGap, BritishPayGap, EuropeanPayGap),
 )
 ALIASES = {"organization": "organisation"}

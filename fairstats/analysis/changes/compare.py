@@ -27,6 +27,7 @@ _SAME_FRACTION, _SAME_SUM = 0.0005, 0.005
 _BESIDE_THE_POINT = {
     *sections.Reading.model_fields,
     *sections.Doubts.model_fields,
+    *sections.Raises.model_fields,
     *sections.Document.model_fields.keys() - {"report"},
     *sections.LocalLaw144.model_fields.keys() - {"exclude_small"},
     *sections.Layoff.model_fields.keys() - {"age", "age_thresholds"},

@@ -27,6 +27,7 @@ from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.matching import note_matching
 from fairstats.ingest.meaning.outcomes import Outcomes, decided_by_score, people_per_row, read_outcomes
 from fairstats.ingest.meaning.repeats import settle_repeats
+from fairstats.ingest.meaning.roster import read_roster
 from fairstats.ingest.meaning.scope import NO_DATE, ages_in_years, apply_scope, periods
 from fairstats.ingest.meaning.top import among_the_top
 from fairstats.ingest.meaning.units import amount_unit, signs_shown
@@ -104,6 +105,9 @@ def build_tally(
         if settled and spec.repeats == "once":
             source = at_their_best(ledger, had_rows, settled.person, list(splits.values()), outcomes.answers)
         other_ways = read_other_ways(source, outcomes.answers, cells, people, steps[-1] == YES, cell_of)
+    roster = None
+    if spec.plans_raises and outcomes.amounts is not None:
+        roster = read_roster(ledger, outcomes.amounts, settled.person if settled else None, cells, cell_of, people)
     labelled = groups | {name: splits[name] for name in spec.split} | labelled
     account = Account(
         people=int(people.sum()),
@@ -124,6 +128,7 @@ def build_tally(
         account=account,
         caveats=tuple(ledger.caveats),
         patterns=patterns,
+        roster=roster,
         drivers=drivers,
         other_ways=other_ways,
         tries=settled.tries if settled else {},

@@ -20,6 +20,7 @@ from fairstats.report.views.drivers import DriverView, leading_drivers
 from fairstats.report.views.examined import Examined, PowerSummary
 from fairstats.report.views.exclusions import uneven_filters
 from fairstats.report.views.findings import FindingView
+from fairstats.report.views.raises import raises_of
 from fairstats.report.views.remarks import Remark, remarks_on
 from fairstats.report.views.word_budget import PageLimits, fullest_page
 from fairstats.results.drivers import can_be_split
@@ -46,6 +47,7 @@ Step = Literal[
     "hidden",
     "drivers",
     "alternatives",
+    "raises",
     "filter",
     "stage",
     "cause",
@@ -282,6 +284,11 @@ class FirstPage:
         return AlternativesView(audits[name]).step if audits else None
 
     @property
+    def raises(self) -> Content:
+        """The cost of each audit's plan."""
+        return [step for audit in self._audits if (view := raises_of(audit)) and (step := view.step)]
+
+    @property
     def steps(self) -> list[Step]:
         lead = self.lead if self.lead and self.lead.found.strength != "weak" else None
         spec = lead.settings if lead else self._audits[0].settings
@@ -291,6 +298,7 @@ class FirstPage:
             "hidden": self.hides_findings,
             "drivers": self.drivers,
             "alternatives": self.alternatives,
+            "raises": self.raises,
             "stage": lead and lead.subject.stage is not None and lead.topic != "criterion",
             "errors": lead and lead.topic == "criterion",
             "cause": lead and is_strong and lead.subject.stage is None and lead.topic != "criterion",
@@ -306,7 +314,7 @@ class FirstPage:
             "reference": self.verdict == "reference_behind",
             "more": not lead and self.verdict not in ("hidden_strong", "all_hidden", "reference_behind"),
         }
-        if self.drivers and self.drivers[0].conclusion is lead:
+        if (self.drivers and self.drivers[0].conclusion is lead) or (self.raises and lead and lead.topic == "amount"):
             del applies["cause"]
         return [step for step, holds in applies.items() if holds]
 

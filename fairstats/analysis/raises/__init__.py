@@ -1,0 +1,1 @@
+"""What raises would close the gaps in pay."""
