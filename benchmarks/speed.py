@@ -1,4 +1,4 @@
-"""Times fairstats beside its yardsticks, and prints the table of the performance page.
+"""Times fairstats beside its yardsticks, and prints the tables of the performance page.
 
 Usage: python benchmarks/speed.py [--repeats N] [--folder DIR] [--texas SPEC] [--review SPEC] [--pyfixest PYTHON]
        [--only ROW...]
@@ -72,6 +72,7 @@ def run(command: Command, status: int = 0) -> Run:
 
 
 def by_processor_time(pairs: list[tuple[Run, Run]]) -> list[tuple[Run, Run]]:
+    """These rows are timed by the processor, which other work on the machine disturbs less."""
     return [tuple(Run(each.processor_seconds, each.megabytes) for each in pair) for pair in pairs]
 
 
@@ -190,7 +191,7 @@ class Bench:
         return line("Pay of 200,000 employees, 1,000 job titles", against, pairs, 1, megabytes=1000)
 
     def two_controls(self) -> str:
-        work, data = "Pay of 15,000, two controls of 1,500 categories (CPU)", self.data(15_000, kind="bosses")
+        work, data = "Pay of 15,000, two controls of 1,500 categories", self.data(15_000, kind="bosses")
         if not self.pyfixest_python:
             return f"| {work} | Skipped: name a Python that has pyfixest with `--pyfixest` |{' |' * 6}"
         ours = self.audit(data, *PAY_BY_JOB, "--by", "sex", "--control", "other")
@@ -200,15 +201,13 @@ class Bench:
     def two_controls_growth(self) -> str:
         one = self.audit(self.data(500_000, kind="sites"), *PAY_BY_JOB, "--by", "sex")
         pairs = by_processor_time(self.pairs([*one, "--control", "other"], one))
-        work = "Pay of 500,000, 2,000 titles and 1,000 sites (CPU)"
+        work = "Pay of 500,000, 2,000 titles and 1,000 sites"
         return line(work, "itself with titles alone", pairs, 10, megabytes=1000)
 
     def groups_growth(self) -> str:
         data = self.data(100_000, kind="sites")
         pairs = self.pairs(*(self.audit(data, *PAY_BY_JOB, "--by", by) for by in ("groups200", "groups20")))
-        return line(
-            "Pay of 100,000 in 200 groups, 2,000 titles (CPU)", "itself in 20 groups", by_processor_time(pairs), 10
-        )
+        return line("Pay of 100,000 in 200 groups, 2,000 titles", "itself in 20 groups", by_processor_time(pairs), 10)
 
     def alternatives(self) -> str:
         settings = ("--score", "model 0", "--cutoff", "0.6", "--actual", "succeeded", *WHOLE_AUDIT[2:])
@@ -220,7 +219,7 @@ class Bench:
         settings = ("--by", "sex", "--control", "years", "--id", "employee")
         plain = self.audit(self.data(200_000, kind="staff"), *PAY_BY_JOB, *settings)
         pairs = by_processor_time(self.pairs([*plain, "--raises", self.folder / "raises.csv"], plain))
-        return line("Raises for 200,000 employees, as CSV (CPU)", "itself without them", pairs, 2)
+        return line("Raises for 200,000 employees, as CSV", "itself without them", pairs, 2)
 
     def fairlearn(self) -> str:
         return self.beside_peer("100,000 rows in memory, 1,000 resamples", "fairlearn", 0.001)
