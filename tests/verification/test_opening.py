@@ -48,7 +48,8 @@ def test_settings_cannot_name_a_file_to_read_or_write(run, report, data, tmp_pat
     finished = run("verify", edited, data)
     loaded = fairstats.load(edited)
 
-    assert (finished.status, "settings.output" in finished.out, "own templates" in finished.out) == (1, True, True)
+    said = " ".join(finished.out.split())
+    assert (finished.status, "settings.output" in said, "own templates" in said) == (1, True, True)
     assert set(tmp_path.rglob("*")) == before
     assert [loaded.to_dict()["settings"][name] for name in ("templates", "logo")] == [None, None]
     assert "Female" in loaded.save("again.html").read_text()

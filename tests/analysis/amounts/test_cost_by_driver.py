@@ -71,8 +71,9 @@ def test_a_price_is_split_from_the_side_that_pays_more(tmp_path):
     result = audit(rows, amount="APR", adverse=True, domain="lending")
 
     assert standing_out(result.drivers[0]) == ["M3"]
-    assert result.drivers[0].parts[0].shortfall > 0
-    assert "Part of the gap" in text_of(result, tmp_path)
+    # Points of interest add up to no sum of money.
+    assert result.drivers[0].parts[0].shortfall is None
+    assert "M3" in text_of(result, tmp_path)
 
 
 def test_the_side_that_is_behind_may_be_the_reference():

@@ -86,7 +86,10 @@ LAYOFF = OUTCOME | named(split="unit", age="age", job_title="job") | {"map": map
 DOCUMENTS = {
     "summary": (LL144 | OUTCOME | {"strata": marked("job")}, "summary"),
     "summary of scores": (LL144 | {"cutoff": 61.732}, "summary"),
-    "summary of stages": (LL144 | OUTCOME | {"stage": marked("screen"), "score": None, "ignore": marked("score")}, "summary"),
+    "summary of stages": (
+        LL144 | OUTCOME | {"stage": marked("screen"), "score": None, "ignore": marked("score")},
+        "summary",
+    ),
     "hidden summary": (LL144 | OUTCOME | {"hide_under": 5}, "summary"),
     "listing": (LAYOFF | {"report": "layoff", "resamples": 0}, "listing"),
     "british": (UK, "summary"),
