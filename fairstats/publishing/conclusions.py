@@ -22,9 +22,24 @@ _NOT_SIGNIFICANT = set(FINDINGS) - set(ALARMS)
 def with_publishable(results: Results, whole: Results, untold: Container[object] = ()) -> Results:
     """`results` has the published tables, and `whole` every comparison and conclusion."""
     shown, hidden = publishable({None: results}, whole.conclusions, {None: untold})
-    hiding = results.hiding and results.hiding.model_copy(update={"conclusions": hidden})
     comparisons = tuple(_shown_comparisons(results, whole.comparisons, shown))
-    return with_conclusions(results, shown).model_copy(update={"hiding": hiding, "comparisons": comparisons})
+    return with_conclusions(_counting(results, hidden), shown).model_copy(update={"comparisons": comparisons})
+
+
+def _counting(results: Results, hidden: dict[str, int]) -> Results:
+    """With the hidden conclusions in its tallies. A result of release 1.0 has its own tally of findings."""
+    if not (hiding := results.hiding):
+        return results
+    if hiding.findings is not None:
+        return results.model_copy(update={"hiding": hiding.model_copy(update={"conclusions": hidden})})
+    alarms = Counter({name: hidden[name] for name in ALARMS if name in hidden})
+    overview = {
+        "comparisons": hiding.shown.comparisons + alarms.total(),
+        "findings": dict(Counter(hiding.shown.findings) + alarms),
+        "alarms": hiding.shown.alarms + alarms.total(),
+    }
+    hiding = hiding.model_copy(update={"findings": dict(alarms), "conclusions": hidden})
+    return results.model_copy(update={"hiding": hiding, "overview": hiding.shown.model_copy(update=overview)})
 
 
 def _shown_comparisons(
@@ -61,7 +76,7 @@ def publishable(
     if not any(results.hiding for results in audits.values()):
         return tuple(conclusions), {}
     tables = {name: {place_of(each): each for each in results.leading} for name, results in audits.items()}
-    shown, hidden = [], Counter[str]()
+    shown, hidden, counted = [], Counter[str](), set()
     for conclusion in conclusions:
         # A gap that the tables show stays a conclusion, even where the one against a hidden group is clearer.
         told = (Conclusion.joining(_subject(conclusion), each) for each in conclusion.support)
@@ -70,8 +85,12 @@ def publishable(
         shown += [lead] if lead else []
         # Support is left out either way, and is counted as hidden.
         met = conditions_met(lead.model_copy(update={"support": ()})) if lead else set()
-        if (place_of(conclusion), conclusion.group) not in untold[conclusion.audit]:
-            hidden.update(conditions_met(conclusion) - met - _NOT_SIGNIFICANT)
+        more, place = conditions_met(conclusion) - met - _NOT_SIGNIFICANT, place_of(conclusion)
+        # Only the strongest of a table is counted, since each further one says more of its counts.
+        table = conclusion.audit, place, conclusion.criterion is None
+        if more and table not in counted and (place, conclusion.group) not in untold[conclusion.audit]:
+            counted.add(table)
+            hidden.update(more)
     cut = (
         _without_hidden_figures(each, audits[each.audit], is_a_row=_is_a_row(each, tables[each.audit]))
         for each in ranked(shown)

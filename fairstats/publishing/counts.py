@@ -1,6 +1,5 @@
 """A whole audit made fit to publish. Every output is made from the result, so none can show more."""
 
-from collections import Counter
 from collections.abc import Set
 from functools import partial
 
@@ -23,14 +22,10 @@ from fairstats.publishing.hidden_rows import Hidden, by_pool
 from fairstats.publishing.layout import TOTAL, UNKNOWN
 from fairstats.publishing.tables import published_analyses
 from fairstats.records import Caveat
-from fairstats.results.audit import Analysis, Hiding, Overview, Results
+from fairstats.results.audit import Analysis, Hiding, Results
 from fairstats.results.availability import Availability
-from fairstats.results.comparisons import place_of
-from fairstats.results.findings import ALARMS, Finding
 from fairstats.results.gate import conditions_met
 from fairstats.results.hiding import HiddenShare
-
-_OF_ROWS = ("reference", "strata", "availability", "amount")
 
 
 def redacted(results: Results, audit: Audit, hidden: Hidden) -> Results:
@@ -49,17 +44,11 @@ def redacted(results: Results, audit: Audit, hidden: Hidden) -> Results:
 
     amounts_shown = tuple(map(partial(published_amounts, spec=spec), results.amounts, audit.pools, hidden.rows))
     shown = overview(analyses, availability, amounts_shown, spec)
-    alarms = _alarms_told(results, shown, hidden)
-    told = {
-        "comparisons": shown.comparisons + alarms.total(),
-        "findings": dict(Counter(shown.findings) + alarms),
-        "alarms": shown.alarms + alarms.total(),
-    }
     # Nothing in this audit would explain those rows.
     cause = [Caveat.of("hidden_for_another_audit", names=hidden.for_other_audits)] if hidden.for_other_audits else []
     found = published(
         results,
-        overview=shown.model_copy(update=told),
+        overview=shown,
         sources=tuple(map(published_source, results.sources)),
         rows=published_rows(results.rows, under, hides_excluded=hidden.excluded),
         account=published_account(results.account),
@@ -72,27 +61,12 @@ def redacted(results: Results, audit: Audit, hidden: Hidden) -> Results:
         hiding=Hiding(
             under=under,
             shown=shown,
-            findings=dict(alarms),
             availability=tuple(hidden_shares),
             read=values_read(results.account),
             untold=frozenset(results.overview.findings).union(*map(conditions_met, results.conclusions)),
         ),
     )
     return without_number_of_people(found) if hidden.people else found
-
-
-def _alarms_told(whole: Results, shown: Overview, hidden: Hidden) -> Counter[Finding]:
-    """Of the hidden comparisons. Their other findings turn on a person or two, and would often give the counts."""
-    findings = Counter(whole.overview.findings) - Counter(shown.findings)
-    findings -= Counter(
-        each.finding
-        for each in whole.comparisons
-        if each.finding
-        and each.basis in _OF_ROWS
-        and not each.ignores_strata
-        and (place_of(each), each.group) in hidden.untold
-    )
-    return Counter({name: count for name, count in findings.items() if name in ALARMS})
 
 
 def _rests_on(share: Availability, pool: Pool, hidden: Set[int]) -> bool:

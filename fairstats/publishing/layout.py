@@ -51,6 +51,7 @@ class _Trait:
     columns: frozenset[str]
     """Those of the data from which it is read."""
     values: Ints
+    is_outcome: bool = False
 
 
 class Tables:
@@ -61,8 +62,8 @@ class Tables:
         spec, pools = linked.audits[name].spec, linked.audits[name].pools
         self.name = name
 
-        def trait(columns: Iterable[str | None], values: Ints) -> int:
-            traits.append(_Trait(name, frozenset(plain_key(each) for each in columns if each), values))
+        def trait(columns: Iterable[str | None], values: Ints, *, is_outcome: bool = False) -> int:
+            traits.append(_Trait(name, frozenset(plain_key(each) for each in columns if each), values, is_outcome))
             return len(traits) - 1
 
         steps = list({id(pool.step): pool.step for pool in pools}.values())
@@ -71,7 +72,7 @@ class Tables:
         is_inside = linked.cells[name] >= 0
         self.inside = trait(() if is_inside.all() else _scope_columns(spec), is_inside.astype(np.intp))
         self.split = trait((*spec.split, spec.split_dates and spec.date_column), linked.splits(name, OUTSIDE))
-        self.path = trait(_outcome_columns(spec), linked.spread(name, paths, OUTSIDE))
+        self.path = trait(_outcome_columns(spec), linked.spread(name, paths, OUTSIDE), is_outcome=True)
         self._groupings = list({id(pool.grouping): pool.grouping for pool in pools}.values())
         places = {
             id(each): trait(_attribute_columns(each, spec), linked.spread(name, each.codes, OUTSIDE))
@@ -147,18 +148,20 @@ class Layout:
 def _axes(traits: list[_Trait], values: NDArray[Any]) -> list[frozenset[int]]:
     axis_of = [frozenset([at]) for at in range(len(traits))]
     for (at, one), (to, other) in combinations(enumerate(traits), 2):
-        if one.columns & other.columns or (one.audit != other.audit and _one_follows_other(values[at], values[to])):
+        if one.columns & other.columns or (
+            one.audit != other.audit and _are_bound(values[at], values[to], one.is_outcome and other.is_outcome)
+        ):
             both = axis_of[at] | axis_of[to]
             axis_of = [both if place in both else axis for place, axis in enumerate(axis_of)]
     return list(dict.fromkeys(axis_of))
 
 
-def _one_follows_other(one: Ints, other: Ints) -> bool:
-    """As a job's group follows from the job, under whatever names."""
+def _are_bound(one: Ints, other: Ints, are_outcomes: bool) -> bool:
+    """Whether one follows from the other, as a job's group does; or limits it, as an interview does an offer."""
     known = (one >= 0) & (other >= 0)
     pairs = np.unique(np.array([one[known], other[known]]), axis=1)
     sizes = [len(np.unique(side)) for side in pairs]
-    return min(sizes) > 1 and pairs.shape[1] == max(sizes)
+    return min(sizes) > 1 and (pairs.shape[1] == max(sizes) or (are_outcomes and pairs.shape[1] < sizes[0] * sizes[1]))
 
 
 def _outcome_columns(spec: Spec) -> tuple[str | None, ...]:

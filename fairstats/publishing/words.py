@@ -1,10 +1,11 @@
 """What a report says in words of its hidden rows, such as how many findings they have. Other data must fit that too."""
 
+import math
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from fairstats.analysis.availability.benchmarks import AvailabilityOptions, benchmark_test
@@ -25,19 +26,19 @@ from fairstats.results.findings import ALARMS
 
 _FEWEST_TO_TEST = 3
 _NOBODY = Counts(0, 0)
-_ROUNDING = 1 + 1e-9
+
+# A change leaves most pairs of a table as they were.
+_test = lru_cache(2**14)(fisher_test)
 
 
 def strength_limits(whole: Weighed, name: Name) -> list[float]:
-    """Two p-values that none of these separates would give conclusions of one strength, alone and in the review."""
-    alpha = whole.audits[name].settings.alpha
-    # Bonferroni's limit, with room for the tests that are of no pair of rows.
-    tests = 2 * sum(len(table.groups) ** 2 for each in whole.audits.values() for table in each.tables) + 1
-    limits = [alpha]
+    """About the p-value under which a conclusion is strong, in the audit alone and in the review."""
+    alpha, limits = whole.audits[name].settings.alpha, []
     for conclusions in (whole.audits[name].conclusions, whole.conclusions):
-        weighed = [(each.p, each.strength) for each in conclusions if each.p is not None and each.p_report is not None]
-        limits.append(max([alpha / tests, *(p * _ROUNDING for p, strength in weighed if strength == "strong")]))
-        limits.append(min([alpha, *(p / _ROUNDING for p, strength in weighed if strength == "suggestive")]))
+        weighed = [(each.p, each.p_report) for each in conclusions if each.p and each.p_report]
+        # The conclusion that is nearest to the limit shows what the other tests cost there.
+        nearest = min(weighed, key=lambda each: abs(math.log(each[1] / alpha)), default=None)
+        limits += [alpha * nearest[0] / nearest[1]] if nearest else []
     return sorted(limits)
 
 
@@ -129,7 +130,7 @@ class Words:
     def _gaps(self, roles: Roles) -> Iterator[tuple[str, str, float]]:
         """The significant ones: the group that is behind, the one ahead, and the p-value."""
         options, groups = self.options, roles.compared
-        tests = [fisher_test(groups[one], groups[other], adverse=options.adverse) for one, other in roles.family]
+        tests = [_test(groups[one], groups[other]) for one, other in roles.family]
         for pair, test, adjusted in zip(roles.family, tests, holm(tests, method="holm"), strict=True):
             behind, ahead = sorted(pair, key=lambda name: groups[name].rate, reverse=options.adverse)
             if (test if ahead == roles.reference and not options.adjust else adjusted).p < options.alpha:

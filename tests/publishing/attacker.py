@@ -56,12 +56,12 @@ def random_people(seed):
 
 
 def run(people, design, **settings):
-    return fairstats.audit(people, **{"decision": "hired", "resamples": 0} | DESIGNS[design] | settings)
+    return fairstats.audit(people, **{"decision": "hired", "resamples": 0, "ask": False} | DESIGNS[design] | settings)
 
 
 def run_review(people, design, **settings):
     spec = {"data": people, "decision": "hired", "by": ["sex", "race"], "resamples": 0, "audits": REVIEWS[design]}
-    return fairstats.review(spec, **settings)
+    return fairstats.review(spec, ask=False, **settings)
 
 
 def _pool(people, analysis, decision):
