@@ -14,6 +14,11 @@ REPORTS = PAGES + [(kind, ".json") for kind in KINDS if kind not in ("summary", 
 QUICK = [("compare", ".pdf"), ("standard", ".html"), ("summary", ".html")]
 
 
+def data_check(kind, status):
+    """A report that hides counts has no fingerprint, so its data are judged by its figures, which here differ."""
+    return "unchecked" if kind == "hidden" else status
+
+
 @pytest.fixture
 def verify(run, data):
     def verify(report, kind, given):
@@ -32,7 +37,8 @@ def test_an_untouched_report_agrees(verify, report, data, kind, extension):
 
 
 @pytest.mark.parametrize(
-    ("kind", "extension"), slow_except((each for each in REPORTS if each[0] not in TYPED), ("standard", ".html"))
+    ("kind", "extension"),
+    slow_except((each for each in REPORTS if each[0] not in (*TYPED, "hidden")), ("standard", ".html")),
 )
 def test_a_changed_cell_in_an_unused_column_differs(verify, report, data, tmp_path, kind, extension):
     changed = tmp_path / data.name
@@ -46,7 +52,7 @@ def test_a_changed_decision_differs_in_the_figures_too(verify, report, data, tmp
     changed = tmp_path / data.name
     changed.write_text(data.read_text().replace("White,West,Clerk,45,yes", "White,West,Clerk,45,no", 1))
 
-    assert verify(report(kind, ".html"), kind, changed)[:3] == (1, "differs", "differs")
+    assert verify(report(kind, ".html"), kind, changed)[:3] == (1, data_check(kind, "differs"), "differs")
 
 
 def add_one_to_a_figure(node):
@@ -65,7 +71,7 @@ def add_one_to_a_figure(node):
 def test_an_edited_result_differs(verify, report, data, tmp_path, kind, extension):
     edited = with_results(report(kind, extension), tmp_path, add_one_to_a_figure)
 
-    assert verify(edited, kind, data)[:3] == (1, "agrees", "differs")
+    assert verify(edited, kind, data)[:3] == (1, data_check(kind, "agrees"), "differs")
 
 
 @pytest.mark.parametrize(("kind", "extension"), slow_except(PAGES, *QUICK))
