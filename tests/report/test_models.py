@@ -2,6 +2,7 @@
 
 import ast
 import re
+from importlib import resources
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,7 +17,7 @@ from fairstats.report.table_model import Cell, Column, Row, Table
 from fairstats.report.templates import render
 from tests.report.samples import HOSTILE, sample, text_of, with_settings
 
-WORDING = Path(fairstats.__file__).parents[1] / "templates" / "wording"
+WORDING = Path(str(resources.files("fairstats.templates"))) / "wording"
 say = Wording("mine")
 
 

@@ -83,7 +83,7 @@ def _dates(elapsed: Floats, unit: str) -> Column:
     counts = np.floor(np.where(is_far, 0, np.nan_to_num(numbers))).astype(np.int64)
     if unit == "w":
         # Every year has 52 weeks, the first of which starts on 1 January.
-        moments = np.datetime64("1960") + counts // 52 + (7 * (counts % 52)).astype("m8[D]")
+        moments = np.datetime64("1960") + (counts // 52).astype("m8[Y]") + (7 * (counts % 52)).astype("m8[D]")
     else:
         moments = np.datetime64("1960") + counts * _STEPS[unit]
     dates = from_arrow(pa.array(moments.astype("M8[ms]"), mask=np.isnan(numbers)))
