@@ -37,7 +37,6 @@ def review_of(
         versions=next(iter(found.audits.values())).versions,
         settings=as_run(document, [spec for _, spec in audits.values()]),
         conclusions=found.conclusions,
-        hidden_conclusions=found.hidden_conclusions,
         untold=found.untold,
         audits={name: found.audits[name] for name in audits},
     )

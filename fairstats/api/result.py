@@ -26,7 +26,7 @@ from fairstats.results.changes import Change
 from fairstats.results.comparisons import Comparison
 from fairstats.results.conclusions import Conclusion
 from fairstats.results.drivers import Driver
-from fairstats.results.gate import ABOUT_CRITERIA, FINDINGS, STRENGTHS, conditions_holding
+from fairstats.results.gate import ABOUT_CRITERIA, FINDINGS, STRENGTHS, conditions_holding, is_partly_unknown
 from fairstats.results.hiding import PublishedRows
 from fairstats.results.pay_gap import PayGap
 from fairstats.results.remedy import Remedy
@@ -70,13 +70,16 @@ class Result(Generic[_Report]):
 
         A condition is "strong"; "suggestive", for that or stronger; a finding, such as "indicated"; a fairness
         criterion, which holds if its verdict is "differs"; or "beyond_tolerance", if any differs by more than that.
-        In a review, a strength is that over all of its audits.
+        In a review, a strength is that over all of its audits. A loaded result that hides comparisons raises
+        `InputError` for a condition that only they could meet.
         """
         names = check_conditions(conditions)
         has_actual = any(results.settings.actual for results in audits_in(self._results))
         if not has_actual and (criteria := [name for name in names if name in ABOUT_CRITERIA]):
             raise InputError.of("criterion_needs_actual", name=criteria[0])
         holding = conditions_holding(self._results)
+        if is_partly_unknown(self._results) and (unmet := [name for name in names if name not in holding]):
+            raise InputError.of("gate_on_hidden_result", name=unmet[0])
         return tuple(name for name in names if name in holding)
 
     def to_dict(self) -> dict[str, Any]:

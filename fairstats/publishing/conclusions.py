@@ -1,7 +1,6 @@
 """The conclusions that the published tables allow, with no figure that those withhold."""
 
-from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from fairstats.conclusions.pointers import with_conclusions
@@ -11,35 +10,15 @@ from fairstats.records import Undefined
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.comparisons import Comparison, Evidence, Subject, comparison_id, place_of
 from fairstats.results.conclusions import Conclusion
-from fairstats.results.findings import ALARMS
-from fairstats.results.gate import FINDINGS, conditions_met
 
 _Comparison = TypeVar("_Comparison", bound=Comparison)
 
-_NOT_SIGNIFICANT = set(FINDINGS) - set(ALARMS)
 
-
-def with_publishable(results: Results, whole: Results, untold: Container[object] = ()) -> Results:
+def with_publishable(results: Results, whole: Results) -> Results:
     """`results` has the published tables, and `whole` every comparison and conclusion."""
-    shown, hidden = publishable({None: results}, whole.conclusions, {None: untold})
+    shown = publishable({None: results}, whole.conclusions)
     comparisons = tuple(_shown_comparisons(results, whole.comparisons, shown))
-    return with_conclusions(_counting(results, hidden), shown).model_copy(update={"comparisons": comparisons})
-
-
-def _counting(results: Results, hidden: dict[str, int]) -> Results:
-    """With the hidden conclusions in its tallies. A result of release 1.0 has its own tally of findings."""
-    if not (hiding := results.hiding):
-        return results
-    if hiding.findings is not None:
-        return results.model_copy(update={"hiding": hiding.model_copy(update={"conclusions": hidden})})
-    alarms = Counter({name: hidden[name] for name in ALARMS if name in hidden})
-    overview = {
-        "comparisons": hiding.shown.comparisons + alarms.total(),
-        "findings": dict(Counter(hiding.shown.findings) + alarms),
-        "alarms": hiding.shown.alarms + alarms.total(),
-    }
-    hiding = hiding.model_copy(update={"findings": dict(alarms), "conclusions": hidden})
-    return results.model_copy(update={"hiding": hiding, "overview": hiding.shown.model_copy(update=overview)})
+    return with_conclusions(results, shown).model_copy(update={"comparisons": comparisons})
 
 
 def _shown_comparisons(
@@ -63,39 +42,23 @@ def _shown_comparisons(
     return shown.values()
 
 
-def publishable(
-    audits: Mapping[str | None, Results],
-    conclusions: Iterable[Conclusion],
-    untold: Mapping[str | None, Container[object]],
-) -> tuple[tuple[Conclusion, ...], dict[str, int]]:
-    """The conclusions that may be shown, and how many of the others meet each condition.
-
-    `untold` has, by audit, the place and the name of each group whose hidden conclusions may not even be counted.
-    """
+def publishable(audits: Mapping[str | None, Results], conclusions: Iterable[Conclusion]) -> tuple[Conclusion, ...]:
+    """The conclusions that may be shown. The others are not even counted, since that could give a count away."""
     conclusions = [_with_published_means(each, audits[each.audit]) for each in conclusions]
     if not any(results.hiding for results in audits.values()):
-        return tuple(conclusions), {}
+        return tuple(conclusions)
     tables = {name: {place_of(each): each for each in results.leading} for name, results in audits.items()}
-    shown, hidden, counted = [], Counter[str](), set()
+    shown = []
     for conclusion in conclusions:
         # A gap that the tables show stays a conclusion, even where the one against a hidden group is clearer.
         told = (Conclusion.joining(_subject(conclusion), each) for each in conclusion.support)
         results, own = audits[conclusion.audit], tables[conclusion.audit]
         lead = next((each for each in (conclusion, *told) if _may_show(each, results, own)), None)
         shown += [lead] if lead else []
-        # Support is left out either way, and is counted as hidden.
-        met = conditions_met(lead.model_copy(update={"support": ()})) if lead else set()
-        more, place = conditions_met(conclusion) - met - _NOT_SIGNIFICANT, place_of(conclusion)
-        # Only the strongest of a table is counted, since each further one says more of its counts.
-        table = conclusion.audit, place, conclusion.criterion is None
-        if more and table not in counted and (place, conclusion.group) not in untold[conclusion.audit]:
-            counted.add(table)
-            hidden.update(more)
-    cut = (
+    return tuple(
         _without_hidden_figures(each, audits[each.audit], is_a_row=_is_a_row(each, tables[each.audit]))
         for each in ranked(shown)
     )
-    return tuple(cut), dict(sorted(hidden.items()))
 
 
 def _with_published_means(found: _Comparison, results: Results) -> _Comparison:

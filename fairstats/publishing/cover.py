@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, islice, product, takewhile
+from itertools import chain, product
 
 from fairstats.errors import InputError
 from fairstats.publishing.audit import Name
@@ -27,11 +27,6 @@ Change = tuple[tuple[Person, ...], tuple[Person, ...]]
 _ANCHORS = 6
 _PARTNERS = 30
 _NEARBY_SPLITS = 4
-
-# So few hidden people can be arranged in so few ways that a significant gap often leaves only one.
-_FEWEST_TO_COUNT_GAPS = 30
-# Every gap in a table is a measure of its reference's rate.
-_FEWEST_WITH_SMALL_REFERENCE = 100
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,7 +51,6 @@ class Cover:
         self._changes: defaultdict[tuple[Name, int], list[Change]] = defaultdict(list)
         self.hidden: dict[Row, Name] = {}
         """Each with the audit for whose sake it is hidden."""
-        self._covered: list[tuple[Count, Change]] = []
 
         audits = self._layout.audits
         small = [(each, table, row) for each in audits for table in each.tables for row in table.values()]
@@ -95,34 +89,6 @@ class Cover:
             ):
                 self._cover(count_of(product(hidden, answers), audit, self._layout))
 
-    def telling(self, tables: Set[Words]) -> set[tuple[Words, str]]:
-        """The groups of these tables whose significant gaps, if even counted, could leave a small count one value."""
-        found = set[tuple[Words, str]]()
-        for table in tables:
-            hidden = sum(row.n for code, row in table.rows.items() if code != TOTAL and row in self.hidden)
-            has_small_reference = table.reference_row in self._problem.small
-            if is_small(hidden, _FEWEST_WITH_SMALL_REFERENCE if has_small_reference else _FEWEST_TO_COUNT_GAPS):
-                found.update((table, name) for name in table.pool.groups)
-        tables = tables - {table for table, _ in found}
-
-        def further(altered: Mapping[Cell, int]) -> set[tuple[Words, str]]:
-            own = (each for each in self._words(altered) if each in tables)
-            return {(table, name) for table in own for name in table.concluded_otherwise(altered)} - found
-
-        for count, change in self._covered:
-            fewest = further(self._altered(*change) or {})
-            for altered in self._free_changes(count) if fewest else ():
-                if not (fewest := min(fewest, further(altered), key=len)):
-                    break
-            found |= fewest
-        return found
-
-    def _free_changes(self, count: Count) -> Iterator[dict[Cell, int]]:
-        """Other ways to cover a count, which hide nothing more."""
-        changes = filter(self._fits(count), self._candidates(count, *next(self._partners(count, is_thorough=False))))
-        free = (altered for _, _, altered in takewhile(lambda each: not each[0], self._cheapest_first(changes)))
-        return (each for each in islice(free, _PARTNERS) if self._rows_to_hide(each, is_strict=True) == set())
-
     def _fits(self, count: Count, *, is_strict: bool = True) -> Callable[[Change], bool]:
         """Whether a change alters the count; and if strict, leaves a small one, as a reader may know that there is."""
         counts = [(each.size, cache(each.holds)) for each in (count, *count.beside)]
@@ -141,9 +107,7 @@ class Cover:
         splits = dict.fromkeys(person[count.audit.split] for person in count.near[:_ANCHORS])
         known = (change for split in splits for change in self._changes[count.audit.name, split])
         change = next(filter(self._fits(count), known), None) or self._new_change(count, is_required)
-        if change and count.size:
-            self._covered.append((count, change))
-        elif not change and is_required:
+        if not change and is_required:
             raise InputError.of("too_thin_to_hide", under=self._under)
 
     def _new_change(self, count: Count, is_required: bool) -> Change | None:

@@ -1,7 +1,7 @@
 """Which rows to hide, in all the audits that share people."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fairstats.analysis.availability.benchmarks import may_have_benchmarks
@@ -14,11 +14,10 @@ from fairstats.publishing.audit import Audit, Linked, Name
 from fairstats.publishing.cover import Cover, Problem
 from fairstats.publishing.layout import TOTAL, Layout, Row, Tables
 from fairstats.publishing.small_counts import is_small, small_cells
-from fairstats.publishing.words import Words, strength_limits
+from fairstats.publishing.words import Words
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.availability import Availability
-from fairstats.results.comparisons import place_of
 from fairstats.results.findings import ALARMS
 from fairstats.results.pay_gap import MEN, WOMEN
 from fairstats.spec.review_file import in_audit
@@ -38,8 +37,6 @@ class Hidden:
     """Whether the number of people in the whole audit is among them."""
     excluded: bool
     """Whether the numbers of rows excluded go too, even large ones."""
-    untold: set[object]
-    """By place and name, the groups whose hidden conclusions would give a count away if they were even counted."""
     for_other_audits: list[str]
     """The attributes that lose rows for another audit's sake."""
 
@@ -60,28 +57,21 @@ def hidden_in(linked: Linked, whole: Weighed, under: int) -> dict[Name, Hidden]:
         if len(layout.audits) == 1 and not audit.rules.pay_gap:
             fixed.add(own.everyone)
         prices[own.everyone] = _EVERYONE
-        options, limits = SelectionOptions.of(audit.spec, audit.rules), strength_limits(whole, own.name)
+        options = SelectionOptions.of(audit.spec, audit.rules)
         for table, (pool, analyses, shares) in zip(own.tables, by_pool(results, audit.pools), strict=True):
             prices.update(_prices(table, pool, analyses, shares, spare_alarms=audit.rules.publishes_findings))
             small.update(small_cells(table, pool, under))
-            words.update(dict.fromkeys(table.values(), Words(own.name, audit, options, pool, table, shares, limits)))
+            words.update(dict.fromkeys(table.values(), Words(audit.spec, options, pool, table)))
         for table, pool, amounts in zip(own.tables, audit.pools, results.amounts, strict=False):
             prices.update(_prices_of_amounts(table, pool, amounts, audit.spec.alpha))
 
     cover = Cover(Problem(layout=layout, under=under, prices=prices, fixed=fixed, small=small, words=words))
-    concluded = {
-        (name, place_of(each))
-        for name in linked.audits
-        for each in whole.audits[name].comparisons
-        if each.is_significant
-    }
-    telling = cover.telling({each for each in words.values() if (each.name, each.place) in concluded})
     # Each audit's rows read are those of the same file, so one's account would complete another's.
     excluded = (count for each in linked.audits.values() for count in each.tally.rows.excluded.values())
     is_account_hidden = any(own.everyone in cover.hidden for own in layout.audits) or (
         len(layout.audits) > 1 and any(is_small(count, under) for count in excluded)
     )
-    return {own.name: _hidden(own, linked.audits[own.name], cover, telling, is_account_hidden) for own in layout.audits}
+    return {own.name: _hidden(own, linked.audits[own.name], cover, is_account_hidden) for own in layout.audits}
 
 
 def _known_by_law(own: Tables, audit: Audit, under: int) -> Iterator[Row]:
@@ -93,9 +83,7 @@ def _known_by_law(own: Tables, audit: Audit, under: int) -> Iterator[Row]:
         yield from rows
 
 
-def _hidden(
-    own: Tables, audit: Audit, cover: Cover, telling: Iterable[tuple[Words, str]], is_account_hidden: bool
-) -> Hidden:
+def _hidden(own: Tables, audit: Audit, cover: Cover, is_account_hidden: bool) -> Hidden:
     causes = [{cover.hidden[row] for row in table.values() if row in cover.hidden} for table in own.tables]
     names = (
         name for pool, each in zip(audit.pools, causes, strict=True) if each - {own.name} for name in pool.grouping.by
@@ -104,7 +92,6 @@ def _hidden(
         rows=[{code for code, row in table.items() if row in cover.hidden} for table in own.tables],
         people=own.everyone in cover.hidden,
         excluded=is_account_hidden,
-        untold={(table.place, group) for table, group in telling if table.name == own.name},
         for_other_audits=list(dict.fromkeys(names)),
     )
 

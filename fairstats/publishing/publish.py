@@ -21,8 +21,6 @@ from fairstats.results.gate import conditions_met
 class Published:
     audits: dict[Name, Results]
     conclusions: tuple[Conclusion, ...]
-    hidden_conclusions: dict[str, int] | None
-    """How many more there are that meet each condition of `--fail-on`. None if no counts are hidden."""
     untold: frozenset[str]
     """For the gate, every condition that the review meets, whether or not an output shows it."""
 
@@ -49,15 +47,10 @@ def publish(whole: Weighed, shared: Sequence[Linked], floor: Mapping[Name, Floor
         shown |= {name: _without_counts(shown[name], each, hidden.get(name)) for name, each in linked.audits.items()}
         if _has_amounts(linked):
             shown |= _with_further_gaps(linked, shown, whole.audits)
-    untold = {name: each.untold for name, each in hidden.items()}
-    conclusions, more = publishable(shown, whole.conclusions, untold)
-    concluded = {name: with_publishable(each, whole.audits[name], untold.get(name, ())) for name, each in shown.items()}
-    if not hidden:
-        return Published(concluded, conclusions, None, frozenset())
+    concluded = {name: with_publishable(each, whole.audits[name]) for name, each in shown.items()}
     findings = (each.overview.findings for each in whole.audits.values())
-    return Published(
-        concluded, conclusions, more, frozenset().union(*findings, *map(conditions_met, whole.conclusions))
-    )
+    untold = frozenset[str]().union(*findings, *map(conditions_met, whole.conclusions)) if hidden else frozenset()
+    return Published(concluded, publishable(shown, whole.conclusions), untold)
 
 
 def _has_amounts(linked: Linked) -> bool:

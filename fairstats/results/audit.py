@@ -98,18 +98,18 @@ class Overview(Record):
 
 
 class Hiding(Record):
-    """How small counts were hidden. The audit's own overview counts the findings shown, and those in `findings`."""
+    """How small counts were hidden."""
 
     under: int
     shown: Overview
     """Of the comparisons that are shown."""
     findings: dict[Finding, int] | None = None
-    """The significant ones among the hidden, but for any that would give a count away. A split's part has none."""
+    """Those of the hidden comparisons. Only a result from before release 1.2 has them, and its overview counts them."""
     conclusions: dict[str, int] | None = None
     """Likewise, how many hidden conclusions meet each condition of `--fail-on`."""
     availability: tuple[HiddenShare, ...]
     read: ValuesRead
-    untold: SkipJsonSchema[frozenset[str]] = Field(default=frozenset(), exclude=True, repr=False)
+    untold: SkipJsonSchema[frozenset[str] | None] = Field(default=None, exclude=True, repr=False)
     """For the gate, every condition that the whole audit meets. No output has this."""
 
 
@@ -168,6 +168,12 @@ class Results(Record):
     def shown(self) -> Overview:
         """The overview of the comparisons that are not hidden."""
         return self.hiding.shown if self.hiding else self.overview
+
+    @property
+    def hides_comparisons(self) -> bool:
+        """Told from what is published, and never from what they found. Those within one stratum are always hidden."""
+        tables = (each.hidden and each.hidden.findings for each in self.tables)
+        return bool(self.hiding and (self.hiding.availability or self.settings.strata or any(tables)))
 
     @property
     def leading(self) -> tuple[Analysis, ...]:

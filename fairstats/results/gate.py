@@ -31,3 +31,9 @@ def conditions_holding(report: Report) -> set[str]:
         *(finding for results in audits_in(report) for finding in results.overview.findings),
         *(each.name for analysis in analyses for each in analysis.criteria if each.verdict == "differs"),
     }
+
+
+def is_partly_unknown(report: Report) -> bool:
+    """Whether it hides comparisons and does not know what they found, as one that was read from a file does not."""
+    hidings = (each.hiding for each in audits_in(report) if each.hiding and each.hides_comparisons)
+    return any(each.untold is None and each.findings is None for each in hidings)

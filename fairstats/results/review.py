@@ -22,7 +22,7 @@ class Review(Record):
     conclusions: tuple[Conclusion, ...]
     """Weighed over every test of every audit, strongest first. Each names its `audit`."""
     hidden_conclusions: dict[str, int] | None = None
-    """With `hide_under`: how many more there are that meet each condition of `--fail-on`."""
+    """Only from before release 1.2, with `hide_under`: how many more meet each condition of `--fail-on`."""
     untold: SkipJsonSchema[frozenset[str]] = Field(default=frozenset(), exclude=True, repr=False)
     """As in `Hiding`."""
     changes: tuple[Change, ...] | None = None

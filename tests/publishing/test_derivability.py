@@ -52,15 +52,8 @@ def test_the_attacker_solves_audits_that_each_hide_alone():
     assert ({"site": ["West"]}, 3) in Attacker({"audits": audits}).solved(people, 5)
 
 
-STILL_SOLVED = pytest.mark.xfail(reason="that a hidden conclusion goes uncounted can itself give a count", strict=True)
-
-
 @pytest.mark.parametrize(
-    ("people", "selected"),
-    [
-        *slow_except([(7, 3), (12, 5), (20, 8), (32, 11), (32, 26)], (12, 5)),
-        pytest.param(32, 8, marks=[pytest.mark.slow, STILL_SOLVED]),
-    ],
+    ("people", "selected"), slow_except([(7, 3), (12, 5), (20, 8), (32, 8), (32, 11), (32, 26)], (12, 5))
 )
 def test_nor_by_running_every_table_that_fits_the_totals(people, selected):
     """This reader has the program, and knows that T is the smaller. So every word and every choice counts."""

@@ -56,18 +56,18 @@ def test_no_output_holds_a_hidden_count(extension, tmp_path):
     assert not re.search(r"\b61,?37[69]\b", contents)
 
 
-def test_a_hidden_disparity_is_told_in_the_headline():
+def test_the_headline_allows_for_a_hidden_disparity():
     result = audit_counts(_ROWS, hide_under=5)
 
     for text in (_text(result), " ".join(result.summary().split())):
-        assert "There is strong evidence of a gap against a group whose figures are hidden" in text
-        assert "some comparisons are hidden. They give at least 1 strong conclusion, not shown here." in text
+        assert "comparisons shown" in text
+        assert "some comparisons are hidden. They may include a disparity." in text
 
 
 def test_a_table_that_is_wholly_hidden_is_not_said_to_show_nothing():
     text = _text(fairstats.compare({"P": (40, 80), "Q": (2, 60)}, hide_under=5))
 
-    assert "There is strong evidence of a gap against a group whose figures are hidden" in text
+    assert "No comparison can be shown without giving away small counts" in text
     assert "could be made" not in text
     assert "nothing either way" not in text
 

@@ -15,13 +15,6 @@ from tests.publishing.attacker import random_people, run
 _LARGE = [("P", 200, 400), ("Q", 90, 300), ("R", 70, 200)]
 
 
-def _published(result):
-    """All but the tallies of significant gaps, which tell of hidden groups."""
-    data = result.to_dict()
-    del data["overview"], data["hiding"]["findings"], data["hiding"]["conclusions"]
-    return data
-
-
 def test_a_small_group_takes_the_next_smallest_with_it():
     (analysis,) = audit_counts([*_LARGE, ("S", 14, 30), ("T", 2, 7)], hide_under=5).analyses
 
@@ -68,7 +61,7 @@ def test_audits_that_differ_only_in_hidden_counts_are_published_alike(settings):
     one = audit_counts([*_LARGE, ("S", 1, 22), ("T", 4, 9)], hide_under=5, **settings)
     other = audit_counts([*_LARGE, ("S", 3, 25), ("T", 2, 6)], hide_under=5, **settings)
 
-    assert _published(one) == _published(other)
+    assert one.to_dict() == other.to_dict()
 
 
 def test_audits_that_differ_only_in_small_unknowns_and_exclusions_are_published_alike():
@@ -80,7 +73,7 @@ def test_audits_that_differ_only_in_small_unknowns_and_exclusions_are_published_
 
     one, other = audit((2, 9), (3, 4), 1), audit((4, 11), (1, 2), 3)
 
-    assert _published(one) == _published(other)
+    assert one.to_dict() == other.to_dict()
     assert one.to_dict()["rows"] == {"read": None, "analysed": 208, "excluded": {"no decision": None}}
 
 
@@ -244,7 +237,17 @@ def test_a_gap_among_a_few_hidden_people_is_not_counted_but_the_gate_sees_it():
     result = audit_counts([("P", 120, 200), ("Q", 100, 200), ("S", 3, 15), ("T", 5, 5)], hide_under=5)
     published = result.to_dict()
 
-    assert (published["hiding"]["findings"], published["hiding"]["conclusions"]) == ({}, {})
+    assert not published["hiding"].keys() & {"findings", "conclusions"}
     assert "indicated" not in json.dumps(published["overview"])
     assert "They may include a disparity." in " ".join(result.summary().split())
     assert result.matches("strong") == ("strong",)
+
+
+def test_a_stored_result_does_not_pass_a_gate_that_its_hidden_comparisons_might_fail(tmp_path):
+    def stored(*rows):
+        return fairstats.load(audit_counts([*_LARGE, *rows], hide_under=5).save(tmp_path / "stored.json"))
+
+    assert stored().matches("inconclusive") == ()
+    assert stored(("S", 14, 30), ("T", 2, 7)).matches("strong") == ("strong",)
+    with pytest.raises(fairstats.InputError, match="hides comparisons, so it cannot tell"):
+        stored(("S", 14, 30), ("T", 2, 7)).matches("inconclusive")

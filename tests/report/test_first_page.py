@@ -154,10 +154,11 @@ def test_a_predictive_tool_leads_with_its_error_rates():
     assert "532 of 1,901 (28.0%) against 461 of 966 (47.7%)" in first_page(results)
 
 
-def test_a_hidden_strong_conclusion_is_in_the_headline_without_its_group():
+def test_a_hidden_strong_conclusion_is_allowed_for_without_its_group():
     results = compared({"Rare": (2, 30), "B": (50, 100), "C": (45, 100), "D": (40, 90)}, hide_under=5)
 
-    assert "strong evidence of a gap against a group whose figures are hidden" in headline(results)
+    assert "comparisons shown" in headline(results)
+    assert "They may include a disparity" in first_page(results)
     assert "Rare" not in first_page(results)
 
 
@@ -241,7 +242,6 @@ def test_a_hidden_gap_in_one_stratum_is_not_headlined_as_no_gap_at_all():
     rows += [(sex, job, 50, 100) for sex in "FM" for job in "CD"]
     results = counted(rows, ("sex", "job"), strata="job", hide_under=5)
 
-    assert results.hiding.conclusions["suggestive"]
     assert headline(results).startswith("Among the comparisons shown")
 
 
@@ -252,13 +252,13 @@ def test_one_splits_page_allows_for_the_strata_that_it_hides():
     assert "They may include a disparity" in first_page(part)
 
 
-def test_a_hidden_strong_gap_in_pay_is_not_followed_by_another_that_could_be_chance():
+def test_a_hidden_strong_gap_in_pay_is_allowed_for():
     data = staff(gap=0)
     data.loc[:11, ["Race", "Pay"]] = "Pacific Islander", 30_000
     page = first_page(audit_pay(data, by=["Sex", "Race"], control=["Job", "Years"], hide_under=15)._results)
 
-    assert "whose figures are hidden" in page
-    assert "could be chance" not in page
+    assert "comparisons shown" in page
+    assert "They may include a disparity" in page
 
 
 def test_hiding_keeps_the_reason_why_a_gap_in_pay_is_not_strong():

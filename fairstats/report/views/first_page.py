@@ -31,7 +31,6 @@ _MOST_STEPS_DRAWN = 7
 
 Verdict = Literal[
     "strong",
-    "hidden_strong",
     "suggestive",
     "reference_behind",
     "weak",
@@ -70,12 +69,9 @@ class Named:
 
 
 class FirstPage:
-    def __init__(
-        self, audits: Sequence[AuditView], conclusions: Sequence[ConclusionView], hidden: Counter[str], settings: Spec
-    ) -> None:
+    def __init__(self, audits: Sequence[AuditView], conclusions: Sequence[ConclusionView], settings: Spec) -> None:
         self._audits, self._conclusions, self._settings = list(audits), conclusions, settings
         self.lead = conclusions[0] if conclusions else None
-        self.hidden_strong, self.hidden_suggestive = hidden["strong"], hidden["suggestive"] - hidden["strong"]
         strengths = Counter(each.found.strength for each in conclusions)
         self.suggestive, self.weak = strengths["suggestive"], strengths["weak"]
         self.strong = [each for each in conclusions if each.found.strength == "strong"]
@@ -90,7 +86,7 @@ class FirstPage:
         """Without those that only repeat one split's gap."""
         self.too_few = sum(each.certainty == "too_few" for each in conclusions)
         """Significant taken alone, but weak for the number of people."""
-        self.hides_findings = bool(hidden["suggestive"]) or any(map(_hides_findings, audits))
+        self.hides_findings = any(audit.results.hides_comparisons for audit in audits)
         others = {(each.audit, each.who_and_where): each for each in conclusions if each.found.strength == "suggestive"}
         self.also_suggestive = sorted(
             (each for each in list(others.values())[1:] if not each.subject.accounted_for_by),
@@ -104,8 +100,8 @@ class FirstPage:
     @property
     def verdict(self) -> Verdict:
         findings = {finding for audit in self._audits for finding in audit.results.shown.findings}
-        if self.strong or self.hidden_strong:
-            return "strong" if self.strong else "hidden_strong"
+        if self.strong:
+            return "strong"
         if self.suggestive:
             return "suggestive"
         if self.behind:
@@ -216,7 +212,7 @@ class FirstPage:
     @property
     def tells_power(self) -> bool:
         """How large a gap could have been detected matters only where no strong one was found."""
-        return bool(self.power.total) and self.verdict not in ("strong", "hidden_strong", "not_compared")
+        return bool(self.power.total) and self.verdict not in ("strong", "not_compared")
 
     @property
     def drawn(self) -> SectionRow | None:
@@ -233,7 +229,7 @@ class FirstPage:
         if self.amounts and self.nearest_gap:
             return self.amounts.nearest_told(self.nearest_gap)
         audit = self._audits[0]
-        is_open = audit.is_small and not (self.hidden_strong or _has_one_decision(audit))
+        is_open = audit.is_small and not _has_one_decision(audit)
         rows = (audit.digest.comparisons or audit.digest.without_ratio) if is_open else []
         return [FindingView(audit, each.section.analysis, each.group).comparison for each in rows[:1]]
 
@@ -245,7 +241,7 @@ class FirstPage:
     @property
     def nearest_gap(self) -> AmountGap | None:
         """Where nothing was found in an amount, the comparison that came nearest."""
-        return self.amounts.nearest if self.amounts and not (self.lead or self.hidden_strong) else None
+        return self.amounts.nearest if self.amounts and not self.lead else None
 
     @property
     def drawn_gap(self) -> AmountGap | None:
@@ -312,7 +308,7 @@ class FirstPage:
             and not (spec.strata or spec.control),
             "benchmark": any(audit.results.availability for audit in self._audits),
             "reference": self.verdict == "reference_behind",
-            "more": not lead and self.verdict not in ("hidden_strong", "all_hidden", "reference_behind"),
+            "more": not lead and self.verdict not in ("all_hidden", "reference_behind"),
         }
         if (self.drivers and self.drivers[0].conclusion is lead) or (self.raises and lead and lead.topic == "amount"):
             del applies["cause"]
@@ -333,13 +329,5 @@ def _controlled(conclusion: ConclusionView) -> Controlled:
 def _has_one_decision(audit: AuditView) -> bool:
     """Whether everyone got a yes, as in a list of hires alone. Equal rates then show nothing."""
     groups = [group for analysis in audit.results.leading for group in analysis.groups]
-    is_all = bool(groups) and not (audit.results.availability or _hides_findings(audit))
+    is_all = bool(groups) and not (audit.results.availability or audit.results.hides_comparisons)
     return is_all and all(group.selected == group.n for group in groups)
-
-
-def _hides_findings(audit: AuditView) -> bool:
-    hiding = audit.results.hiding
-    # One split's report has no tally of the hidden conclusions, and those about a single stratum are always hidden.
-    if hiding and audit.results.only_split and audit.settings.strata:
-        return True
-    return bool(hiding and (hiding.availability or any(a.hidden and a.hidden.findings for a in audit.results.tables)))

@@ -197,8 +197,8 @@ class ReviewGrid:
         hidden = {words.split(each.split) for each in places if each.hidden and each.hidden.findings}
         if results.hiding:
             hidden |= {words.split(each.split) for each in results.hiding.availability}
-            # A conclusion about one stratum is hidden even where every row is shown, and its place is not told.
-            hidden |= set(found) if not hidden and (results.hiding.conclusions or {}).get("suggestive") else set()
+            # The comparisons within one stratum are hidden even where every row is shown.
+            hidden |= set(found) if results.settings.strata else set()
             # The splits combined have no table where it would give a hidden count away.
             hidden |= {""} - {words.split(each.split) for each in places} if places else set()
             found |= {label: [] for label in sorted(hidden - found.keys())}

@@ -1,6 +1,5 @@
 """A whole document: one audit, or the several of a review."""
 
-from collections import Counter
 from functools import cached_property
 from itertools import count
 
@@ -34,10 +33,6 @@ class ReportView:
         self.significant = [each for each in self.conclusions if each.found.strength != "weak"]
         self._listed = self.significant[: _MOST_LISTED.get(medium)]
         self._has_sections = medium not in ("terminal", "notebook")
-        hidden = (
-            report.hidden_conclusions if isinstance(report, Review) else report.hiding and report.hiding.conclusions
-        )
-        self.hidden = Counter(hidden or {})
         self.has_amounts = any(audit.amounts for audit in self.audits)
         self.has_rates = not all(audit.amounts for audit in self.audits)
         self.chapters = [chapter for audit in self.audits for chapter in audit.shown]
@@ -96,7 +91,7 @@ class ReportView:
 
     @cached_property
     def first_page(self) -> FirstPage:
-        return FirstPage(self.audits, self.conclusions, self.hidden, self.settings)
+        return FirstPage(self.audits, self.conclusions, self.settings)
 
     @cached_property
     def review_grid(self) -> ReviewGrid:
