@@ -11,6 +11,7 @@ from typing import Any, Unpack
 from fairstats.api.result import AuditResult
 from fairstats.errors import InputError
 from fairstats.ingest.joining.joiner import Tables
+from fairstats.ingest.tally import Tally
 from fairstats.kinds.registry import make_spec
 from fairstats.progress import Progress
 from fairstats.questions.error import QuestionError
@@ -40,6 +41,11 @@ class Job:
     """A saved spec's settings that other values have replaced."""
     has_other_data: bool
     """A saved spec names data, and other data were given in their place."""
+    tally: Tally | None = None
+    """If the data have been read and questioned already, under these settings."""
+
+    def read(self, progress: Progress | None = None) -> Tally:
+        return self.tally or questioned_tally(self.data, self.spec, progress)
 
     def run(self, reading: Progress | None = None, analysing: Progress | None = None) -> AuditResult:
         earlier = None
@@ -52,7 +58,7 @@ class Job:
             if any(os.path.isfile(path) and path.stat().st_size > _LARGE_FILE for path in self.inputs):  # noqa: PTH113
                 for module in ("fairstats.pipeline", *([] if self.spec.amount else ["scipy.stats"])):
                     importer.submit(import_module, module)
-            tally = questioned_tally(self.data, self.spec, reading)
+            tally = self.read(reading)
         if tally.questions and self.spec.ask:
             raise QuestionError.asking(tally.questions)
         from fairstats.pipeline import results_of

@@ -14,7 +14,6 @@ from fairstats.kinds.registry import with_settings
 from fairstats.pipeline import review_of
 from fairstats.progress import Progress
 from fairstats.questions.error import QuestionError
-from fairstats.questions.reading import questioned_tally
 from fairstats.results.review import Review
 from fairstats.spec import Spec, parse_settings
 from fairstats.spec.keywords import AuditKeywords
@@ -62,7 +61,7 @@ class ReviewJob:
         tallies = {}
         for name, job in self.audits.items():
             with in_audit(name):
-                tallies[name] = questioned_tally(job.data, job.spec, bar(f"Reading {name}")), job.spec
+                tallies[name] = job.read(bar(f"Reading {name}")), job.spec
         asked = [
             question.model_copy(update={"audit": name})
             for name, (tally, spec) in tallies.items()

@@ -13,6 +13,7 @@ from fairstats.errors import InputError
 from fairstats.messages.voices import flags, shell_word
 
 if TYPE_CHECKING:
+    from fairstats.ingest.question import Answer
     from fairstats.questions.error import QuestionError
 
 _Result = TypeVar("_Result")
@@ -22,6 +23,7 @@ Answers = dict[str | None, dict[str, Any]]
 
 def with_answers(run: Callable[[Answers], _Result], *, as_json: bool) -> tuple[_Result, Answers]:
     """Run it until nothing is left to ask."""
+    from fairstats.questions.doubt import answered
     from fairstats.questions.error import QuestionError
 
     answers: Answers = {}
@@ -34,7 +36,7 @@ def with_answers(run: Callable[[Answers], _Result], *, as_json: bool) -> tuple[_
             if as_json or not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
                 raise
             for audit, chosen in _chosen(error).items():
-                answers[audit] = answers.get(audit, {}) | chosen
+                answers[audit] = answered(answers.get(audit, {}), chosen)
 
 
 def command_line(words: Sequence[str], options: Mapping[str, Any]) -> str:
@@ -44,11 +46,10 @@ def command_line(words: Sequence[str], options: Mapping[str, Any]) -> str:
     return " ".join(["fairstats", *map(shell_word, words), *flagged])
 
 
-def _chosen(error: "QuestionError") -> Answers:
-    from fairstats.questions.doubt import merged
+def _chosen(error: "QuestionError") -> dict[str | None, list["Answer"]]:
     from fairstats.questions.error import question_message
 
-    chosen: Answers = {}
+    chosen: dict[str | None, list[Answer]] = {}
     for question in error.questions:
         note(f"\n{question_message(question).worded(flags)}")
         letters = list(ascii_lowercase[: len(question.answers)])
@@ -57,7 +58,5 @@ def _chosen(error: "QuestionError") -> Answers:
         )
         if letter == "q":
             raise InputError.of("questions_unanswered")
-        chosen[question.audit] = merged(
-            chosen.get(question.audit, {}), question.answers[letters.index(letter)].settings
-        )
+        chosen.setdefault(question.audit, []).append(question.answers[letters.index(letter)])
     return chosen

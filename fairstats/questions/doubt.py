@@ -1,12 +1,13 @@
 """What a rule gives: a doubt about the data, with the readings that would settle it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import getitem
 from typing import Any
 
 from fairstats.ingest.labels import plain_key
+from fairstats.ingest.question import Answer
 from fairstats.messages import catalogue, worded
 from fairstats.records import Caveat
 from fairstats.spec import Spec
@@ -93,6 +94,12 @@ def merged(own: Any, added: Any) -> Any:
     if isinstance(own, Mapping) and isinstance(added, Mapping):
         return {**own, **{key: merged(own.get(key), value) for key, value in added.items()}}
     return [*own, *(each for each in added if each not in own)] if isinstance(own, list) and added else added
+
+
+def answered(settings: Mapping[str, Any], answers: Iterable[Answer]) -> dict[str, Any]:
+    """The settings with those of the answers, all to questions that were put together, in their place."""
+    chosen: dict[str, Any] = reduce(merged, (each.settings for each in answers), {})
+    return {**settings, **chosen}
 
 
 def _key(entry: str) -> tuple[str, ...]:
