@@ -8,7 +8,8 @@ import pandas as pd
 
 from fairstats.api.result import AuditResult
 from fairstats.errors import InputError
-from fairstats.ingest.labels import label_key
+from fairstats.ingest.labels import is_unknown, label_key
+from fairstats.ingest.tally import column
 from fairstats.ingest.typed_counts import AVAILABILITY_COLUMNS, COMPARISON_COLUMNS, as_typed, with_everyone_else
 from fairstats.kinds.reading import tally_of
 from fairstats.kinds.registry import make_spec
@@ -72,7 +73,13 @@ def availability(counts: Mapping[str, tuple[int, int]], **settings: Unpack[Avail
 
 def _audit_table(table: pd.DataFrame, settings: dict[str, Any]) -> AuditResult:
     spec = make_spec(settings | {"by": "group"})
-    return AuditResult(results_of(as_typed(tally_of(table, spec)), spec))
+    tally = tally_of(table, spec)
+    # A file's row of totals is passed over. One that was typed was meant to count.
+    if tally.rows.read < len(table):
+        kept = set(map(label_key, tally.cells[column("by", "group")].dropna()))
+        lost = (name for name in table["group"] if label_key(name) not in kept)
+        raise InputError.of("typed_total", name=min(lost, key=lambda name: is_unknown(label_key(name))))
+    return AuditResult(results_of(as_typed(tally), spec))
 
 
 def _named_shares(benchmark: Any, groups: list[str]) -> Any:

@@ -24,6 +24,7 @@ from fairstats.ingest.typed_counts import as_typed
 from fairstats.kinds.reading import tally_of
 from fairstats.progress import Progress
 from fairstats.questions.reading import questioned_tally
+from fairstats.report.text import printable
 from fairstats.spec import Spec
 from fairstats.spec.joins import Join
 from fairstats.verification.inputs import Inputs, assigned, is_path, sha256_of
@@ -63,6 +64,8 @@ class Reread:
     """Where a file stands in for a frame or the reverse, the paths of keys that depend on which of them was read."""
     audits: Mapping[str, "Reread"] = field(default_factory=dict)
     """In a review, each audit's."""
+    unused: tuple[str, ...] = ()
+    """The files that were given, and passed over."""
 
 
 def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_unused: bool = False) -> Reread:
@@ -122,12 +125,18 @@ def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_u
     if check.status == "differs" and has_frames and stored.document != "analysis":
         reason = "A frame's fingerprint covers every column that was audited, and a filing names only some."
         check = Check("unchecked", f"{reason} {_FIGURES_TELL}")
-    return Reread(check, tally)
+    return Reread(check, tally, unused=given.unused)
 
 
 def _reading_settings(settings: _Settings, recorded: Source, *, is_file: bool) -> _Settings:
     """A frame that stands in for a file has no use for the settings with which the file was read."""
     return settings if is_file or recorded.sha256_of == "counts" else settings.model_copy(update=_NO_FILE_SETTINGS)
+
+
+def with_unused(data: Check, read: Reread) -> Check:
+    if not read.unused:
+        return data
+    return replace(data, explanation=f"{data.explanation} The report does not use {printable(quoted(read.unused))}.")
 
 
 def judged_by_figures(figures: Check, data: Check, stored: Stored) -> Check:

@@ -25,6 +25,8 @@ class Inputs:
     """In the report's order, which matters to `--repeats first`."""
     joined: list[Any]
     """One for each join; None where nothing was given for it."""
+    unused: tuple[str, ...] = ()
+    """The names of the files that are plainly none of the report's."""
 
 
 def is_path(item: object) -> bool:
@@ -57,6 +59,7 @@ def assigned(stored: Stored, items: Sequence[Any], *, ignore_unused: bool) -> In
     hashes = {at: sha256_of(items[at]) for at in paths}
     # One file may serve twice, as two sheets of a workbook do.
     chosen = [next((at for at in paths if hashes[at] == source.sha256), None) for source in recorded]
+    has_every_file = None not in chosen
 
     def fill(suits: Callable[[int, int], bool]) -> None:
         """Gives each input that has none yet the first free item that suits it."""
@@ -99,10 +102,13 @@ def assigned(stored: Stored, items: Sequence[Any], *, ignore_unused: bool) -> In
     if columns_differ:
         fill(lambda at, slot: at in hashes and has_columns(at, slot))
     fill(lambda at, _: not (ignore_unused and at in hashes))
-    others = [] if ignore_unused else [item for at, item in enumerate(items) if at not in chosen]
+    others = [] if ignore_unused else [at for at in range(len(items)) if at not in chosen]
+    # With no fingerprint to rule it out, a file with the main table's columns may hold more of its rows.
+    unused = [at for at in others if hashes.get(at) and (has_every_file or not has_columns(at, 0))]
     return Inputs(
-        [*(items[at] for at in dict.fromkeys(chosen[:mains]) if at is not None), *others],
+        [items[at] for at in dict.fromkeys([*chosen[:mains], *others]) if at is not None and at not in unused],
         [None if at is None else items[at] for at in chosen[mains:]],
+        tuple(Path(items[at]).name for at in unused),
     )
 
 

@@ -16,7 +16,7 @@ from fairstats.spec.review_file import WHOLE_REVIEW
 from fairstats.verification import public
 from fairstats.verification.attachments import attachment_differences
 from fairstats.verification.claims import CLAIMS, claim_differences
-from fairstats.verification.data import Reread, judged_by_figures, read_again
+from fairstats.verification.data import Reread, judged_by_figures, read_again, with_unused
 from fairstats.verification.figures import FigureCheck, VersionChanges
 from fairstats.verification.loading import open_baseline
 from fairstats.verification.outcome import Check, Difference, Verification
@@ -74,7 +74,7 @@ def verify_stored(
         text = replace(text, explanation=f"{text.explanation} That does not show that those results are right.")
     other_release = None if stored.is_this_version else stored.maker
     judge = public.data_check if stored.needs_spec else judged_by_figures
-    return Verification(judge(figures, read.check, run), figures, text, other_release, strict)
+    return Verification(with_unused(judge(figures, read.check, run), read), figures, text, other_release, strict)
 
 
 def _against_rerun(stored: Stored, results: Report, read: Reread, voice: Voice, *, lacks_baseline: bool) -> Check:

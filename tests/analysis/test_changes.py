@@ -79,6 +79,18 @@ def test_other_settings_are_a_warning(changed):
     assert [caveat["level"] for caveat in baseline["caveats"]] == ["warning"]
 
 
+def test_the_order_of_the_values_in_a_list_is_no_other_setting(tmp_path):
+    data = {"sex": ["F", "M"] * 50, "status": ["Hired", "Offered", "Rejected", "Left", "Duplicate"] * 20}
+    lists = [["Hired", "Offered"], ["Left", "Duplicate"]]
+    first, second = (
+        {"decision": "status", "by": "sex", "selected": yes, "drop": {"status": out}, "ask": False}
+        for yes, out in (lists, [each[::-1] for each in lists])
+    )
+    earlier = fairstats.audit(data, **first).save(tmp_path / "before.json")
+
+    assert fairstats.audit(data, baseline=earlier, **second).to_dict()["baseline"]["differing_settings"] == []
+
+
 def test_hiding_withholds_the_figures_of_a_baseline_that_hid_nothing(changed):
     (change,) = changed([("F", 2, 300), ("M", 150, 500)], EVEN, earlier={"hide_under": None}, hide_under=5).changes
 

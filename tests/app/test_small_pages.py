@@ -63,3 +63,9 @@ def test_the_sample_opens_and_quit_asks_first(user):
     assert "1,800 rows" in user.press("Try it with made-up applicants").text
     assert (user.follow("Quit").heading, user.stops) == ("Quit fairstats?", [])
     assert (user.press("Quit and delete").heading, user.stops) == ("fairstats has stopped", [True])
+
+
+def test_a_typed_row_that_reads_as_a_total_is_not_dropped(user):
+    typed(user, ("A", "48", "80"), ("B", "12", "40"), ("All", "60", "120"))
+
+    assert "reads as the total" in user.errors["selected-2"]

@@ -119,6 +119,19 @@ def test_without_fingerprints_files_are_known_by_name_or_columns_and_the_figures
     assert fairstats.verify(path, [file.rename(file.with_stem(f"new-{file.stem}")) for file in files[::-1]])
 
 
+@pytest.mark.parametrize(
+    ("other", "hide_under"), [("id,site\n1,North\n", 10), (people(), None)], ids=["hidden", "whole"]
+)
+def test_a_file_that_the_audit_did_not_use_is_named_and_passed_over(tmp_path, other, hide_under):
+    (used := tmp_path / "a.csv").write_text(people())
+    (unused := tmp_path / "sites.csv").write_text(other + "\n")
+    report = fairstats.audit(used, **HIRING, hide_under=hide_under).save(tmp_path / "report.json")
+    outcome = fairstats.verify(report, [unused, used])
+
+    assert outcome
+    assert outcome.data.explanation.endswith("The report does not use 'sites.csv'.")
+
+
 def test_without_fingerprints_other_data_and_a_file_too_few_or_too_many_do_not_pass(withheld, tmp_path):
     path, files = withheld
     (third := tmp_path / "c.csv").write_text("id,hired\n299,no\n")

@@ -34,12 +34,16 @@ _BESIDE_THE_POINT = {
     *("since", "until", "age_at", "bootstrap", "resamples", "seed", "boschloo"),
     *("baseline", "join", "rejected", "expected", "driver"),
 }
+_IN_ANY_ORDER = {
+    *("selected", "also_selected", "keep", "drop", "unknown", "actual_yes"),
+    *("strata", "category", "straight", "bonus"),
+}
 
 
 def with_changes(now: Results, before: Results, sha256: str) -> Results:
     """`sha256` is that of the earlier result's file."""
     ours, theirs = (each.settings.model_dump(exclude=_BESIDE_THE_POINT) for each in (now, before))
-    differing = tuple(name for name in ours if ours[name] != theirs[name])
+    differing = tuple(name for name in ours if _comparable(name, ours) != _comparable(name, theirs))
     same_people = _are_the_same_people(now, before)
     caveats = [Caveat.of("baseline_settings_differ", settings=differing)] if differing else []
     caveats += [Caveat.of("baseline_same_people")] if same_people and not now.amounts else []
@@ -57,6 +61,14 @@ def with_changes(now: Results, before: Results, sha256: str) -> Results:
         caveats=tuple(caveats),
     )
     return now.model_copy(update={"baseline": baseline, "changes": changes})
+
+
+def _comparable(name: str, settings: dict[str, Any]) -> object:
+    """The order of controls, of steps and of classes can change a figure. That of the values in a filter cannot."""
+    value = settings[name]
+    if name not in _IN_ANY_ORDER:
+        return value
+    return {column: set(values) for column, values in value.items()} if isinstance(value, dict) else set(value)
 
 
 def _in_other_forms(now: Results, before: Results) -> list[str]:
