@@ -139,14 +139,15 @@ def _tested(results: Results, rate_tests: Mapping[tuple[object, ...], list[RateT
                 if each.test
             ]
             yield from context.untested_pairs(len(tests))
+        counts = {each.group: Counts(each.selected, each.n) for each in table.groups}
         yield from rate_comparisons(
             context,
-            {each.group: RateRow(Counts(each.selected, each.n), each, each.fragility) for each in table.groups},
+            {each.group: RateRow(counts[each.group], each, each.fragility) for each in table.groups},
             table.pairs,
             tests,
             combined="across_splits" if is_across_splits else "strata" if table.strata else None,
             level=table.interval_level,
-            after_controls=after_controls(context, fits),
+            after_controls=after_controls(context, fits, counts),
         )
         yield from control_comparisons(context, fits, is_weighed=not (is_across_splits or context.ignores_strata))
         moments = {

@@ -20,7 +20,8 @@ from fairstats.inference.intervals import wilson_interval
 from fairstats.metrics.strata import CountsByStratum
 from fairstats.records import Record, attempt
 from fairstats.results.audit import Analysis
-from fairstats.results.groups import Group, GroupRate, Headcount, Robustness
+from fairstats.results.groups import Group, GroupRate, Headcount, Pair, RateFigures, Robustness
+from fairstats.results.strata import StratifiedFigures
 
 
 def analyses_of(measured: Iterable[Measured]) -> Iterator[Analysis]:
@@ -74,16 +75,20 @@ def _pooled(found: Measured) -> Analysis:
 def _combined(found: Measured, pooled: Analysis | None) -> Analysis:
     pool, options = found.pool, found.options
     rates = cast(Rates[CountsByStratum], found.rates)
-    within = {
-        name: stratified_figures(
-            row, (name, rates.roles.reference or name), rates.data, rates.repeated, rates.strata, options
-        )
-        for name, row in rates.rows.items()
-    }
+
+    def by_stratum(figures: RateFigures, group: str, against: str) -> StratifiedFigures:
+        return stratified_figures(figures, (group, against), rates.data, rates.repeated, rates.strata, options)
+
+    within = {name: by_stratum(row, name, rates.roles.reference or name) for name, row in rates.rows.items()}
+    surest = [] if found.is_across_splits else rates.surest_pairs
+    pairs = (
+        Pair.joining(each, by_stratum(each, each.group, each.against)) if each in surest else each
+        for each in rates.pairs
+    )
     parts: list[Mapping[str, Record]] = [rates.rows, within, _robustness(rates, pool, options)]
     analysis = _table("combined", pool, rates.roles, parts, rates.methods, found.strata, options)
     caveats = tuple(combined_caveats(analysis, pooled, pool, rates.roles, options))
-    return analysis.model_copy(update={"caveats": caveats, "pairs": tuple(rates.pairs)})
+    return analysis.model_copy(update={"caveats": caveats, "pairs": tuple(pairs)})
 
 
 def _robustness(rates: Rates[Any], pool: Pool, options: SelectionOptions) -> dict[str, Robustness]:

@@ -25,6 +25,13 @@ class Tested:
     test: ReportTest | None
     """None for comparisons that are shown, but can give no strong conclusion."""
     comparisons: tuple[Comparison, ...] = ()
+    between: tuple[str, ...] = ()
+    """The two groups, for a test that may keep no comparison."""
+    is_primary: bool = False
+
+    @property
+    def sides(self) -> set[str | None]:
+        return {*self.between, *(side for each in self.comparisons for side in (each.group, each.against))}
 
 
 class Side(NamedTuple):

@@ -17,6 +17,7 @@ from fairstats.analysis.groupings import groupings
 from fairstats.analysis.measured import Measured, measured
 from fairstats.analysis.pay_gap.assess import only_paid
 from fairstats.analysis.pools import Pool, pools
+from fairstats.analysis.primary import Primary
 from fairstats.analysis.rules import Rules
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.errors import InputError
@@ -87,19 +88,21 @@ def measure(
     has_splits = found[0].split != found[-1].split
     wholes = divided(tally, spec, rules, is_split=False) if has_splits else []
 
-    decisions, tested = [], list[Tested]()
+    decisions, tested, primary = [], list[Tested](), Primary(tally, spec, found)
     if spec.has_decision:
         for each in measured(found, wholes, spec, options, parts_of(progress, len(found) + len(wholes))):
             decisions.append(each)
-            tested += each.tested()
+            tested += primary.marked(each.tested(), each.pool.grouping.by, each.pool.split)
     shares = tuple(each for pool in found for each in against_benchmarks(pool, tally, benchmarks))
-    tested += (each for share in shares for each in share_comparisons(share, options))
+    for share in shares:
+        tested += primary.marked(share_comparisons(share, options), (share.by,), share.split)
     amounts, combined, cohorts = (
         _amounts(found, [] if tally.patterns else wholes, spec, without_raw_gap, side_figures, progress)
         if spec.amount
         else ((), (), [])
     )
-    tested += (each for table in (*amounts, *combined) for each in amount_comparisons(table, options, spec.control))
+    for table in (*amounts, *combined):
+        tested += primary.marked(amount_comparisons(table, options, spec.control), table.by, table.split)
     caveats = [Caveat.of("amounts_not_combined")] if amounts and wholes and not combined else []
     caveats += [Caveat.of("idle_settings", settings=idle)] if (idle := idle_settings(spec)) else []
     return Measurements(
@@ -109,7 +112,7 @@ def measure(
         amounts_across_splits=combined,
         cohorts=cohorts,
         tested=tested,
-        caveats=tuple(caveats),
+        caveats=(*caveats, *primary.caveats),
     )
 
 

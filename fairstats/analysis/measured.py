@@ -80,7 +80,7 @@ class Measured:
             rates.pairs or any(each.is_flagged(spec.alpha) for each in rates.rows.values())
         ):
             return None
-        from fairstats.analysis.controls.assess import fit_models, surest_pairs
+        from fairstats.analysis.controls.assess import fit_models
         from fairstats.analysis.controls.regression import ModelOptions
 
         options = ModelOptions(
@@ -90,7 +90,7 @@ class Measured:
             alpha=spec.alpha,
             leads=not context.ignores_strata,
         )
-        pairs = *rates.roles.modelled_pairs, *surest_pairs(rates.pairs)
+        pairs = *rates.roles.modelled_pairs, *((each.group, each.against) for each in rates.surest_pairs)
         return fit_models(context, self.pool.cells(), pairs, options, self.progress)
 
     @cached_property
@@ -128,7 +128,7 @@ def _of_rates(found: Measured) -> Iterator[Tested]:
         rates.tests,
         combined="across_splits" if found.is_across_splits else "strata" if found.strata else None,
         level=1 - rates.roles.interval_alpha(found.options),
-        after_controls=after_controls(context, found.models.fits) if found.models else {},
+        after_controls=after_controls(context, found.models.fits, found.pool.groups) if found.models else {},
     )
 
 

@@ -13,13 +13,19 @@ from fairstats.results.fairness import ERROR_RATES
 
 
 def weigh(audits: Sequence[Sequence[Tested]], alpha: float) -> list[list[Comparison]]:
-    """Each audit's comparisons, with the `p_report` and the strength that they have among the tests of them all."""
-    adjusted = iter(p_report([each.test for tested in audits for each in tested if each.test]))
+    """Each audit's comparisons, with the `p_report` and the strength that they have among the tests of them all.
+
+    Primary ones are weighed among themselves alone, and still count against the rest.
+    """
+    every = [each for tested in audits for each in tested]
+    adjusted = iter(p_report([each.test for each in every if each.test]))
+    primary = iter(p_report([each.test for each in every if each.test and each.is_primary]))
     weighed: list[list[Comparison]] = []
     for tested in audits:
         weighed.append([])
         for each in tested:
             p = next(adjusted).p if each.test else None
+            p = next(primary).p if each.is_primary else p
             weighed[-1] += (_weighed(comparison, p, alpha) for comparison in each.comparisons)
     return weighed
 

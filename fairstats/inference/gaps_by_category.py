@@ -46,6 +46,14 @@ class GapsByCategory:
 
     def differ(self) -> PValue:
         """Cochran's Q on those deviates, which unlike t itself keep to chi-square over many small categories."""
-        deviations = self.deviations(float(np.average(self.gaps, weights=1 / self._variances)))
-        p, log10_p = chi_square_p(float(deviations @ deviations), len(deviations) - 1)
-        return PValue(p=p, log10_p=log10_p, method="cochran_q")
+        return _cochran_q(self.deviations(float(np.average(self.gaps, weights=1 / self._variances))))
+
+
+def estimates_differ(estimates: Floats, errors: Floats) -> PValue:
+    """Cochran's Q for independent estimates with these standard errors."""
+    return _cochran_q((estimates - np.average(estimates, weights=errors**-2)) / errors)
+
+
+def _cochran_q(deviations: Floats) -> PValue:
+    p, log10_p = chi_square_p(float(deviations @ deviations), len(deviations) - 1)
+    return PValue(p=p, log10_p=log10_p, method="cochran_q")

@@ -154,7 +154,7 @@ class AmountComparison(GapExplained, GapInMoney, ModelGap, AmountTest, ModelSize
     """One group against the reference, by the model or by ranks."""
 
     accounted_for_by: dict[str, str] | None = None
-    """With the splits combined: the one split without which the gap would not be significant."""
+    """With the splits combined: where they differ, the one without which the rest show no gap."""
 
 
 class AmountGroup(AmountComparison, RawGaps, GroupAverages):

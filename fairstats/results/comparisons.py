@@ -28,6 +28,7 @@ Strength = Literal["strong", "suggestive", "weak"]
 """Significant across the report; significant only taken alone; or resting on a ratio or on very few people."""
 Verdict = Literal["behind", "ahead", "not_significant", "untested"]
 Scale = Literal["log", "linear"]
+AfterControls = Literal["remains", "accounted_for", "left_out", "not_significant"]
 
 _TURNED: dict[Verdict | None, Verdict] = {"behind": "ahead", "ahead": "behind"}
 _SIDES = ("n", "selected", "value", "distinct_people")
@@ -61,6 +62,8 @@ class Evidence(Record):
     log10_p: float | None
     p_report: float | None
     """After allowing for every test in the report that could have given a conclusion."""
+    primary: Public[bool | None] = None
+    """True where the preparer declared it. Its `p_report` then allows only for the other primary tests."""
     n: int | None = None
     selected: int | None = None
     against_n: int | None = None
@@ -88,8 +91,11 @@ class Evidence(Record):
     ignores_strata: Public[bool | None] = None
     """True for the pooled figures of an audit with strata, which are shown but give no conclusion."""
     fragility: Fragility | None = None
-    after_controls: Literal["remains", "accounted_for", "not_significant"] | None = None
-    """What the controls do to this raw gap. `accounted_for` needs the adjusted gap to be clearly smaller, too."""
+    after_controls: AfterControls | None = None
+    """What the controls do to this raw gap. `accounted_for` needs the adjusted gap to be clearly smaller, too.
+
+    With `left_out`, a quarter or more of the gap went with the people who lack a control, before any was allowed for.
+    """
     reasons: dict[str, str] = {}
 
     @property
@@ -120,7 +126,7 @@ class Comparison(Evidence, Subject):
     """One group against another, or against a benchmark."""
 
     accounted_for_by: dict[str, str] | None = None
-    """For splits combined: the one split without which the gap would not be significant."""
+    """For splits combined: where they differ, the one without which the rest show no gap."""
 
     @property
     def question(self) -> tuple[object, ...]:

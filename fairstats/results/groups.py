@@ -100,7 +100,7 @@ class RateFigures(Record):
     """Further favourable decisions that would bring the ratio to the threshold."""
     clustered: Public[Clustered | None] = None
     accounted_for_by: dict[str, str] | None = None
-    """For splits combined: the one split without which the gap would not be significant."""
+    """For splits combined: where they differ, the one without which the rest show no gap."""
     reasons: dict[str, str] = {}
 
     @property
@@ -134,8 +134,11 @@ class Sides(Record):
     against_selected: int
 
 
-class Pair(RateFigures, Sides):
-    """A significant gap that no row shows: against another group than the reference, or within one stratum."""
+class Pair(StratifiedFigures, RateFigures, Sides):
+    """A significant gap that no row shows: against another group than the reference, or within one stratum.
+
+    With strata, each group's surest pair has their figures too.
+    """
 
     fragility: Fragility | None
 

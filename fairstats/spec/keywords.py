@@ -106,6 +106,7 @@ class AuditKeywords(CompareKeywords, total=False):
     ask: bool | None
     ignore: Labels | None
     confirm: PerColumn | None
+    primary: PerColumn | None
     any_case_keys: bool | None
 
     strata: Labels | None

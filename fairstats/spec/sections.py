@@ -11,7 +11,7 @@ from fairstats.spec.values import (
     Bands,
     Benchmarks,
     ColumnLabels,
-    Confirmed,
+    ColumnValues,
     Day,
     DayOrWords,
     Filters,
@@ -113,7 +113,7 @@ class Doubts(Section):
         "Stop where another reading of the data would change a conclusion. Otherwise page one lists the questions.",
     )
     ignore: Names = _setting((), "COL", "This column has no bearing on the audit: ask nothing about it.")
-    confirm: Confirmed = _setting((), "COL[=VALUE]", "This column, or this value in it, is right as it was read.")
+    confirm: ColumnValues = _setting((), "COL[=VALUE]", "This column, or this value in it, is right as it was read.")
 
 
 class Groups(Section):
@@ -196,6 +196,11 @@ class Statistics(Section):
     threshold: Share = _setting(0.8, "X", "The impact ratio below which a gap is flagged.", gt=0, le=1)
     alpha: Share = _setting(0.05, "X", "The significance level; intervals are at 1 - alpha.", ge=1e-6, le=0.5)
     adjust: bool = _setting(False, "", "Let the p-value adjusted for the number of comparisons decide the findings.")
+    primary: ColumnValues = _setting(
+        (),
+        "COL[=GROUP]",
+        "An attribute, or a group, chosen before the results were seen. It is weighed apart from the rest.",
+    )
     min_per_group: int = _setting(10, "N", "A smaller group is shown and tested, but is not the reference.", ge=0)
     min_share: Share = _setting(0.02, "X", "The same, as a share of the people whose group is known.", ge=0, lt=1)
     tolerance: Share = _setting(0.05, "X", "The gap between shares that a fairness criterion accepts.", gt=0, lt=1)

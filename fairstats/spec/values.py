@@ -77,7 +77,7 @@ def _filters(value: Any) -> dict[str, list[Any]]:
     return filters
 
 
-def _confirmed(value: Any) -> list[Any]:
+def _column_values(value: Any) -> list[Any]:
     if isinstance(value, Mapping):
         return [f"{column}={each}" for column, values in _filters(value).items() for each in values]
     return _items(value)
@@ -144,7 +144,7 @@ Text = Annotated[str, BeforeValidator(_text)]
 Cell = Annotated[str, BeforeValidator(_cell)]
 Lines = Annotated[tuple[Text, ...], BeforeValidator(_items)]
 Names = Annotated[Lines, AfterValidator(_distinct)]
-Confirmed = Annotated[tuple[Text, ...], BeforeValidator(_confirmed), AfterValidator(_distinct)]
+ColumnValues = Annotated[tuple[Text, ...], BeforeValidator(_column_values), AfterValidator(_distinct)]
 Share = Annotated[float, BeforeValidator(_share)]
 Day = Annotated[datetime.date, BeforeValidator(_day)]
 DayOrWords = Annotated[datetime.date | str, BeforeValidator(_day_or_words)]

@@ -198,3 +198,35 @@ def test_hiding_withholds_what_the_tables_do_not_give():
 def test_conclusions_are_a_table_even_when_there_are_none():
     assert fairstats.compare({"A": (48, 80), "B": (12, 40)}).to_frame("conclusions")["strength"].tolist() == ["strong"]
     assert fairstats.compare({"A": (40, 80), "B": (20, 40)}).to_frame("conclusions").empty
+
+
+def test_splits_that_are_not_shown_to_differ_share_their_gap():
+    # East is significant alone, and West just misses it.
+    rows = [("F", "East", 17, 60), ("M", "East", 29, 60), ("F", "West", 21, 60), ("M", "West", 29, 60)]
+
+    assert fisher((17, 60), (29, 60)) < 0.05 < fisher((21, 60), (29, 60))
+    combined = audit_counts(rows, ("sex", "site"), split="site").conclusions[0]
+    assert (combined.basis, combined.accounted_for_by) == ("across_splits", None)
+
+
+def test_splits_that_are_not_shown_to_differ_share_their_gap_in_pay():
+    spread = np.tile(stats.norm.ppf(np.linspace(0.02, 0.98, 40)), 4) * 0.1
+    levels = np.repeat([-0.055, 0, -0.035, 0], 40)
+    table = {"sex": np.repeat(["F", "M"] * 2, 40), "site": np.repeat(["East", "West"], 80)}
+    result = fairstats.audit(table | {"pay": 50_000 * np.exp(levels + spread)}, amount="pay", by="sex", split="site")
+
+    assert [(each.split, each.accounted_for_by) for each in result.conclusions] == [
+        ({}, None),
+        ({"site": "East"}, None),
+    ]
+
+
+@pytest.mark.parametrize(("blank_yeses", "expected"), [(10, "left_out"), (180, "accounted_for")])
+def test_controls_get_no_credit_for_a_gap_that_left_with_the_blanks(blank_yeses, expected):
+    # Among those with a grade, women are hired at 40% and men at 60%, and alike within each grade.
+    cells = [("F", "low", 100, 300), ("F", "high", 140, 60), ("M", "low", 35, 105), ("M", "high", 325, 135)]
+    cells += [("F", None, blank_yeses, 400 - blank_yeses), ("M", None, 240, 160)]
+    rows = [(sex, grade, hired, n) for sex, grade, yes, no in cells for hired, n in ((1, yes), (0, no))]
+    result = audit_people(rows, ("sex", "grade", "hired"), decision="hired", by="sex", control="grade", ask=False)
+
+    assert result.conclusions[0].after_controls == expected

@@ -13,6 +13,7 @@ from fairstats.analysis.amounts.comparison import SPLIT, Comparisons
 from fairstats.analysis.amounts.people import Cohort, People
 from fairstats.analysis.amounts.shown_model import shown_model
 from fairstats.analysis.pools import Pool
+from fairstats.inference.gaps_by_category import estimates_differ
 from fairstats.records import Undefined
 from fairstats.results.amounts import AmountComparison, AmountGroup, Amounts
 
@@ -62,10 +63,11 @@ def _is_significant(found: AmountComparison | None, alpha: float) -> bool:
 def _sole_source(
     comparisons: Comparisons, group: int, against: int, parts: Sequence[AmountComparison | None]
 ) -> int | None:
-    """The split with the strongest gap of its own, if the rest show none without it."""
+    """The split with the strongest gap of its own, if the splits differ and the rest show none without it."""
     people, alpha = comparisons.people, comparisons.options.alpha
     own = [(row.log10_p or 0.0, number) for number, row in enumerate(parts) if row and _is_significant(row, alpha)]
-    if not own:
+    gaps = [(row.coefficient, row.standard_error) for row in parts if row and row.standard_error]
+    if not own or len(gaps) < 2 or estimates_differ(*np.array(gaps).T).p >= alpha:
         return None
     _, number = min(own)
     rest = replace(comparisons, people=people.only(people.controls[SPLIT] != number), side_figures=False)

@@ -15,7 +15,7 @@ from fairstats.progress import Progress
 from fairstats.records import Caveat, Undefined
 from fairstats.results.audit import Analysis
 from fairstats.results.controls import AdjustedFigures, AdjustedPair, Regression
-from fairstats.results.groups import Group, Pair
+from fairstats.results.groups import Group
 from fairstats.results.models import LeftOut
 
 _WORRYING_SHARE_MISSING = 0.1
@@ -117,14 +117,6 @@ def with_controls(analysis: Analysis, found: Models) -> Analysis:
             "caveats": (*analysis.caveats, *caveats),
         }
     )
-
-
-def surest_pairs(pairs: Iterable[Pair]) -> Iterable[tuple[str, str]]:
-    """For each group, the pair that would lead a conclusion against it."""
-    pairs = sorted(
-        (each for each in pairs if not each.stratum), key=lambda each: -(each.test.log10_p if each.test else 0)
-    )
-    return {pair.group: pair.against for pair in pairs}.items()
 
 
 def _distinct(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -1,14 +1,16 @@
 """The comparisons of two groups after the controls."""
 
 from collections.abc import Iterator, Mapping
-from typing import Literal
+from fractions import Fraction
 
 from fairstats.analysis.comparing import Side, TableContext, Tested
-from fairstats.analysis.selection.evidence import AfterControls
 from fairstats.inference.multiplicity import ReportTest
 from fairstats.metrics.counts import Counts
 from fairstats.records import Undefined
+from fairstats.results.comparisons import AfterControls
 from fairstats.results.controls import Refit, Regression
+
+_NOTABLE_SHARE_LOST = 0.25
 
 Fits = Mapping[tuple[str, str], Regression]
 """By group and the group that it is set against."""
@@ -35,24 +37,26 @@ def control_comparisons(context: TableContext, fits: Fits, *, is_weighed: bool) 
     yield from context.untested_pairs(len(fitted)) if is_weighed else ()
 
 
-def after_controls(context: TableContext, fits: Fits) -> AfterControls:
-    """What the controls do to a raw gap, from either side of each model."""
+def after_controls(
+    context: TableContext, fits: Fits, groups: Mapping[str, Counts]
+) -> dict[tuple[str, str], AfterControls]:
+    """What the controls do to a raw gap, from either side of each model. `groups` hold those without a control too."""
     return {
-        pair if sign > 0 else (pair[1], pair[0]): _after(model, sign, context)
-        for pair, model in fits.items()
+        (one, other) if sign > 0 else (other, one): _after(model, sign, groups[one].rate - groups[other].rate, context)
+        for (one, other), model in fits.items()
         if model.gap_interval
         for sign in (1, -1)
     }
 
 
-def _after(
-    model: Regression, sign: int, context: TableContext
-) -> Literal["remains", "accounted_for", "not_significant"]:
+def _after(model: Regression, sign: int, whole_gap: Fraction, context: TableContext) -> AfterControls:
     def is_against(fit: Regression | Refit, p: float) -> bool:
         return p < context.options.alpha and _is_behind(sign * (fit.adjusted_gap or 0.0), context)
 
     if is_against(model, _test(model).p):
         return "remains"
+    if model.missing and whole_gap and (model.raw_gap or 0.0) / whole_gap <= 1 - _NOTABLE_SHARE_LOST:
+        return "left_out"
     # A model that is merely imprecise has accounted for nothing. With repeats its intervals are only approximate.
     raw, ends = sign * (model.raw_gap or 0.0), [sign * end for fit in model.fits for end in fit.gap_interval or ()]
     is_smaller = not model.design_effect and (raw > max(ends) if context.options.adverse else raw < min(ends))

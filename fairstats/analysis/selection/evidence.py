@@ -7,12 +7,9 @@ from typing import Any, Literal, NamedTuple
 from fairstats.analysis.comparing import Side, TableContext, Tested, both_sides
 from fairstats.inference.multiplicity import ReportTest
 from fairstats.metrics.counts import Counts
-from fairstats.results.comparisons import Basis, Comparison, Strength
+from fairstats.results.comparisons import AfterControls, Basis, Comparison, Strength
 from fairstats.results.evidence import Fragility
 from fairstats.results.groups import FEWEST_PEOPLE, Pair, RateFigures
-
-AfterControls = Mapping[tuple[str, str], Literal["remains", "accounted_for", "not_significant"]]
-"""By the group that is behind and the one ahead."""
 
 
 class RateTest(NamedTuple):
@@ -38,9 +35,9 @@ def rate_comparisons(
     *,
     combined: Literal["strata", "across_splits"] | None,
     level: float,
-    after_controls: AfterControls,
+    after_controls: Mapping[tuple[str, str], AfterControls],
 ) -> Iterator[Tested]:
-    """`level` is that of the table's intervals."""
+    """`level` is that of the table's intervals. `after_controls` goes by the group that is behind and the one ahead."""
     by_test: defaultdict[object, list[Comparison]] = defaultdict(list)
 
     def add(name: str, ours: RateRow, against: str, theirs: Counts, basis: Basis, stratum: str | None = None) -> None:
@@ -58,7 +55,7 @@ def rate_comparisons(
         basis: Basis = "within_stratum" if pair.stratum else combined or "pair"
         add(pair.group, RateRow(ours, pair, pair.fragility), pair.against, theirs, basis, pair.stratum)
     for one, other, stratum, test in () if context.ignores_strata else tests:
-        yield Tested(test, tuple(by_test.pop((frozenset((one, other)), stratum), ())))
+        yield Tested(test, tuple(by_test.pop((frozenset((one, other)), stratum), ())), (one, other))
     yield from (Tested(None, tuple(each)) for each in by_test.values())
 
 

@@ -34,6 +34,12 @@ class Rates(Generic[Data]):
     strata: Sequence[str] = ()
     """Their names, in the order of `data`."""
 
+    @property
+    def surest_pairs(self) -> list[Pair]:
+        """For each group, the pair that would lead a conclusion against it."""
+        weakest_first = sorted(self.pairs, key=lambda each: -(each.test.log10_p if each.test else 0))
+        return list({each.group: each for each in weakest_first if not each.stratum}.values())
+
 
 def pooled_rates(
     groups: Mapping[str, Counts], roles: Roles, method: Method[Counts], repeated: Repeated, options: SelectionOptions

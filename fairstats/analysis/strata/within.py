@@ -78,7 +78,10 @@ def accounting_split(
     design_effect: float,
     options: SelectionOptions,
 ) -> tuple[str, ...] | None:
-    """The split, of each stratum's in `splits`, that is significant alone and without which the rest are not."""
+    """The split, of each stratum's in `splits`, that is significant alone and without which the rest are not.
+
+    Splits that are not shown to differ share their gap, though one may reach significance and another just miss it.
+    """
     sizes = np.maximum(group.n + against.n, 1)
     lacking = (against.selected * group.n - group.selected * against.n) / sizes * (-1 if options.adverse else 1)
     names, places = np.unique(np.array(splits), axis=0, return_inverse=True)
@@ -89,4 +92,7 @@ def accounting_split(
         test = attempt(cmh_test, group.where(kept), against.where(kept), adverse=options.adverse)
         return bool(test and test.z < -critical_z(options.alpha) * design_effect**0.5)
 
-    return tuple(names[worst].tolist()) if is_significant(is_own) and not is_significant(~is_own) else None
+    if not is_significant(is_own) or is_significant(~is_own):
+        return None
+    homogeneity = strata_differ(group, against, design_effect, options)
+    return tuple(names[worst].tolist()) if homogeneity and homogeneity.p < options.alpha else None
