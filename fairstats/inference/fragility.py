@@ -13,7 +13,7 @@ import numpy as np
 from fairstats.errors import UndefinedError
 from fairstats.inference.fisher import fisher_test
 from fairstats.inference.numerics.distributions import Floats, hypergeometric_moments
-from fairstats.inference.numerics.rejection import critical_counts, work_per_total
+from fairstats.inference.numerics.rejection import critical_counts, slack, work_per_total
 from fairstats.inference.results import Effort, critical_z
 from fairstats.metrics.counts import Counts
 from fairstats.metrics.ratios import FOUR_FIFTHS, as_fraction, impact_ratio, is_behind, meets_threshold, ratio_sides
@@ -91,9 +91,8 @@ def changes_to_lose_significance(
     rough = rough_cost(totals)
     promising = np.argsort(rough, kind="stable")
 
-    # The exact critical count is within `slack` of the rough one, and each unit of it costs two changes.
-    slack = 1.5 + z * z / 4
-    contenders = np.count_nonzero(rough <= rough.min() + 4 * slack)
+    # Each unit by which the exact critical count differs from the rough one costs two changes.
+    contenders = np.count_nonzero(rough <= rough.min() + 4 * slack(z))
     tried = totals[promising[: min(contenders, affordable)]]
     in_group, in_reference = changes(tried, critical_counts(n, m, tried, alpha))
     best = int(np.lexsort((in_reference, in_group + in_reference))[0])
@@ -101,5 +100,5 @@ def changes_to_lose_significance(
     return Changes(
         in_group=int(in_group[best]),
         in_reference=int(in_reference[best]),
-        is_fewest=bool(contenders <= affordable or rough[promising[affordable]] - 2 * slack > fewest - 1),
+        is_fewest=bool(contenders <= affordable or rough[promising[affordable]] - 2 * slack(z) > fewest - 1),
     )

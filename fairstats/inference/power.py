@@ -11,13 +11,12 @@ from fractions import Fraction
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.optimize import brentq
 from scipy.special import betainc, gammaln, ndtr, ndtri, xlog1py, xlogy
 
 from fairstats.errors import UndefinedError
 from fairstats.inference.numerics.distributions import Floats
-from fairstats.inference.numerics.rejection import critical_counts, work_per_total
+from fairstats.inference.numerics.rejection import critical_counts, windows, work_per_total
 from fairstats.inference.numerics.roots import first_true
 from fairstats.inference.results import Effort, critical_z
 from fairstats.metrics.counts import Counts
@@ -191,7 +190,7 @@ def _is_affordable(n: int, m: int, reference_rate: float, alpha: float, effort: 
 def _exact_curve(n: int, m: int, reference_rate: float, alpha: float) -> Callable[[float], float]:
     ours, theirs = _counts_to_sum(n, m, reference_rate, alpha)
     totals = np.arange(ours[0] + theirs[0], ours[-1] + theirs[-1] + 1, dtype=np.float64)
-    critical = sliding_window_view(critical_counts(n, m, totals, alpha), len(theirs))
+    critical = windows(critical_counts(n, m, totals, alpha), len(theirs))
     is_detected = np.arange(ours.start, ours.stop)[:, None] < critical
     detection_by_count = np.einsum("ij,j->i", is_detected, _binomial_pmf(theirs, m)(reference_rate))
     chances = _binomial_pmf(ours, n)

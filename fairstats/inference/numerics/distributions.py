@@ -8,7 +8,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from scipy.special import gammaln, xlog1py, xlogy
 
 Floats: TypeAlias = NDArray[np.float64]
 Numbers: TypeAlias = Floats | float
+_Total = TypeVar("_Total", float, Floats)
 
 MOST_LISTED = 20_000
 """With more outcomes than this, searching for the tails is quicker than listing every probability."""
@@ -67,7 +68,7 @@ def hypergeometric_steps(x: Floats, n: Numbers, m: Numbers, k: Numbers) -> Float
     return (n - x) * (k - x) / ((x + 1) * (x + (m - k + 1)))
 
 
-def hypergeometric_moments(n: Numbers, m: Numbers, k: Floats) -> tuple[Floats, Floats]:
+def hypergeometric_moments(n: _Total | float, m: _Total | float, k: _Total) -> tuple[_Total, _Total]:
     """The mean and the variance, for two people or more."""
     total = n + m
     mean = k * (n / total)
