@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from fairstats.analysis.pay_gap.categories import EuropeanOptions
 from fairstats.analysis.pay_gap.payroll import Payroll
-from fairstats.ingest.tally import AMOUNT, PEOPLE, WORKER_CATEGORY, Tally, column
+from fairstats.ingest.tally import AMOUNT, PEOPLE, Tally, column
 from fairstats.messages import reason
 from fairstats.metrics.pay_gap import filed_percent
 from fairstats.publishing.account import without_number_of_people
@@ -48,10 +48,9 @@ def _without_small_categories(gap: PayGap, tally: Tally, spec: Spec) -> PayGap:
         return gap
     floor = max(spec.category_floor, spec.hide_under or 0)
     why, options = reason("category_too_small", floor=floor), spec.options(EuropeanOptions)
-    by_name = Payroll.of(tally.cells, spec.by[0]).paid.cells.groupby(WORKER_CATEGORY, observed=True)
+    payrolls = Payroll.of(tally.cells, spec.by[0]).paid.by_category()
     categories = []
-    for category, (_, cells) in zip(gap.categories, by_name, strict=True):
-        own = Payroll(cells)
+    for category, (_, own) in zip(gap.categories, payrolls, strict=True):
         rests_on = {"mean_gap": own, "basic_gap": own, "variable_gap": options.in_variable_gap(own)}
         names = [name for name, people in rests_on.items() if is_small(min(people.head_count.values()), floor)]
         hourly = category.hourly and withheld(category.hourly, names, why)

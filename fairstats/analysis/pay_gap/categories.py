@@ -1,6 +1,6 @@
 """Article 9(1)(g) of Directive (EU) 2023/970: the gaps in each category of workers, and which reach 5%."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
@@ -23,7 +23,9 @@ class EuropeanOptions:
         return payroll.recipients if self.variable_gap_among == "recipients" else payroll
 
 
-def worker_categories(payroll: Payroll, options: EuropeanOptions, *, has_bonus: bool) -> Iterator[WorkerCategory]:
+def worker_categories(
+    payroll: Payroll, names: Sequence[str], options: EuropeanOptions, *, has_bonus: bool
+) -> Iterator[WorkerCategory]:
     def gaps(own: Payroll) -> dict[str, Any]:
         variable = _gap(options.in_variable_gap(own), tally.BONUS)
         return {
@@ -32,18 +34,18 @@ def worker_categories(payroll: Payroll, options: EuropeanOptions, *, has_bonus: 
             "variable_gap": variable if has_bonus else Undefined.because("no_bonus_column"),
         }
 
-    for name, cells in payroll.paid.cells.groupby(tally.WORKER_CATEGORY, observed=True):
-        own = Payroll(cells)
-        bases = {"annual": own.per(tally.FTE)} | ({"hourly": own.per(tally.HOURS)} if tally.HOURS in cells else {})
-        gap_in = {basis: _gap(each, TOTAL) for basis, each in bases.items()}
-        reached = [basis for basis, gap in gap_in.items() if _reaches(gap, basis, options)]
+    for code, own in payroll.paid.by_category():
+        annual = gaps(own.per(tally.FTE))
+        hourly = gaps(own.per(tally.HOURS)) if tally.HOURS in own.columns else None
+        bases = {"annual": annual, "hourly": hourly}
+        reached = [basis for basis, each in bases.items() if each and _reaches(each["mean_gap"], basis, options)]
         yield WorkerCategory(
-            category=str(name),
+            category=names[code],
             workers=own.head_count,
-            hourly=CategoryGaps(**gaps(bases["hourly"])) if "hourly" in bases else None,
-            reaches_five_percent=gap_in["annual"] if isinstance(gap_in["annual"], Undefined) else bool(reached),
+            hourly=CategoryGaps(**hourly) if hourly else None,
+            reaches_five_percent=annual["mean_gap"] if isinstance(annual["mean_gap"], Undefined) else bool(reached),
             reached_in=reached,
-            **gaps(bases["annual"]),
+            **annual,
         )
 
 

@@ -42,7 +42,8 @@ def european(cells: pd.DataFrame, sex: str, options: EuropeanOptions) -> PayGap:
     if tally.HOURS in cells:
         hourly = Measures(**_measures(payroll.per(tally.HOURS), options) | _lacking(cells, Measures))
     if tally.WORKER_CATEGORY in cells:
-        categories = tuple(worker_categories(payroll, options, has_bonus=tally.BONUS in cells))
+        names = list(map(str, cells[tally.WORKER_CATEGORY].cat.categories))
+        categories = tuple(worker_categories(payroll, names, options, has_bonus=tally.BONUS in cells))
     annual = _measures(payroll.per(tally.FTE), options)
     return PayGap(law="eu", hourly=hourly, categories=categories, **people | annual | _lacking(cells, PayGap))
 
@@ -73,9 +74,8 @@ def _people(payroll: Payroll, cells: pd.DataFrame, sex: str) -> dict[str, Any]:
     employees, compared, recipients = payroll.head_count, payroll.paid.head_count, payroll.recipients.head_count
     if not all(compared.values()) or sum(compared.values()) < 4:
         raise InputError.of("too_few_for_pay_gap", women=compared[WOMEN], men=compared[MEN], name=sex)
-    own, people = payroll.cells, cells[tally.PEOPLE]
+    people, reduced = cells[tally.PEOPLE], payroll.on_reduced_pay
     unknown = int(people[cells[tally.column("by", sex)].isna()].sum())
-    reduced = int(own[tally.PEOPLE][~own[tally.FULL_PAY]].sum()) if tally.FULL_PAY in own else 0
     left_out = {
         "other_sex": int(people.sum()) - unknown - sum(employees.values()),
         "unknown_sex": unknown,

@@ -14,6 +14,7 @@ from fairstats.results.pay_gap import MEN, WOMEN, CategoryGaps, Measures, PayGap
 from fairstats.results.public import Gaps, PayGapReport, ReportedCategory
 
 _NO_FIGURE = "—"
+_MOST_IN_SHORT_VIEW = 100
 _MOST_NAMED = 8
 
 
@@ -83,6 +84,7 @@ class PayGapView:
         self.has_head_counts = isinstance(gap, PayGap)
         self.judged = sum(each.reaches_five_percent is not None for each in gap.categories or ())
         self.names_reaching = sum(len(each.reached_in) for each in gap.categories or ()) <= _MOST_NAMED
+        self.has_few_categories = len(gap.categories or ()) <= _MOST_IN_SHORT_VIEW
 
     @property
     def sector(self) -> str:
