@@ -12,7 +12,7 @@ from fairstats.analysis.overview import parts_by_split
 from fairstats.errors import InputError
 from fairstats.kinds.registry import kind_of
 from fairstats.kinds.standard import Document
-from fairstats.report.formats import DOCUMENT_FORMATS, FORMATS, render
+from fairstats.report.formats import DOCUMENT_FORMATS, FORMATS, renderers
 from fairstats.report.save import File
 from fairstats.report.seals import edited_among, with_sealed_index
 from fairstats.results.audit import Results
@@ -54,9 +54,10 @@ class SplitFolder:
         for document, extensions in self.documents.items():
             folder = self.folder / _FOLDERS.get(document, "") if is_marked and not self.only else self.folder
             ending = _ENDINGS.get(document, "") if is_marked else ""
+            makers = {each: renderers([part for _, part in parts], each, document) for each in extensions}
             files: list[File] = [
-                (folder / (stem + ending + extension), partial(render, part, extension, document))
-                for stem, part in parts
+                (folder / (stem + ending + extension), makers[extension][place])
+                for place, (stem, _) in enumerate(parts)
                 for extension in extensions
             ]
             entries = [(stem + ending + extensions[0], part) for stem, part in parts]

@@ -1,6 +1,9 @@
 """The formats and documents that can be written, and the renderer of each."""
 
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import get_args
 
@@ -8,6 +11,7 @@ from fairstats.errors import InputError
 from fairstats.kinds.filing import Filing
 from fairstats.kinds.registry import KINDS, kind_of
 from fairstats.kinds.standard import Document
+from fairstats.results.audit import Results
 from fairstats.results.public import Public
 from fairstats.results.review import Report, Review
 
@@ -48,6 +52,26 @@ def render(results: Report, extension: str, document: Document | None = None) ->
     else:
         content = renderer(subject_of(results, document))
     return content.encode() if isinstance(content, str) else bytes(content)
+
+
+def renderers(parts: Sequence[Results], extension: str, document: Document) -> list[Callable[[], bytes]]:
+    """For each part, the call that gives `render` of it. PDFs are made together, from when the first is asked for."""
+    if extension != ".pdf":
+        return [partial(render, part, extension, document) for part in parts]
+    made: list[bytes] = []
+
+    def each_pdf() -> Iterator[bytes]:
+        from fairstats.report.pdf import render_pdfs
+
+        yield from render_pdfs([subject_of(part, document) for part in parts])
+
+    def content(place: int) -> bytes:
+        # To ask beyond the last one ends the processes that made them.
+        made.extend(islice(pdfs, max(0, place + 1 - len(made)) if place + 1 < len(parts) else None))
+        return made[place]
+
+    pdfs = each_pdf()
+    return [partial(content, place) for place in range(len(parts))]
 
 
 def check_format(path: Path, report: str, document: Document | None) -> None:

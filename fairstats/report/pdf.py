@@ -6,38 +6,62 @@ import platform
 import shutil
 import sys
 import warnings
+from collections.abc import Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 
+from fairstats.cores import usable_cores
 from fairstats.errors import InputError, ReportWarning
 from fairstats.messages import Message
 from fairstats.report.attachments import attachments
 from fairstats.report.logo import logo_address
 from fairstats.report.templates import Subject, render
+from fairstats.report.typesetters import Job, Typeset, typeset_together
 
 # PDF/A-2 cannot carry the attachments, and some filing systems refuse part 3 because it can.
 _VARIANTS = {"archival": "pdf/a-3a", "no-attachments": "pdf/a-2a", "accessible": "pdf/ua-1"}
+_FEWEST_FOR_A_CHILD = 2  # A child takes as long to start as a short report takes to typeset.
 
 
 def render_pdf(subject: Subject, *, attached: Subject | None = None) -> bytes:
     """A whole document. It carries its own results, unless others are `attached`."""
+    job = _job(subject, attached)
+    return _finished(job, _typeset_here(job))
+
+
+def render_pdfs(subjects: Sequence[Subject]) -> Iterator[bytes]:
+    """`render_pdf` of each in turn, with the next ones being typeset on the other cores meanwhile."""
+    children = min(usable_cores(), len(subjects) // _FEWEST_FOR_A_CHILD)
+    if children < 2:
+        return map(render_pdf, subjects)
+    return starmap(_finished, typeset_together(map(_job, subjects), children, _typeset_here))
+
+
+def _job(subject: Subject, attached: Subject | None = None) -> Job:
     settings = subject.settings
-    address = logo_address(settings.logo)
-    html = render(subject, medium="pdf", logo=address)
+    html = render(subject, medium="pdf", logo=logo_address(settings.logo))
     files = {} if settings.pdf == "no-attachments" else attachments(attached or subject)
+    return {"html": html, "variant": _VARIANTS[settings.pdf], "files": files, "date": settings.date}
+
+
+def _typeset_here(job: Job) -> Typeset:
     if advice := missing_pango():
         raise InputError.of("pdf_needs_pango", advice=advice)
     from fairstats.report.typesetting import typeset
 
-    made = typeset(html, variant=_VARIANTS[settings.pdf], files=files, date=settings.date)
+    return typeset(**job)
+
+
+def _finished(job: Job, made: Typeset) -> bytes:
     if made.undrawable:
         # A character drawn as an empty box would hide the label, and would fail validation.
         spelt = {ord(character): f"[U+{ord(character):04X}]" for character in made.undrawable}
         warnings.warn(
-            ReportWarning.of("no_font", undrawable=made.undrawable, example=next(iter(spelt.values()))), stacklevel=2
+            ReportWarning.of("no_font", undrawable=made.undrawable, example=next(iter(spelt.values()))), stacklevel=3
         )
-        made = typeset(html.translate(spelt), variant=_VARIANTS[settings.pdf], files=files, date=settings.date)
+        made = _typeset_here(job | {"html": job["html"].translate(spelt)})
     if made.refused:
-        warnings.warn(ReportWarning.of("template_fetches", refused=made.refused), stacklevel=2)
+        warnings.warn(ReportWarning.of("template_fetches", refused=made.refused), stacklevel=3)
     return made.content
 
 

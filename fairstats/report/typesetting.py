@@ -8,7 +8,6 @@ import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
@@ -16,19 +15,12 @@ import weasyprint
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher, URLFetcherResponse
 
+from fairstats.report.typesetters import Typeset
+
 _FONT = re.compile(r"fairstats:fonts/(SourceSansPro-[A-Za-z]+\.ttf)")
 _UNDRAWABLE = re.compile(r"\.notdef glyph rendered .*\(U\+([0-9A-F]+)\)", re.DOTALL)
 _TRAILING_SPACE = re.compile(r"(?<!\s)\s+(</(?:p|li|dd)>)")
 _ENVIRONMENT = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Typeset:
-    content: bytes
-    undrawable: list[str]
-    """Characters that no font has."""
-    refused: list[str]
-    """Addresses that the page asked for, and that are not its own."""
 
 
 class _OwnAssets(URLFetcher):  # type: ignore[misc]

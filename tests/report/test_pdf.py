@@ -11,8 +11,10 @@ import pypdf
 import pytest
 
 from fairstats.errors import ReportWarning
+from fairstats.report import pdf as pdf_module
+from fairstats.report import typesetters
 from fairstats.report.json_text import json_text
-from fairstats.report.pdf import render_pdf
+from fairstats.report.pdf import render_pdf, render_pdfs
 from tests.report.samples import HOSTILE, compared, pages_of, sample, with_settings
 from tests.report.test_logo import picture
 from tests.variants import slow_except
@@ -136,3 +138,60 @@ def test_a_page_break_leaves_no_row_alone_under_a_band(tmp_path):
 
     assert sum(page.count("Member") for page in pages) == 8
     assert [page.count("Member") for page in pages] == [2 * page.count("Heading") for page in pages]
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setattr(pdf_module, "usable_cores", lambda: 2)
+
+
+def short_reports(folder, content="{{ settings.title }}"):
+    (folder / "standard.html").write_text(
+        '{% extends "builtin/base.html" %}{% block content %}' + content + "{% endblock %}", encoding="utf-8"
+    )
+    return [with_settings(sample("two_groups"), templates=str(folder), title=f"Site {n}") for n in range(6)]
+
+
+def test_reports_typeset_together_are_those_typeset_alone(tmp_path, monkeypatch, two_cores):
+    reports = short_reports(tmp_path)
+    alone = list(map(render_pdf, reports))
+    monkeypatch.setattr(pdf_module, "_typeset_here", lambda job: pytest.fail("a child should have made it"))
+
+    assert list(render_pdfs(reports)) == alone
+    assert len(set(alone)) == len(reports)
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "value"),
+    [(sys, "executable", "/no/such/python"), (sys, "executable", ""), (typesetters, "_START", "raise SystemExit(1)")],
+)
+def test_reports_are_made_where_no_child_can_run(tmp_path, monkeypatch, two_cores, owner, name, value):
+    reports = short_reports(tmp_path)[:4]
+    monkeypatch.setattr(owner, name, value)
+
+    assert list(render_pdfs(reports)) == list(map(render_pdf, reports))
+
+
+@pytest.mark.slow
+def test_reports_typeset_together_give_their_warnings(tmp_path, two_cores):
+    with pytest.warns(ReportWarning) as given:
+        made = list(render_pdfs(short_reports(tmp_path, '\U0003fff0<img alt="a" src="picture.png">')[:4]))
+
+    assert all("[U+3FFF0]" in "".join(pages_of(each)) for each in made)
+    for words in ("No installed font can draw", "a report fetches nothing"):
+        assert sum(words in str(each.message) for each in given) == 4
+
+
+@pytest.mark.slow
+def test_a_script_with_no_main_guard_runs_once(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import fairstats\nprint('started')\n"
+        "table = {'Site': list('AABBCCDD'), 'Sex': ['Female', 'Male'] * 4, 'Hired': [5, 9] * 4, 'Of': [40] * 8}\n"
+        "fairstats.audit(table, decision='Hired', total='Of', by='Sex', split='Site').save_splits('out')\n"
+    )
+    ran = subprocess.run([sys.executable, "-W", "error", "script.py"], cwd=tmp_path, capture_output=True, text=True)
+
+    assert (ran.stdout.split(), ran.stderr) == (["started"], "")
+    for site in "ABCD":
+        stored = json.loads(reader((tmp_path / f"out/{site.lower()}.pdf").read_bytes()).attachments["results.json"][0])
+        assert stored["only_split"] == {"Site": site}
