@@ -117,18 +117,17 @@ class Record(BaseModel):
 
     @model_serializer(mode="wrap")
     def _without_inapplicable_fields(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        fields = type(self).model_fields
+        values: dict[str, Any] = serialize(self)
         reasons = self.__dict__.get("reasons", ())
-        return {
-            name: value
-            for name, value in serialize(self).items()
-            if value is not None or fields[name].default is not None or name in reasons
-        }
+        for name in _optional_fields(type(self)):
+            if values.get(name, False) is None and name not in reasons:
+                del values[name]
+        return values
 
     @classmethod
     def undefined(cls, why: Undefined, /, **known: Any) -> Self:
         """A record whose required figures, but for those given, do not exist."""
-        return cls(**{name: why for name, field in cls.model_fields.items() if field.is_required()} | known)
+        return cls(**dict.fromkeys(_required_fields(cls), why) | known)
 
     @classmethod
     def joining(cls, *parts: "Record | None") -> Self:
@@ -136,6 +135,16 @@ class Record(BaseModel):
         fields = [vars(part) for part in parts if part]
         reasons = {name: why for each in fields for name, why in each.get("reasons", {}).items()}
         return cls(**{name: value for each in fields for name, value in each.items()} | {"reasons": reasons})
+
+
+@cache
+def _optional_fields(record: type[BaseModel]) -> tuple[str, ...]:
+    return tuple(name for name, field in record.model_fields.items() if field.default is None)
+
+
+@cache
+def _required_fields(record: type[BaseModel]) -> tuple[str, ...]:
+    return tuple(name for name, field in record.model_fields.items() if field.is_required())
 
 
 @cache

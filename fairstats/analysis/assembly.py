@@ -16,22 +16,28 @@ from fairstats.analysis.selection.robustness import across_all_groups, robustnes
 from fairstats.analysis.selection.roles import Roles
 from fairstats.analysis.strata.caveats import combined_caveats
 from fairstats.analysis.strata.combined import stratified_figures
-from fairstats.inference.intervals import wilson_interval
+from fairstats.inference.intervals import wilson_interval, wilson_intervals
+from fairstats.inference.results import Interval
+from fairstats.metrics.counts import Counts
 from fairstats.metrics.strata import CountsByStratum
 from fairstats.records import Record, attempt
 from fairstats.results.audit import Analysis
 from fairstats.results.groups import Group, GroupRate, Headcount, Pair, RateFigures, Robustness
 from fairstats.results.strata import StratifiedFigures
 
+_Intervals = Mapping[Counts, Interval]
+"""Wilson's, with no allowance for repeats."""
 
-def analyses_of(measured: Iterable[Measured]) -> Iterator[Analysis]:
+
+def analyses_of(measured: Sequence[Measured]) -> Iterator[Analysis]:
     """A combined analysis comes straight after the pooled one of the same people, and is read against it."""
     pooled = None
+    wilson = _rate_intervals([found.pool for found in measured], measured[0].options) if measured else {}
     for found in measured:
         if found.strata:
-            analysis = _combined(found, None if found.is_across_splits else pooled)
+            analysis = _combined(found, None if found.is_across_splits else pooled, wilson)
         else:
-            analysis = pooled = _pooled(found)
+            analysis = pooled = _pooled(found, wilson)
         if found.models:
             from fairstats.analysis.controls.assess import with_controls
 
@@ -43,10 +49,16 @@ def rates_alone(pool: Pool, options: SelectionOptions) -> Analysis:
     """The pooled table, without its side figures and caveats."""
     roles = pool.roles(options)
     compared = compare_groups(pool.groups, roles, pooled_method(options), options)
-    return _table("pooled", pool, roles, [compared.groups], compared.methods, (), options)
+    return _table(
+        "pooled", pool, roles, [compared.groups], compared.methods, (), _rate_intervals([pool], options), options
+    )
 
 
-def _pooled(found: Measured) -> Analysis:
+def _rate_intervals(pools: Iterable[Pool], options: SelectionOptions) -> _Intervals:
+    return wilson_intervals((each for pool in pools for each in pool.groups.values() if each.n), alpha=options.alpha)
+
+
+def _pooled(found: Measured, wilson: _Intervals) -> Analysis:
     pool, rates, options, fairness = found.pool, found.rates, found.options, found.fairness
     roles, reference = rates.roles, found.context.reference
     others = [name for name in roles.compared if name != reference] if reference else []
@@ -54,11 +66,11 @@ def _pooled(found: Measured) -> Analysis:
     scores = compare_scores(found.context, pool, found.scores, found.spec.cutoff) if found.scores else None
     parts: list[Mapping[str, Record]] = [
         rates.rows,
-        {name: pooled_figures(rates.rows[name], *pair, options) for name, pair in sides.items()},
+        {name: pooled_figures(rates.rows[name], *pair, wilson, options) for name, pair in sides.items()},
         _robustness(rates, pool, options),
         scores.groups if scores else {},
     ]
-    analysis = _table("pooled", pool, roles, parts, rates.methods, (), options)
+    analysis = _table("pooled", pool, roles, parts, rates.methods, (), wilson, options)
     repeats_matter = any(each.repeats_matter for each in rates.rows.values())
     return analysis.model_copy(
         update={
@@ -72,7 +84,7 @@ def _pooled(found: Measured) -> Analysis:
     )
 
 
-def _combined(found: Measured, pooled: Analysis | None) -> Analysis:
+def _combined(found: Measured, pooled: Analysis | None, wilson: _Intervals) -> Analysis:
     pool, options = found.pool, found.options
     rates = cast(Rates[CountsByStratum], found.rates)
 
@@ -86,7 +98,7 @@ def _combined(found: Measured, pooled: Analysis | None) -> Analysis:
         for each in rates.pairs
     )
     parts: list[Mapping[str, Record]] = [rates.rows, within, _robustness(rates, pool, options)]
-    analysis = _table("combined", pool, rates.roles, parts, rates.methods, found.strata, options)
+    analysis = _table("combined", pool, rates.roles, parts, rates.methods, found.strata, wilson, options)
     caveats = tuple(combined_caveats(analysis, pooled, pool, rates.roles, options))
     return analysis.model_copy(update={"caveats": caveats, "pairs": tuple(pairs)})
 
@@ -106,6 +118,7 @@ def _table(
     parts: Sequence[Mapping[str, Record]],
     methods: dict[str, str],
     strata: tuple[str, ...],
+    wilson: _Intervals,
     options: SelectionOptions,
 ) -> Analysis:
     """Each of `parts` holds, by group, a part of that group's row."""
@@ -134,24 +147,29 @@ def _table(
         criteria=(),
         groups=tuple(
             Group.joining(
-                _rate(name, pool, roles, people.get(name), options), *(part.get(name) for part in (people, *parts))
+                _rate(name, pool, roles, people.get(name), wilson, options),
+                *(part.get(name) for part in (people, *parts)),
             )
             for name in pool.groups
         ),
     )
 
 
-def _rate(name: str, pool: Pool, roles: Roles, people: Headcount | None, options: SelectionOptions) -> GroupRate:
+def _rate(
+    name: str, pool: Pool, roles: Roles, people: Headcount | None, wilson: _Intervals, options: SelectionOptions
+) -> GroupRate:
     counts = pool.groups[name]
     rate = attempt(lambda: counts.rate)
-    effect = (people and people.design_effect) or 1.0
+    interval = wilson.get(counts)
+    if interval and people and (effect := people.design_effect or 1) != 1:
+        interval = wilson_interval(counts, alpha=options.alpha, design_effect=effect)
     return GroupRate(
         group=name,
         labels=pool.grouping.labels[name],
         n=counts.n,
         selected=counts.selected,
         rate=rate,
-        rate_interval=wilson_interval(counts, alpha=options.alpha, design_effect=effect).limits if counts.n else rate,
+        rate_interval=interval.limits if interval else rate,
         small=name in roles.small,
         excluded=name in roles.excluded if options.exclude_small else None,
     )

@@ -57,7 +57,7 @@ def _generator(counts: Counts, side: int, seed: int) -> np.random.Generator:
     return np.random.default_rng([seed, side, counts.selected, counts.n])
 
 
-@lru_cache(maxsize=2)  # Every comparison in an analysis has the same reference.
+@lru_cache(maxsize=12)  # The comparisons of an analysis share a reference, and several threads may each have one.
 def _posterior_rates(counts: Counts, side: int, seed: int, resamples: int) -> Floats:
     return _generator(counts, side, seed).beta(counts.selected + 0.5, counts.not_selected + 0.5, resamples)
 

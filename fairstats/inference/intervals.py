@@ -1,12 +1,10 @@
 """Score intervals for a rate, a difference and a ratio. None collapses at a rate of 0 or 100%.
 
-Newcombe's is put together from two of SciPy's Wilson intervals, since statsmodels is too slow to import for every
-audit. Its score interval for a ratio is wrong at a rate of 100%.
+statsmodels has a score interval for a ratio, but it is wrong at a rate of 100%.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -19,6 +17,7 @@ from fairstats.metrics.counts import Counts
 from fairstats.metrics.ratios import ratio_sides, require_people
 
 _Number = TypeVar("_Number", float, Floats)
+_WORTH_IMPORTING = 300  # Rates.
 
 
 def wilson_interval(counts: Counts, *, alpha: float = 0.05, design_effect: float = 1.0) -> Interval:
@@ -27,29 +26,40 @@ def wilson_interval(counts: Counts, *, alpha: float = 0.05, design_effect: float
     >>> [round(limit, 4) for limit in wilson_interval(Counts(0, 20)).limits]
     [0.0, 0.1611]
     """
+    return wilson_intervals([counts], alpha=alpha, design_effect=design_effect)[counts]
+
+
+def wilson_intervals(groups: Iterable[Counts], *, alpha: float, design_effect: float = 1.0) -> dict[Counts, Interval]:
+    """SciPy takes one rate at a time, of whole people. statsmodels takes any, but is slower to import."""
     critical_z(alpha)  # Refuses a level that is no share.
-    low, high = _wilson_limits(counts, alpha, design_effect)
-    return Interval(low=low if counts.selected else 0.0, high=high if counts.not_selected else 1.0, method="wilson")
-
-
-@lru_cache(maxsize=512)  # Each difference needs the limits of two rates again.
-def _wilson_limits(counts: Counts, alpha: float, effect: float) -> tuple[float, ...]:
-    if effect == 1:
+    distinct = list(set(groups))
+    if design_effect == 1 and len(distinct) < _WORTH_IMPORTING:
         from scipy.stats import binomtest  # It is slow to import, and an audit of an amount never needs it.
 
         # At the sample's own rate SciPy has no p to search for, which is ten times quicker.
-        return tuple(
-            map(float, binomtest(counts.selected, counts.n, float(counts.rate)).proportion_ci(1 - alpha, "wilson"))
-        )
-    from statsmodels.stats.proportion import proportion_confint  # Unlike SciPy's, it takes fractions of people.
+        tests = (binomtest(each.selected, each.n, float(each.rate)) for each in distinct)
+        limits = [test.proportion_ci(1 - alpha, "wilson") for test in tests]
+    else:
+        from statsmodels.stats.proportion import proportion_confint
 
-    return tuple(map(float, proportion_confint(counts.selected / effect, counts.n / effect, alpha, "wilson")))
+        selected, n = np.array([(each.selected, each.n) for each in distinct]).T / design_effect
+        limits = np.transpose(proportion_confint(selected, n, alpha, "wilson")).tolist()
+    return {
+        each: Interval(
+            low=float(low) if each.selected else 0.0, high=float(high) if each.not_selected else 1.0, method="wilson"
+        )
+        for each, (low, high) in zip(distinct, limits, strict=True)
+    }
 
 
 def newcombe_interval(group: Counts, reference: Counts, *, alpha: float = 0.05) -> Interval:
     """Newcombe's hybrid score interval for the group's rate of yes minus the reference's."""
     require_people(group, reference)
-    first, second = wilson_interval(group, alpha=alpha), wilson_interval(reference, alpha=alpha)
+    return newcombe_from(group, reference, wilson_intervals([group, reference], alpha=alpha))
+
+
+def newcombe_from(group: Counts, reference: Counts, wilson: Mapping[Counts, Interval]) -> Interval:
+    first, second = wilson[group], wilson[reference]
     rate, reference_rate = group.selected / group.n, reference.selected / reference.n
     return Interval(
         low=rate - reference_rate - math.hypot(rate - first.low, second.high - reference_rate),

@@ -7,7 +7,7 @@ from scipy import optimize, special, stats
 
 from fairstats.errors import UndefinedError
 from fairstats.inference.bootstrap import bootstrap_interval
-from fairstats.inference.intervals import koopman_interval, newcombe_interval, wilson_interval
+from fairstats.inference.intervals import koopman_interval, newcombe_interval, wilson_interval, wilson_intervals
 from fairstats.metrics.counts import Counts
 from tests.known_values import R_VALUES, all_counts, as_printed, like_r, r_pair
 
@@ -129,3 +129,15 @@ def test_groups_with_the_same_counts_are_drawn_independently(method):
     counts = Counts(300, 1000)
     found = bootstrap_interval(counts, counts, method=method)
     assert found.limits == pytest.approx(koopman_interval(counts, counts).limits, abs=0.01)
+
+
+def test_wilson_intervals_of_many_rates_are_the_roots_of_the_score_equation():
+    groups = [Counts(selected, n) for n in range(1, 31) for selected in range(n + 1)]
+    found = wilson_intervals(groups, alpha=0.05)
+
+    for each in groups:
+        rate, (low, high) = each.selected / each.n, found[each].limits
+        assert low <= rate <= high
+        assert low < high
+        for limit in (low, high):
+            assert (rate - limit) ** 2 == pytest.approx(1.959963984540054**2 * limit * (1 - limit) / each.n)

@@ -1,21 +1,25 @@
 """The pooled comparison: everyone in a pool, as one table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from fairstats.analysis.selection.comparison import COUNTS_ROWS, Method
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.selection.roles import Roles
+from fairstats.cores import on_every_core
 from fairstats.inference.bootstrap import bootstrap_interval
 from fairstats.inference.boschloo import boschloo_test
 from fairstats.inference.chi_square import chi_square_test
 from fairstats.inference.fisher import fisher_test, fisher_tests
-from fairstats.inference.intervals import koopman_interval, koopman_intervals, newcombe_interval
+from fairstats.inference.intervals import koopman_interval, koopman_intervals, newcombe_from
 from fairstats.inference.multiplicity import fisher_null
 from fairstats.inference.results import ExactTest, Interval
 from fairstats.metrics.counts import Counts
 from fairstats.metrics.ratios import favourable_ratio, impact_ratio, shortfalls
 from fairstats.records import Undefined, attempt
 from fairstats.results.groups import PooledFigures, RateFigures
+
+_Row = tuple[tuple[Counts, Counts], float]
+"""A group and its reference, and the level of their interval."""
 
 _NAMES = {
     "p_exact": "fisher",
@@ -29,17 +33,31 @@ _FEWEST_AT_ONCE = 50  # With fewer pairs, setting up the arrays takes longer tha
 def pooled_method(options: SelectionOptions, tables: Iterable[Roles] = ()) -> Method[Counts]:
     """The tests and intervals that `tables` will need are worked out beforehand, all at once."""
     pairs: list[tuple[Counts, Counts]] = []
-    rows: list[tuple[tuple[Counts, Counts], float]] = []
+    rows: list[_Row] = []
     for roles in tables:
         for one, other in roles.family:
             pairs.append(pair := (roles.compared[one], roles.compared[other]))
             if other == roles.reference and pair[0].selected and pair[1].selected:
                 rows.append((pair, roles.interval_alpha(options)))
     tests = dict(zip(pairs, fisher_tests(pairs, adverse=options.adverse), strict=True))
-    intervals = {}
+
+    def resample(row: _Row) -> Interval | Undefined:
+        return attempt(
+            bootstrap_interval,
+            *row[0],
+            method=options.bootstrap,
+            resamples=options.resamples,
+            seed=options.seed,
+            alpha=row[1],
+            adverse=options.adverse,
+        )
+
+    intervals, resampled = {}, {}
     if len(rows) >= _FEWEST_AT_ONCE:
         found = koopman_intervals([pair for pair, _ in rows], [alpha for _, alpha in rows], adverse=options.adverse)
         intervals = dict(zip(rows, found, strict=True))
+        if options.resamples:
+            resampled = dict(zip(rows, on_every_core(resample, rows), strict=True))
 
     def exact_test(group: Counts, reference: Counts, *, adverse: bool) -> ExactTest:
         return tests.get((group, reference)) or fisher_test(group, reference, adverse=adverse)
@@ -51,16 +69,8 @@ def pooled_method(options: SelectionOptions, tables: Iterable[Roles] = ()) -> Me
     def bootstrap(group: Counts, reference: Counts, score: Interval | Undefined, alpha: float) -> Interval | Undefined:
         if not options.resamples:
             return score and Undefined.because("bootstrap_off")
-        return score and attempt(
-            bootstrap_interval,
-            group,
-            reference,
-            method=options.bootstrap,
-            resamples=options.resamples,
-            seed=options.seed,
-            alpha=alpha,
-            adverse=options.adverse,
-        )
+        row = (group, reference), alpha
+        return score and (resampled.get(row) or resample(row))
 
     return Method(
         ratio=impact_ratio,
@@ -75,8 +85,10 @@ def pooled_method(options: SelectionOptions, tables: Iterable[Roles] = ()) -> Me
     )
 
 
-def pooled_figures(found: RateFigures, group: Counts, reference: Counts, options: SelectionOptions) -> PooledFigures:
-    interval = COUNTS_ROWS if found.repeats_matter else newcombe_interval(group, reference, alpha=options.alpha)
+def pooled_figures(
+    found: RateFigures, group: Counts, reference: Counts, wilson: Mapping[Counts, Interval], options: SelectionOptions
+) -> PooledFigures:
+    interval = COUNTS_ROWS if found.repeats_matter else newcombe_from(group, reference, wilson)
     return PooledFigures(
         difference=group.rate - reference.rate,
         difference_interval=interval.limits,

@@ -11,7 +11,7 @@ from fairstats.inference.results import critical_z
 
 _Ints = NDArray[np.intp]
 
-_WIDEST_SPREAD = 24
+_WIDEST_SPREAD = 44
 """Totals are weighed together if they are within this many standard deviations, so that no chance underflows."""
 _TABLES_AT_ONCE = 2**14
 """Arrays this small stay in the processor's cache, which is several times quicker."""
