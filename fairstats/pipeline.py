@@ -75,10 +75,13 @@ def _run(tallies: Mapping[str | None, tuple[Tally, Spec]], alpha: float, progres
         with in_audit(name):
             refuse_stated_totals(results)
     completed = {name: kind_of(each.spec).completed(found.audits[name], each.tally) for name, each in audits.items()}
+    company = {name: each.company(name) for each in shared for name in each.audits}
     # Drivers split only what may be published: a withheld cost has no parts.
     for name, each in audits.items():
         with in_audit(name):
-            completed[name] = with_published_drivers(with_drivers(completed[name], each.tally, each.rules))
+            withheld, has_company = floor[name].without_raw_gap, bool(company.get(name))
+            results = with_drivers(completed[name], each.tally, each.rules, withheld, has_company=has_company)
+            completed[name] = with_published_drivers(results)
     for name, each in audits.items():
         if each.spec.plans_raises and not each.spec.hide_under:
             # Most audits start sooner without the models of amounts.
@@ -87,7 +90,8 @@ def _run(tallies: Mapping[str | None, tuple[Tally, Spec]], alpha: float, progres
 
             own = whole.audits[name]
             concluded = own.conclusions if name is None else [one for one in whole.conclusions if one.audit == name]
+            has_company = any(other.spec.plans_raises for other in company[name])
             with in_audit(name):
-                remedy = plan_raises(each.tally, own, analysed[name].cohorts, concluded)
+                remedy = plan_raises(each.tally, own, analysed[name].cohorts, concluded, has_company=has_company)
             completed[name] = with_remedy(completed[name], remedy)
     return replace(found, audits=completed)

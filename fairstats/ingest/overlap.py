@@ -22,10 +22,11 @@ from fairstats.ingest.meaning.ledger import POSITIONS_PER_SOURCE
 from fairstats.ingest.raw import RawTally, distinct, summed
 from fairstats.ingest.read import read_ledger
 from fairstats.ingest.request import Request
-from fairstats.ingest.sources.engines import as_arrow, engine_name
+from fairstats.ingest.sources.engines import as_arrow, column_names, engine_name
 from fairstats.ingest.sources.inputs import read_inputs
 from fairstats.ingest.tally import PEOPLE, Origin, Tally, Trace
 from fairstats.ingest.totals import MARGIN
+from fairstats.spec import Spec
 
 Name = TypeVar("Name")
 
@@ -47,10 +48,13 @@ def overlaps(tallies: Mapping[Name, Tally]) -> list[Overlap[Name]]:
         if tally.origin:
             own = _Input(tally.origin, tally)
             input_of[name] = inputs.setdefault(own.key, own)
+            input_of[name].want(tally.origin.spec)
     found = []
     for family in _families(list(inputs.values())):
         names = [name for name, own in input_of.items() if own in family]
         if len(names) > 1:
+            for own in family if len(family) > 1 else ():
+                own.wanted |= _shared_columns(family)
             traces = {name: input_of[name].trace(tallies[name]) for name in names}
             found.append(_common_cells(_by_person(traces, input_of, family) if len(family) > 1 else traces))
     linked = {name for each in found for name in each.cells}
@@ -67,11 +71,22 @@ class _Input:
         self._spec = origin.spec.model_copy(update={"sheet": sheets.pop()} if len(sheets) == 1 else {})
         files = tuple((source.sha256, source.read_as.get("sheet")) for source in tally.sources)
         self.key = files if tally.sources[0].kind == "file" else id(self._data)
+        self.wanted = set[str]()
+        """The plain names of the columns to fetch from an engine."""
+
+    def want(self, spec: Spec) -> None:
+        request = Request.of(spec)
+        self.wanted.update(map(plain_key, (*request.wanted, *(key for join in spec.join for key in join.on))))
+        # In a table of counts, any column may mark a row of totals.
+        self.wanted |= self.columns if request.count_columns and engine_name(self._data) else set()
 
     @cached_property
     def _rows(self) -> object:
+        if not engine_name(self._data):
+            return self._data
         # An engine's rows have no order, so they are fetched once for all the audits.
-        return as_arrow(self._data) if engine_name(self._data) else self._data
+        names = column_names(self._data)
+        return as_arrow(self._data, [place for place, name in enumerate(names) if plain_key(name) in self.wanted])
 
     def trace(self, tally: Tally) -> Trace:
         origin = tally.origin
@@ -93,6 +108,8 @@ class _Input:
     @cached_property
     def columns(self) -> frozenset[str]:
         """Empty if only the columns that the audit names can be read."""
+        if engine_name(self._data):
+            return frozenset(plain_key(name) for name in column_names(self._data) if name.strip())
         try:
             return frozenset(next(self.batches()).columns) - {MARGIN}
         except InputError:
@@ -111,11 +128,15 @@ def _are_related(one: _Input, other: _Input) -> bool:
     return bool(one.columns and other.columns) and (one.columns <= other.columns or other.columns <= one.columns)
 
 
+def _shared_columns(family: Sequence[_Input]) -> frozenset[str]:
+    return frozenset.intersection(*(each.columns for each in family))
+
+
 def _by_person(
     traces: Mapping[Name, Trace], input_of: Mapping[Name, _Input], family: Sequence[_Input]
 ) -> dict[Name, Trace]:
     """The traces with a number for each record that means the same in every input, in place of its position."""
-    shared = sorted(frozenset.intersection(*(each.columns for each in family)))
+    shared = sorted(_shared_columns(family))
     records = pd.concat({number: _records(each, shared) for number, each in enumerate(family)})
     person = records.groupby(["shared", "copy"]).ngroup()
     found, fresh = {}, len(records)

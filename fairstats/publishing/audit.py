@@ -62,6 +62,11 @@ class Linked:
         splits = self.splits(name, -1)[cells]
         return np.split(np.argsort(splits, kind="stable"), np.bincount(splits + 1).cumsum()[:-1])[1:]
 
+    def company(self, name: Name) -> list[Audit]:
+        """The other audits of an amount that have some of this one's people."""
+        others = (other for other, audit in self.audits.items() if other != name and audit.spec.amount)
+        return [self.audits[other] for other in others if (np.minimum(self.cells[name], self.cells[other]) >= 0).any()]
+
     def only(self, names: Iterable[Name]) -> Self:
         audits = {name: self.audits[name] for name in names}
         return type(self)(audits, self.people, {name: self.cells[name] for name in audits})

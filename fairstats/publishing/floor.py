@@ -1,16 +1,17 @@
-"""Which groups' means may be shown, over all the audits of one amount."""
+"""Which groups' means may be shown, over all the audits of amounts that share people."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import takewhile
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from fairstats.analysis.amounts.assess import Table
 from fairstats.analysis.amounts.people import People
 from fairstats.inference.forms import MOST_VALUES
-from fairstats.ingest.columns import Floats, Ints
+from fairstats.ingest.columns import Floats, Ints, Mask
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.raw import distinct, summed
 from fairstats.ingest.tally import AMOUNT, WORKER_CATEGORY, column
@@ -20,20 +21,19 @@ from fairstats.publishing.totals import Equation, Totals
 from fairstats.records import Undefined
 from fairstats.results.pay_gap import MEN, WOMEN
 
+# With more combinations of categories than this, only a reader who knew everyone's could weigh a gap after controls.
+_FEW_CATEGORIES = 24
 
-def by_amount(linked: Linked) -> list[Linked]:
-    """The audits of each amount, whose means can be set against each other. The broadest is first, and keeps most."""
-    alike: list[list[Name]] = []
-    for name in (name for name, audit in linked.audits.items() if audit.spec.amount):
-        same = [names for names in alike if any(_have_one_amount(linked, name, other) for other in names)]
-        alike = [*(names for names in alike if names not in same), [*(each for names in same for each in names), name]]
+
+def of_amounts(linked: Linked) -> Linked:
+    """Any two amounts may be set against each other, as base pay and a total. The broadest is first, and keeps most."""
 
     def breadth(name: Name) -> tuple[bool, float, int]:
         audit = linked.audits[name]
         people = linked.people[linked.cells[name] >= 0].sum()
         return not audit.rules.pay_gap, -people / (linked.splits(name, 0).max() + 1), [*linked.audits].index(name)
 
-    return [linked.only(sorted(names, key=breadth)) for names in alike]
+    return linked.only(sorted((name for name, audit in linked.audits.items() if audit.spec.amount), key=breadth))
 
 
 def amounts_in(linked: Linked, name: Name) -> Floats:
@@ -41,21 +41,35 @@ def amounts_in(linked: Linked, name: Name) -> Floats:
     return linked.spread(name, linked.audits[name].pools[0].all_cells[AMOUNT].to_numpy(), np.nan)
 
 
-def _have_one_amount(linked: Linked, one: Name, other: Name) -> bool:
-    """By its name; or by its values, as monthly pay is annual pay."""
-    if len({plain_key(linked.audits[name].spec.amount or "") for name in (one, other)}) == 1:
-        return True
-    ours, theirs = amounts_in(linked, one), amounts_in(linked, other)
-    ours, theirs = (each[~np.isnan(ours + theirs)] for each in (ours, theirs))
-    return bool(len(ours)) and np.allclose(ours * theirs.sum(), theirs * ours.sum(), rtol=1e-3)
+def _equal_amounts(linked: Linked) -> Iterator[tuple[list[Name], Mask]]:
+    """The audits of an amount, and the common cells in which it is zero; then those in which it equals an earlier one.
+
+    Those people drop out of its total, or out of the difference of two totals, which may leave the one with a bonus.
+    """
+    alike = defaultdict[object, list[Name]](list)
+    for name, audit in linked.audits.items():
+        spec = audit.spec
+        alike[plain_key(spec.amount or ""), spec.fte, spec.pay_basis, spec.hours, audit.rules.pay_gap].append(name)
+    earlier = [np.zeros(len(linked.people))]
+    for names in alike.values():
+        own = np.fmax.reduce([amounts_in(linked, name) for name in names])
+        yield from ((names, is_equal) for other in earlier if (is_equal := own == other).any())
+        earlier.append(own)
 
 
 def floors_of(linked: Linked) -> dict[Name, Floor]:
-    """`linked` are audits of one amount."""
+    """`linked` is from `of_amounts`."""
     kinds = _Kinds(linked)
     floors = {name: Floor() for name in linked.audits}
     # Sums of logarithms cannot be set against sums of amounts.
     totals = {"linear": Totals(kinds.sizes), "log": Totals(kinds.sizes)}
+    differences = [(*each, {scale: Totals(kinds.sizes) for scale in totals}) for each in kinds.equal_amounts]
+
+    def admit(name: Name, scale: str, own: Ints) -> bool:
+        rests = ((each[scale], own[~is_equal[own]]) for names, is_equal, each in differences if name in names)
+        is_safe = all(each.admit(rest.tolist()) for each, rest in rests if len(rest))
+        return is_safe and totals[scale].admit(own.tolist())
+
     for name, audit in linked.audits.items():
         for equation in kinds.statutory_gaps(name):
             totals["linear"].concede(equation)
@@ -63,11 +77,11 @@ def floors_of(linked: Linked) -> dict[Name, Floor]:
             totals[audit.spec.scale].concede(equation)
     rows = [(name, row, own) for name in linked.audits for row, own in kinds.rows(name)]
     for name, row, own in rows:
-        if not totals["linear"].admit(own.tolist()):
+        if not admit(name, "linear", own):
             floors[name].without_mean.add(row)
     for name, row, own in rows:
-        modelled = own[kinds.is_complete[name][own]].tolist()
-        if row in floors[name].without_mean or not totals[linked.audits[name].spec.scale].admit(modelled):
+        modelled = own[kinds.is_complete[name][own]]
+        if row in floors[name].without_mean or not admit(name, linked.audits[name].spec.scale, modelled):
             floors[name].without_raw_gap.add(row)
     for name, audit in linked.audits.items():
         floors[name].without_pooled_error.update(_pooled_errors_that_tell(audit, floors[name]))
@@ -105,11 +119,14 @@ class _Kinds:
             ways = {id(pool.grouping): pool.grouping.codes for pool in audit.pools}.values()
             traits += (linked.spread(name, codes, -1) for codes in ways)
             traits += [self._codes(name, WORKER_CATEGORY)] if audit.spec.worker_category else []
-        traits += (each.astype(np.intp) for each in is_complete.values())
+            traits += self._simple_controls(name)
+        equal = list(_equal_amounts(linked))
+        traits += (each.astype(np.intp) for each in (*is_complete.values(), *(mask for _, mask in equal)))
         self._kind, self._examples = distinct([(codes + 1, int(codes.max()) + 2) for codes in traits])
         self._sizes = summed(self._kind, linked.people, len(self._examples))
         self.sizes: list[int] = self._sizes.tolist()
         self.is_complete = {name: each[self._examples] for name, each in is_complete.items()}
+        self.equal_amounts = [(names, mask[self._examples]) for names, mask in equal]
 
     def rows(self, name: Name) -> Iterator[tuple[tuple[int, int], Ints]]:
         """Each row of an audit with its kinds: in every table the reference, and then the largest first."""
@@ -151,12 +168,24 @@ class _Kinds:
                         int(kind): float(each) for kind, each in zip(kinds, weights, strict=True) if abs(each) > 1e-9
                     }
 
-    def _tell_apart(self, name: Name, control: str) -> bool:
-        """Whether the published tables part the categories of a control. A number may be fitted as its values."""
+    def _simple_controls(self, name: Name) -> Iterator[Ints]:
+        """The first few. If all but the director have one job, the gap after that is the raw gap without her."""
+        combinations = 1
+        for control in takewhile(partial(self._has_categories, name), self._linked.audits[name].spec.control):
+            codes = self._codes(name, column("control", control))
+            if (combinations := combinations * (int(codes.max()) + 1)) <= _FEW_CATEGORIES:
+                yield codes
+
+    def _has_categories(self, name: Name, control: str) -> bool:
+        """A number may be fitted as its values."""
         audit = self._linked.audits[name]
         values = audit.pools[0].all_cells[column("control", control)]
         is_number = not isinstance(values.dtype, pd.CategoricalDtype)
-        if is_number and (control in audit.spec.straight or values.nunique() > MOST_VALUES):
+        return not (is_number and (control in audit.spec.straight or values.nunique() > MOST_VALUES))
+
+    def _tell_apart(self, name: Name, control: str) -> bool:
+        """Whether the kinds part the categories of a control."""
+        if not self._has_categories(name, control):
             return False
         codes = np.where(self.is_complete[name][self._kind], self._codes(name, column("control", control)), -1)
         return bool((codes == codes[self._examples][self._kind]).all())
@@ -173,7 +202,7 @@ class _Kinds:
         values = self._linked.audits[name].pools[0].all_cells[of].astype("category")
         return self._linked.spread(name, values.cat.codes.to_numpy(np.intp), -1)
 
-    def _is_complete(self, name: Name) -> NDArray[np.bool_]:
+    def _is_complete(self, name: Name) -> Mask:
         audit = self._linked.audits[name]
         return np.asarray(
             audit.pools[0].all_cells[[column("control", each) for each in audit.spec.control]].notna().all(axis=1)

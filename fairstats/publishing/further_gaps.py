@@ -20,7 +20,7 @@ _Record = TypeVar("_Record", bound=Record)
 def with_further_gaps(shown: Results, whole: Results, *, has_company: bool) -> Results:
     """`shown` has the rows as they are published, and `whole` has them with nothing withheld.
 
-    `has_company` says that another audit is of the same amount and may share people. Its tables may be of nearly the
+    `has_company` says that another audit of an amount shares people. Its tables may be of nearly the
     people of a category here, and leave a few by subtraction.
     """
     options = shown.settings.options(AmountOptions)

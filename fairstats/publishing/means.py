@@ -22,7 +22,7 @@ _GUESSABLE_CELLS, _CELLS_GIVEN_BY_A_ROW = 32, 3
 
 
 def above_floor(linked: Linked, audits: Mapping[Name, Results], floors: Mapping[Name, Floor]) -> dict[Name, Results]:
-    """`linked` are audits of one amount."""
+    """`linked` are audits of amounts."""
     quantiles = set(telling_quantiles(linked, audits))
     shown = {name: _above_floor(audits[name], audit, floors[name], quantiles) for name, audit in linked.audits.items()}
     if any(each.pay_gap and _gap_would_reveal_a_mean(each.amounts[0]) for each in shown.values()):

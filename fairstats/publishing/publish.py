@@ -30,10 +30,9 @@ def floors(shared: Sequence[Linked]) -> dict[Name, Floor]:
     found = defaultdict[Name, Floor](Floor)
     for linked in filter(_has_amounts, shared):
         # Most audits are of decisions, and start sooner without the models of amounts.
-        from fairstats.publishing.floor import by_amount, floors_of
+        from fairstats.publishing.floor import floors_of, of_amounts
 
-        for each in by_amount(linked):
-            found.update(floors_of(each))
+        found.update(floors_of(of_amounts(linked)))
     return found
 
 
@@ -58,12 +57,10 @@ def _has_amounts(linked: Linked) -> bool:
 
 
 def _without_means(linked: Linked, audits: Mapping[Name, Results], floor: Mapping[Name, Floor]) -> dict[Name, Results]:
-    from fairstats.publishing.floor import by_amount
+    from fairstats.publishing.floor import of_amounts
     from fairstats.publishing.means import above_floor, could_be_guessed
 
-    shown = dict(audits)
-    for each in by_amount(linked):
-        shown |= above_floor(each, audits, floor)
+    shown = dict(audits) | above_floor(of_amounts(linked), audits, floor)
     # An audit of something else may have read the same file.
     if any(could_be_guessed(shown[name], audit) for name, audit in linked.audits.items()):
         return {name: without_fingerprints(results) for name, results in shown.items()}
@@ -73,13 +70,12 @@ def _without_means(linked: Linked, audits: Mapping[Name, Results], floor: Mappin
 def _with_further_gaps(
     linked: Linked, shown: Mapping[Name, Results], whole: Mapping[Name, Results]
 ) -> dict[Name, Results]:
-    from fairstats.publishing.floor import by_amount
     from fairstats.publishing.further_gaps import with_further_gaps
 
     return {
-        name: with_further_gaps(shown[name], whole[name], has_company=len(each.audits) > 1)
-        for each in by_amount(linked)
-        for name in each.audits
+        name: with_further_gaps(shown[name], whole[name], has_company=bool(linked.company(name)))
+        for name, audit in linked.audits.items()
+        if audit.spec.amount
     }
 
 

@@ -14,7 +14,7 @@ from fairstats.results.audit import Results
 
 
 def telling_quantiles(linked: Linked, audits: Mapping[Name, Results]) -> Iterator[float]:
-    """Those that would be pinned on one of a few people, as on the only Black woman. `linked` are of one amount."""
+    """Those that would be pinned on one of a few people, as on the only Black woman. `linked` are of amounts."""
     showing: defaultdict[float | None, list[tuple[Name, int, str]]] = defaultdict(list)
     for name in linked.audits:
         for place, table in enumerate(audits[name].amounts):

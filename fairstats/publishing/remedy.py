@@ -23,7 +23,7 @@ def with_remedy(shown: Results, remedy: Remedy) -> Results:
 
 def _plan(plan: _Plan, shown: Results) -> _Plan:
     gaps = [
-        each if _is_shown(each, shown) else withheld(each, ("before", "after", "share"), reason("gap_left_withheld"))
+        each if _is_shown(each, shown) else withheld(each, ("before", "after"), reason("gap_left_withheld"))
         for each in plan.gaps
     ]
     has_means = any(row.mean is not None for table in shown.amounts for row in table.groups)
@@ -32,7 +32,12 @@ def _plan(plan: _Plan, shown: Results) -> _Plan:
         plan = withheld(plan, ["cost"], why)
         if isinstance(plan, Remedy) and plan.limited_by == "budget":
             # The cost is then the budget, and how far that moves the gap would give the pay that it was spent on.
-            gaps = [withheld(each, ("after", "share"), why) for each in gaps]
+            gaps = [withheld(each, ["after"], why) for each in gaps]
+    if plan.people and any(
+        own.before is not None and each.before is None for own, each in zip(plan.gaps, gaps, strict=True)
+    ):
+        # To close a gap costs about the group's size times the gap.
+        plan = withheld(plan, ["cost"], reason("cost_of_withheld_gap"))
     return plan.model_copy(update={"gaps": tuple(gaps)})
 
 
@@ -40,7 +45,11 @@ def _is_shown(gap: GapLeft, shown: Results) -> bool:
     """Whether its table gives the same gap, as does any joint model."""
     tables = (*shown.amounts, *shown.amounts_across_splits)
     table = next(each for each in tables if (each.by, each.split) == (gap.by, gap.split))
-    row = table.between(gap.group, gap.against, gap.stratum)
+    row, spec = table.between(gap.group, gap.against, gap.stratum), shown.settings
+    rows = (row for each in shown.amounts if each.split == gap.split for row in each.groups)
+    if spec.by[1:] and len(table.aliased) == len(spec.control) and any(each.mean is None for each in rows):
+        # With no controls, a gap that allows for another attribute is a sum of that one's means, withheld ones too.
+        return False
     joint = (each for model in shown.joint_models or () if model.split == gap.split for each in model.gaps)
     same = (each for each in joint if each.by == gap.by and {each.group, each.against} == {gap.group, gap.against})
     return row is not None and row.adjusted_gap is not None and all(each.adjusted_gap is not None for each in same)

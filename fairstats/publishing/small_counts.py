@@ -91,7 +91,7 @@ def remainders(audit: Tables, layout: Layout, under: int) -> Iterator[Count]:
     seen: set[object] = set()
     for step, by, split, beside in product(
         range(audit.steps),
-        [(), *audit.attributes],
+        [*audit.attributes, ()],
         [(audit.split,), ()],
         [[], *([each] for each in others), others],
     ):

@@ -25,7 +25,7 @@ def _in_every_audit(report: Report, change: _Change) -> Report:
     if not isinstance(report, Review):
         return _throughout(report, change)
     audits = {name: _throughout(each, change) for name, each in report.audits.items()}
-    return report.model_copy(update={"audits": audits})
+    return report.model_copy(update={"audits": audits, "untold": frozenset()})
 
 
 def _advised(caveat: Caveat) -> Caveat:
@@ -39,7 +39,12 @@ def _throughout(results: Results, change: _Change) -> Results:
         name: tuple(_with_caveats(each, change) for each in getattr(results, name))
         for name in ("analyses", "across_splits", "availability", "amounts")
     }
-    return _with_caveats(results, change).model_copy(update=parts)
+    # A user's own template can print all that it is given.
+    private = {
+        "remedy": results.remedy and results.remedy.model_copy(update={"worksheet": None}),
+        "hiding": results.hiding and results.hiding.model_copy(update={"untold": None}),
+    }
+    return _with_caveats(results, change).model_copy(update=parts | private)
 
 
 def _with_caveats(holder: _Holder, change: _Change) -> _Holder:

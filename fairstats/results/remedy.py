@@ -20,8 +20,6 @@ class GapLeft(Record):
     before: float | None
     after: float | None
     """What the same model gives on the new pay."""
-    share: float | None = None
-    """How much of the distance to their expected pay the group's people get."""
     reasons: dict[str, str] = {}
 
 

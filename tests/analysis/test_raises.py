@@ -52,7 +52,7 @@ def test_harris_bank(public_data):
     remedy = fairstats.audit(public_data / "harris_bank.csv", remedy=True, **settings).remedy
     (gap,) = remedy.gaps
 
-    assert (round(gap.before, 4), round(gap.share, 3), gap.after) == (-0.1311, 0.979, 0)
+    assert (round(gap.before, 4), gap.after) == (-0.1311, 0)
     assert (remedy.people, round(remedy.cost)) == (58, 45_271)
 
 
@@ -62,7 +62,7 @@ def test_the_employers_roster(public_data):
     remedy = fairstats.audit(roster, amount="Base Pay", by="Gender", remedy=True, **settings).remedy
     (gap,), outliers = remedy.gaps, remedy.other_plans[-1]
 
-    assert (round(gap.before, 4), round(gap.share, 3), gap.after) == (-0.0436, 0.757, 0)
+    assert (round(gap.before, 4), gap.after) == (-0.0436, 0)
     assert (remedy.people, round(remedy.cost)) == (926, 3_173_427)
     assert (round(outliers.cost), round(outliers.gaps[0].after, 4)) == (202_637, -0.0422)
 

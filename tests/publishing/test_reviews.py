@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import fairstats
+from fairstats.ingest import overlap
+from fairstats.ingest.sources.engines import as_arrow
 from tests.analysis.amounts.staff import staff
 
 SITES = {"All": {}, "North": {"keep": {"Site": "North"}}, "South": {"keep": {"Site": "South"}}}
@@ -76,11 +78,36 @@ def in_polars(data, folder):
     return filtered(polars.from_pandas(data), folder)
 
 
+def in_duckdb(data, folder):
+    import duckdb
+
+    return filtered(duckdb.from_df(data), folder)
+
+
+def parts_in_two_engines(data, folder):
+    import duckdb
+    import polars
+
+    north = polars.from_pandas(data).lazy().filter(polars.col("Site") == "North")
+    south = duckdb.from_df(data[::-1]).filter("Site = 'South'")
+    return {"All": {"data": duckdb.from_df(data.assign(Note="x"))}, "North": {"data": north}, "South": {"data": south}}
+
+
+def joined_in_duckdb(data, folder):
+    import duckdb
+
+    staff = duckdb.from_df(data.drop(columns="Site"))
+    return {name: own | {"data": staff} for name, own in joined_sites(data, folder).items()}
+
+
 @pytest.mark.parametrize(
     "audits",
     [
         *(filtered, parts_of_a_frame, copies_of_a_file, a_file_for_each_site, joined_sites, monthly_pay),
-        pytest.param(in_polars, marks=pytest.mark.engines),
+        *(
+            pytest.param(each, marks=pytest.mark.engines)
+            for each in (in_polars, in_duckdb, parts_in_two_engines, joined_in_duckdb)
+        ),
     ],
 )
 def test_the_one_who_works_elsewhere_keeps_their_pay_at_the_cost_of_one_mean_in_each_table(audits, tmp_path):
@@ -93,6 +120,33 @@ def test_the_one_who_works_elsewhere_keeps_their_pay_at_the_cost_of_one_mean_in_
     assert not any(
         each.value or each.gap for each in review.conclusions if (each.audit, each.group) in without_mean(review)
     )
+
+
+@pytest.mark.engines
+@pytest.mark.parametrize("engine", ["duckdb", "polars"])
+def test_only_the_columns_that_link_people_are_fetched_from_an_engine(engine, monkeypatch):
+    library, fetched = pytest.importorskip(engine), []
+    frame = library.from_df if engine == "duckdb" else library.from_pandas
+    monkeypatch.setattr(overlap, "as_arrow", lambda *given: fetched.append(as_arrow(*given)) or fetched[-1])
+    data = with_one_elsewhere().rename(columns={"Pay": "Pay.2026"})
+    others = {"Others": {"data": frame(data[["Sex", "Pay.2026"]].assign(Country="Other"))}}
+
+    review = fairstats.review({"data": frame(data), "amount": "Pay.2026", "by": "Sex", "audits": SITES | others})
+
+    assert [each.column_names for each in fetched] == [["Sex", "Site", "Pay.2026"]]
+    assert without_mean(review) != []
+
+
+@pytest.mark.engines
+def test_counts_in_an_engine_are_linked_despite_a_row_of_totals():
+    import duckdb
+
+    rows = [("a", sex, "stayed", 100, 50) for sex in "FM"] + [("b", "F", "left", 3, 0), ("Total", None, None, 203, 100)]
+    table = duckdb.from_df(pd.DataFrame(rows, columns=["note", "sex", "status", "n", "yes"]))
+    audits = {"All": {}, "Stayers": {"drop": {"status": "left"}}}
+    spec = {"data": table, "by": "sex", "reference": "M", "decision": "yes", "total": "n", "audits": audits}
+
+    assert sorted(map(women_shown, fairstats.review(spec, hide_under=5).audits.values())) == [False, True]
 
 
 def test_the_reader_solves_it_from_the_audits_run_alone():
@@ -115,7 +169,7 @@ def test_the_reader_solves_it_from_the_audits_run_alone():
     ],
 )
 def test_audits_that_leave_no_few_people_keep_every_mean(audits):
-    data = staff().assign(Other=[np.nan, *range(100, 399)])
+    data = staff().assign(Other=range(100, 400))
 
     assert (
         without_mean(fairstats.review({"data": data, "amount": "Pay", "by": ["Sex", "Race"], "audits": audits})) == []

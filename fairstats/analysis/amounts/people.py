@@ -16,6 +16,7 @@ from fairstats.inference.forms import choose_forms
 from fairstats.inference.terms import CATEGORIES, Form, factor_of, term_of
 from fairstats.ingest.tally import AMOUNT, column
 from fairstats.metrics.scores import ScoreCounts
+from fairstats.results.amounts import AmountPair
 
 Codes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -163,6 +164,13 @@ class Cohort:
 
     def people_of(self, pool: Pool) -> People:
         return replace(self.people, groups=pool.codes)
+
+    def category(self, pair: AmountPair) -> float:
+        """The value of its control that a gap within a category is about."""
+        control, label = pair.control or "", pair.stratum or ""
+        levels = np.unique(self.people.controls[control][self.people.is_complete])
+        labels = self.labels(control, levels)
+        return float(levels[labels.index(label if label in labels else label.removeprefix(f"{control} "))])
 
     def labels(self, control: str, levels: NDArray[Any]) -> list[str]:
         """Of categories, by their codes; or of numbers."""

@@ -1,13 +1,13 @@
 """The cost to close a gap in an amount, split by places."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array
 
 from fairstats.analysis.amounts.comparison import Comparisons
 from fairstats.analysis.amounts.people import Cohort
+from fairstats.analysis.drivers.privacy import CostsGiven
 from fairstats.analysis.drivers.rates import ranked, spread_of
 from fairstats.analysis.pools import Pool
 from fairstats.inference.gaps_by_category import Cells, GapsByCategory
@@ -58,29 +58,6 @@ class Distances:
         )
 
 
-@dataclass
-class CostsGiven:
-    """The sets of people whose costs an audit has given, so that no few people's follows by subtraction."""
-
-    _earlier: list[Ints] = field(default_factory=list)
-
-    def admits(self, part_of: Ints, people: Ints) -> bool:
-        """`part_of` numbers the part of each entry of the drivers' counts from 1, or is 0."""
-        for other in self._earlier:
-            if _nearly_made_of(part_of, other, people) or _nearly_made_of(other, part_of, people):
-                return False
-        self._earlier.append(part_of)
-        return True
-
-
-def _nearly_made_of(ones: Ints, others: Ints, people: Ints) -> bool:
-    """Whether a part differs by only a few people from some of the other parts taken together."""
-    shared = coo_array((people, (ones, others))).tocsr().tocoo()
-    rest = np.bincount(others, people)[shared.col] - shared.data
-    apart = np.bincount(shared.row, np.where(shared.col == 0, shared.data, np.minimum(shared.data, rest)))[1:]
-    return bool(((apart > 0) & (apart < FEWEST_FOR_AVERAGE)).any())
-
-
 def cost_of(table: Amounts | None, conclusion: Conclusion) -> float | Undefined:
     """As the conclusion's table publishes it."""
     row = table and table.between(conclusion.group, conclusion.against)
@@ -91,9 +68,13 @@ def cost_of(table: Amounts | None, conclusion: Conclusion) -> float | Undefined:
 
 
 def cost_by_place(
-    found: Distances | Undefined, counts: DriverCounts, cost: float | Undefined, given: CostsGiven, alpha: float
+    found: Distances | Undefined,
+    counts: DriverCounts,
+    cost: float | Undefined,
+    given: CostsGiven | None,
+    alpha: float,
 ) -> dict[str, Any]:
-    """The figures of a `Driver`. Without a cost, its parts are only those that stand out."""
+    """The figures of a `Driver`. Without a cost, or a guard on those `given`, its parts are those that stand out."""
     if isinstance(found, Undefined):
         return dict.fromkeys(("shortfall", "mix", "p_differs"), found) | {
             "kind": "place",
@@ -112,8 +93,11 @@ def cost_by_place(
     if cost and lacking.sum() <= 0:
         cost = Undefined.because("no_cost_to_split")
     is_pooled = _pooled(n, stands_out)
+    if cost and given:
+        for at in np.lexsort((-n, ~stands_out))[: np.count_nonzero(n)].tolist():
+            is_pooled[at] = is_pooled[at] or not given.admits((counts.value == at) & (ours > 0))
     part_of = np.where(is_pooled, size, np.arange(size))[counts.value] + 1
-    if cost and not given.admits(part_of * (ours > 0), counts.people):
+    if cost and not (given and given.admits_parts(part_of * (ours > 0))):
         cost = Undefined.because("cost_follows_by_subtraction")
 
     def part(places: list[int], value: str, **more: Any) -> DriverPart:
@@ -123,6 +107,9 @@ def cost_by_place(
         sizes = {"n": int(n[places].sum()), "against_n": int(against_n[places].sum())}
         return DriverPart(value=value, shortfall=cost * share + 0.0, **sizes, **more)
 
+    if (is_pooled & stands_out).any():
+        # The place that stands out must still be named.
+        cost = cost and Undefined.because("cost_follows_by_subtraction")
     single = np.flatnonzero((n > 0) & ~is_pooled if cost else stands_out).tolist()
     parts = ranked(
         [part([at], counts.names[at], stands_out=bool(stands_out[at]), p_adjusted=larger.get(at)) for at in single]

@@ -1,6 +1,6 @@
 """The drivers of an audit's conclusions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Any
 
 import numpy as np
@@ -28,8 +28,13 @@ Found = tuple[Conclusion, str, dict[str, Any]]
 
 
 @one_thread()
-def with_drivers(results: Results, tally: Tally, rules: Rules) -> Results:
-    """With the drivers that were asked for, or else with the columns that could serve as drivers."""
+def with_drivers(
+    results: Results, tally: Tally, rules: Rules, without_raw_gap: Set[tuple[int, int]], *, has_company: bool
+) -> Results:
+    """With the drivers that were asked for, or else with the columns that could serve as drivers.
+
+    `has_company` says that another audit of an amount shares people, so that its means could be taken from a cost.
+    """
     spec, conclusions = results.settings, list(filter(can_be_split, results.conclusions))
     if not spec.driver:
         return results.model_copy(update={"possible_drivers": (conclusions and tally.possible_drivers) or None})
@@ -37,7 +42,7 @@ def with_drivers(results: Results, tally: Tally, rules: Rules) -> Results:
     pools = divided(tally, spec, rules)
     wholes = divided(tally, spec, rules, is_split=False) if spec.split_names else []
     if spec.amount:
-        found = _of_amounts(results, conclusions, tally, pools, wholes)
+        found = _of_amounts(results, conclusions, tally, pools, wholes, without_raw_gap, has_company)
     else:
         found = _of_rates(results, conclusions, tally, rules, [*pools, *wholes])
     return results.model_copy(update={"drivers": tuple(_driver(*each) for each in found)})
@@ -81,20 +86,33 @@ def _of_rates(
 
 
 def _of_amounts(
-    results: Results, conclusions: list[Conclusion], tally: Tally, pools: list[Pool], wholes: list[Pool]
+    results: Results,
+    conclusions: list[Conclusion],
+    tally: Tally,
+    pools: list[Pool],
+    wholes: list[Pool],
+    without_raw_gap: Set[tuple[int, int]],
+    has_company: bool,
 ) -> Iterator[Found]:
     # Most audits are of decisions, and start sooner without the models of amounts.
     from fairstats.analysis.amounts.across import combined
     from fairstats.analysis.amounts.assess import cohorts
     from fairstats.analysis.amounts.people import AmountOptions
-    from fairstats.analysis.drivers.amounts import CostsGiven, Distances, cost_by_place, cost_of
+    from fairstats.analysis.drivers.amounts import Distances, cost_by_place, cost_of
+    from fairstats.analysis.drivers.privacy import CostsGiven
 
-    spec, given = results.settings, CostsGiven()
-    splits = list(cohorts(pools, spec.options(AmountOptions), set()))
+    spec, guards = results.settings, dict[int, CostsGiven]()
+    splits = list(cohorts(pools, spec.options(AmountOptions), without_raw_gap))
     every = [*splits, combined(wholes, splits)] if wholes else splits
     by_place_of = {place_of_pool(pool): (cohort, pool) for cohort in every for pool in cohort.pools}
     for each in conclusions:
-        found, cost = Distances.of(*by_place_of[place_of(each)], each), cost_of(results.amounts_of(each), each)
+        cohort, pool = by_place_of[place_of(each)]
+        found, cost = Distances.of(cohort, pool, each), cost_of(results.amounts_of(each), each)
+        withheld = next(own for other, own in zip(cohort.pools, cohort.without_raw_gap, strict=True) if other is pool)
+        given = None
+        if cost and found and not has_company and pool.grouping.names.index(each.group) not in withheld:
+            tables = [table for table in results.amounts if table.split == pool.split]
+            given = guards[id(cohort)] = guards.get(id(cohort)) or CostsGiven(cohort, tables, tally.drivers)
         for name in columns_for(each, tally):
             yield each, name, cost_by_place(found, tally.drivers[name], cost, given, spec.alpha)
 

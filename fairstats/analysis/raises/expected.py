@@ -97,11 +97,8 @@ def _model_for(cohorts: Sequence[Cohort], whole: Results, each: Comparison) -> t
     others = (at for at in cohort.attributes if cohort.pools[at].grouping.by[0] not in each.by)
     category = None
     if each.stratum and (table := whole.amounts_of(each)):
-        control = next(pair.control or "" for pair in table.within or () if pair.stratum == each.stratum)
-        levels = np.unique(cohort.people.controls[control][cohort.people.is_complete])
-        labels = cohort.labels(control, levels)
-        label = each.stratum if each.stratum in labels else each.stratum.removeprefix(f"{control} ")
-        category = control, levels[labels.index(label)].item()
+        pair = next(pair for pair in table.within or () if pair.stratum == each.stratum)
+        category = pair.control or "", cohort.category(pair)
     return _Which(place, tuple(sorted((pool, *others))), category), pool
 
 

@@ -11,6 +11,7 @@ from scipy.optimize import brentq
 from fairstats.analysis.amounts.people import Cohort
 from fairstats.analysis.measure import one_thread
 from fairstats.analysis.raises.expected import Expected, expected_pay, to_close
+from fairstats.analysis.raises.privacy import may_be_given
 from fairstats.errors import InputError
 from fairstats.inference.amount_model import as_gap, on_scale
 from fairstats.inference.least_squares import Floats, sums_by
@@ -18,6 +19,7 @@ from fairstats.inference.raises import Raises
 from fairstats.ingest.currency import different_currencies, unit_in
 from fairstats.ingest.roster import Roster
 from fairstats.ingest.tally import AMOUNT, PEOPLE, Tally
+from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE
 from fairstats.records import Undefined
 from fairstats.results.audit import Results
 from fairstats.results.comparisons import Comparison
@@ -35,13 +37,15 @@ _OTHER_UNIT = 10
 
 
 @one_thread()
-def plan_raises(tally: Tally, whole: Results, cohorts: Sequence[Cohort], conclusions: Sequence[Conclusion]) -> Remedy:
-    """`whole` has nothing withheld, and nor has the remedy."""
+def plan_raises(
+    tally: Tally, whole: Results, cohorts: Sequence[Cohort], conclusions: Sequence[Conclusion], *, has_company: bool
+) -> Remedy:
+    """`whole` has nothing withheld. `has_company` says that another audit plans raises for some of these people."""
     spec, comparisons = whole.settings, list(to_close(conclusions))
     _check_costs_add_up(tally, spec, cohorts)
     assert tally.roster is not None
     expected = expected_pay(cohorts, whole, comparisons, len(tally.cells))
-    return _Planner(tally, tally.roster, spec, comparisons, expected).remedy()
+    return _Planner(tally, tally.roster, spec, comparisons, expected, has_company).remedy()
 
 
 def _check_costs_add_up(tally: Tally, spec: Spec, cohorts: Sequence[Cohort]) -> None:
@@ -61,8 +65,15 @@ class _Planner:
     """Each array has an entry for each cell of the tally."""
 
     def __init__(
-        self, tally: Tally, roster: Roster, spec: Spec, comparisons: Sequence[Comparison], expected: Expected
+        self,
+        tally: Tally,
+        roster: Roster,
+        spec: Spec,
+        comparisons: Sequence[Comparison],
+        expected: Expected,
+        has_company: bool,
     ) -> None:
+        self._has_company = has_company
         self._roster, self._spec, self._comparisons, self._expected = roster, spec, comparisons, expected
         self._amounts: Floats = tally.cells[AMOUNT].to_numpy()
         self._people = tally.cells[PEOPLE].to_numpy()
@@ -99,7 +110,7 @@ class _Planner:
         cost = self._cost(self._closing)
         budgets = {float(f"{share * cost:.2g}") for share in _SHARES_OF_THE_COST} - {0, self._spec.budget}
         for budget in sorted(budgets):
-            yield OtherPlan(kind="budget", budget=budget, **self._totals(*self._within(budget)))
+            yield OtherPlan(kind="budget", budget=budget, **self._totals(*self._within(budget), is_one_of_many=True))
         if is_short:
             yield OtherPlan(kind="no_budget", **self._totals(self._closing, self._shares))
         line = self._expected.pay - _OUTLIER_DEVIATIONS * self._expected.spread
@@ -122,9 +133,11 @@ class _Planner:
         part = 1.0 if over(1) <= 0 else float(brentq(over, 0, 1))
         return self._rounded_down(raises(part)), part * self._shares
 
-    def _totals(self, raises: Floats, shares: Floats | None = None) -> dict[str, Any]:
+    def _totals(self, raises: Floats, shares: Floats | None = None, *, is_one_of_many: bool = False) -> dict[str, Any]:
+        """Without `shares`, the raises are those for the outliers."""
         lifts, scale, left = self._lifts(raises), self._spec.scale, []
-        each_share = iter(() if shares is None else shares.tolist())
+        has_gaps, has_cost = self._may_be_given(raises, shares, is_one_of_many)
+        why, has_gap = Undefined.because("raises_tell_of_few", floor=FEWEST_FOR_AVERAGE), iter(has_gaps)
         for each, gap in zip(self._comparisons, self._expected.gaps, strict=True):
             about = {name: getattr(each, name) for name in ("by", "split", "group", "against", "stratum")}
             if isinstance(gap, Undefined):
@@ -132,9 +145,29 @@ class _Planner:
                 continue
             # What rounding to cents leaves is no gap.
             after = round(as_gap(gap.after(lifts), scale), 6 if scale == "log" else self._places) + 0.0
-            before = as_gap(gap.coefficient, scale)
-            left.append(GapLeft(**about, before=before, after=after, share=next(each_share, None)))
-        return {"cost": self._cost(raises), "people": int(self._people @ (raises > 0)), "gaps": tuple(left)}
+            left.append(GapLeft(**about, before=as_gap(gap.coefficient, scale), after=after if next(has_gap) else why))
+        cost = self._cost(raises) if has_cost else why
+        return {"cost": cost, "people": int(self._people @ (raises > 0)), "gaps": tuple(left)}
+
+    def _may_be_given(self, raises: Floats, shares: Floats | None, is_one_of_many: bool) -> tuple[list[bool], bool]:
+        """A share is never published, so totals tell of pay only where a reader can work it out.
+
+        It is whole for outliers and where a gap stays open. With no controls, the costs at several budgets give it.
+        """
+        plan = self._raises
+        is_known = shares is None or (shares >= 1).any() or (is_one_of_many and not self._spec.control)
+        if not (is_known and raises.any()):
+            return [True] * len(plan.gaps), True
+        if self._has_company:
+            return [False] * len(plan.gaps), False
+        if shares is None:
+            slopes = np.where(raises > 0, -1.0, 0.0)
+            return may_be_given(plan.gaps, self._people, slopes, slopes)
+        lifts = plan.lifts(shares)
+        is_capped = (lifts >= plan.most) & (plan.most < plan.distance)
+        slopes = -np.divide(lifts, plan.distance, out=np.zeros_like(lifts), where=(lifts > 0) & ~is_capped).round(9)
+        in_money = slopes + is_capped * (self._spec.raise_cap or 0)
+        return may_be_given(plan.gaps, self._people, in_money, slopes if self._spec.scale == "log" else in_money)
 
     def _worksheet(self, raises: Floats) -> pa.Table | None:
         roster, spec, pay = self._roster, self._spec, self._expected.pay

@@ -1,6 +1,6 @@
 """Polars, DuckDB and Spark: the engine does the counting, and only the counts come back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -38,15 +38,18 @@ def read_engine(data: Any, reading: Reading) -> Iterator[RawTally]:
     yield replace(batch, columns=columns | batch.columns)
 
 
-def as_arrow(data: Any) -> pa.Table:
-    """Every row, for the one job that counts cannot do: telling which people two audits share."""
-    import narwhals as nw
-
-    return collected(nw.from_native(data).lazy())
+def column_names(data: Any) -> list[str]:
+    return _by_place(data)[1]
 
 
-def selected(data: Any, reading: Reading) -> tuple[Any, dict[str, int], list[int]]:
-    """A lazy frame of the wanted columns, c0, c1..., and of any totals' labels, m0, m1...; then the places of each."""
+def as_arrow(data: Any, places: Sequence[int]) -> pa.Table:
+    """Every row of these columns, for the one job that counts cannot do: telling which people two audits share."""
+    frame, names = _by_place(data)
+    return collected(frame.select(**_columns(frame, places))).rename_columns([names[place] for place in places])
+
+
+def _by_place(data: Any) -> tuple[Any, list[str]]:
+    """A lazy frame, and the names of its columns."""
     import narwhals as nw
 
     try:
@@ -59,6 +62,23 @@ def selected(data: Any, reading: Reading) -> tuple[Any, dict[str, int], list[int
         frame = nw.from_native(data.toDF(*(f"c{place}" for place in range(len(names)))))
     elif frame.implementation.is_duckdb():
         frame = nw.from_native(data.project(", ".join(f"#{place + 1} AS c{place}" for place in range(len(names)))))
+    return frame, names
+
+
+def _columns(frame: Any, places: Iterable[int]) -> dict[str, Any]:
+    import narwhals as nw
+
+    # Arrow has no integer of 128 bits. DuckDB hands one over as a decimal, and Polars not at all.
+    too_wide = (nw.Int128, nw.UInt128) if frame.implementation.is_polars() else ()
+    wide = {place for place, kind in enumerate(frame.collect_schema().dtypes()) if kind in too_wide}
+    return {f"c{n}": nw.nth(n).cast(nw.String) if n in wide else nw.nth(n) for n in places}
+
+
+def selected(data: Any, reading: Reading) -> tuple[Any, dict[str, int], list[int]]:
+    """A lazy frame of the wanted columns, c0, c1..., and of any totals' labels, m0, m1...; then the places of each."""
+    import narwhals as nw
+
+    frame, names = _by_place(data)
     schema = frame.collect_schema()
     places = reading.request.locate(names, reading.subject)
     if rows := reading.rows_to_sample(len(names)):
@@ -69,11 +89,7 @@ def selected(data: Any, reading: Reading) -> tuple[Any, dict[str, int], list[int
         reading.keep_sample(shown, usable, lambda at: from_arrow(head[f"c{at}"]), np.arange(len(head)) + 1)
     texts = (place for place, kind in enumerate(schema.dtypes()) if kind in (nw.String, nw.Categorical, nw.Enum))
     unused = reading.unused(places, texts)
-
-    # Arrow has no integer of 128 bits. DuckDB hands one over as a decimal, and Polars not at all.
-    too_wide = (nw.Int128, nw.UInt128) if frame.implementation.is_polars() else ()
-    wide = {place for place, kind in enumerate(schema.dtypes()) if kind in too_wide}
-    columns = {f"c{n}": nw.nth(n).cast(nw.String) if n in wide else nw.nth(n) for n in places.values()}
+    columns = _columns(frame, places.values())
     for place in unused:
         text = nw.nth(place).cast(nw.String)
         columns[f"m{place}"] = nw.when(text.str.contains(f"(?i){POSSIBLE_TOTAL}")).then(text)

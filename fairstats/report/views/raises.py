@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from fairstats.messages import reason
 from fairstats.report.phrases import Content, Phrase, Wording
 from fairstats.report.table_model import Column, Row, Table
 from fairstats.report.views.amount_format import AmountFormat
@@ -14,7 +15,8 @@ class RaisesView:
     def __init__(self, audit: AuditView, remedy: Remedy) -> None:
         self.remedy, self._audit, self.unit = remedy, audit, audit.results.account.amount
         self._show = AmountFormat.of(audit.results.amounts[0], self.unit.currency if self.unit else None)
-        self.planned = [gap for gap in remedy.gaps if gap.before is not None or "share" in gap.reasons]
+        withheld = reason("gap_left_withheld")
+        self.planned = [gap for gap in remedy.gaps if gap.before is not None or gap.reasons["before"] == withheld]
         """Those that a model could measure."""
         self._outliers = next(each for each in remedy.other_plans if each.kind == "outliers")
 
