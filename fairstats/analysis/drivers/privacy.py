@@ -27,13 +27,14 @@ class CostsGiven:
         names = [name for name, form in forms.items() if form in ("values", "categories")]
         values = (cohort.people.controls[name][cells] for name in names)
         controls: list[Ints] = [np.unique(each, return_inverse=True)[1] for each in values]
-        groups = [pool.codes[cells] for pool in cohort.pools]
-        places = [each.value[self._entries] for each in drivers.values()]
+        groups: list[Ints] = [pool.codes[cells] for pool in cohort.pools]
+        places: list[Ints] = [each.value[self._entries] for each in drivers.values()]
         kinds = crossed(*groups, *controls, *places)
         examples = np.unique(kinds, return_index=True)[1]
         self._sizes = summed(kinds, counts.people[self._entries], len(examples))
         self._entries, self._cells = self._entries[examples], cells[examples]
-        groups, controls, places = ([each[examples] for each in own] for own in (groups, controls, places))
+        for traits in (groups, controls, places):
+            traits[:] = [each[examples] for each in traits]
 
         guarded = [np.arange(len(examples)), *map(crossed, groups)]
         guarded += (crossed(one, other) for one in groups for other in (*controls, *places))
