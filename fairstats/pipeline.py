@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from fairstats.analysis.changes.earlier import Earlier
+from fairstats.analysis.comparing import Tested
 from fairstats.analysis.drivers.assess import with_drivers
 from fairstats.analysis.measure import divided, measure
 from fairstats.analysis.run import analyse
@@ -22,16 +23,29 @@ from fairstats.results.review import Review
 from fairstats.spec import Spec
 from fairstats.spec.review_file import as_run, in_audit
 
+Tests = dict[str | None, list[Tested]]
+"""By audit. A result keeps only their comparisons, so a caller that needs the tests too passes one to be filled."""
 
-def results_of(tally: Tally, spec: Spec, progress: Progress | None = None, earlier: Earlier | None = None) -> Results:
-    results = _run({None: (tally, spec)}, spec.alpha, progress).audits[None]
+
+def results_of(
+    tally: Tally,
+    spec: Spec,
+    progress: Progress | None = None,
+    earlier: Earlier | None = None,
+    tests: Tests | None = None,
+) -> Results:
+    results = _run({None: (tally, spec)}, spec.alpha, progress, tests).audits[None]
     return earlier.beside(results) if earlier else results
 
 
 def review_of(
-    audits: Mapping[str, tuple[Tally, Spec]], document: Spec, earlier: Earlier | None, progress: Progress | None
+    audits: Mapping[str, tuple[Tally, Spec]],
+    document: Spec,
+    earlier: Earlier | None,
+    progress: Progress | None,
+    tests: Tests | None = None,
 ) -> Review:
-    found = _run(dict(audits.items()), document.alpha, progress)
+    found = _run(dict(audits.items()), document.alpha, progress, tests)
     review = Review(
         schema_version=1,
         versions=next(iter(found.audits.values())).versions,
@@ -56,7 +70,9 @@ def evaluate(tally: Tally, spec: Spec) -> list[Comparison]:
     return weigh([found.tested], spec.alpha)[0]
 
 
-def _run(tallies: Mapping[str | None, tuple[Tally, Spec]], alpha: float, progress: Progress | None) -> Published:
+def _run(
+    tallies: Mapping[str | None, tuple[Tally, Spec]], alpha: float, progress: Progress | None, tests: Tests | None
+) -> Published:
     """An audit that stands alone is a review of one, with None for its name."""
     audits, analysed = {}, {}
     for name, (tally, spec) in tallies.items():
@@ -70,6 +86,8 @@ def _run(tallies: Mapping[str | None, tuple[Tally, Spec]], alpha: float, progres
             ranked = floor[name].without_raw_gap
             analysed[name] = analyse(each.tally, each.spec, each.rules, progress=progress, without_raw_gap=ranked)
     whole = weighed(analysed, alpha)
+    if tests is not None:
+        tests |= {name: each.tested for name, each in analysed.items()}
     found = publish(whole, shared, floor)
     for name, results in found.audits.items():
         with in_audit(name):

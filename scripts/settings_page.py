@@ -48,6 +48,7 @@ spec may also hold these, of which Python reads only the first two:
 | `per_split_format` * | `--per-split-format pdf` | The format of those reports |
 | `per_split_document` | `--per-split-document listing` | Only the `listing`, `summary` or `analysis` of each |
 | `exhibits` | `--exhibits DIR` | A folder for [each table and chart as a file](results.md#formats) |
+| `backup` | `--backup DIR` | A folder for [the rows and a check in R](verify.md#a-backup-for-another-expert) |
 """
 
 

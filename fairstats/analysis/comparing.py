@@ -12,10 +12,20 @@ from fairstats.inference.results import z_against
 from fairstats.metrics.counts import Counts
 from fairstats.records import Limits, Undefined
 from fairstats.results.audit import Analysis
-from fairstats.results.comparisons import Comparison, Scale, Verdict, comparison_id, turned_gap
+from fairstats.results.comparisons import Comparison, Placed, Scale, Verdict, comparison_id, turned_gap
 from fairstats.results.groups import FEWEST_PEOPLE, Headcount
 
 _NOT_RATES = Undefined.because("not_a_comparison_of_rates")
+
+
+class About(NamedTuple):
+    """What a test is of. One that only stands for a pair that was not tested names no group."""
+
+    place: Placed
+    measure: str
+    group: str | None = None
+    against: str | None = None
+    stratum: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,13 +35,14 @@ class Tested:
     test: ReportTest | None
     """None for comparisons that are shown, but can give no strong conclusion."""
     comparisons: tuple[Comparison, ...] = ()
-    between: tuple[str, ...] = ()
-    """The two groups, for a test that may keep no comparison."""
+    about: About | None = None
+    """For a test that may keep no comparison to say so."""
     is_primary: bool = False
 
     @property
     def sides(self) -> set[str | None]:
-        return {*self.between, *(side for each in self.comparisons for side in (each.group, each.against))}
+        between = filter(None, (self.about.group, self.about.against) if self.about else ())
+        return {*between, *(side for each in self.comparisons for side in (each.group, each.against))}
 
 
 class Side(NamedTuple):
@@ -98,7 +109,8 @@ class TableContext:
 
     def untested_pairs(self, tested: int) -> list[Tested]:
         """The reference was picked from the data, so untested pairs still count in the adjustment, with p = 1."""
-        return [Tested(ReportTest(p=1.0))] * max(0, self.family_size - tested) if tested else []
+        untested = Tested(ReportTest(p=1.0), about=About(self, "adjusted_rate"))
+        return [untested] * max(0, self.family_size - tested) if tested else []
 
     def verdict(self, p: float | None, is_behind: bool) -> Verdict:
         if p is None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from fairstats.api.result import AuditResult
+from fairstats.backup.workings import Workings
 from fairstats.errors import InputError
 from fairstats.ingest.joining.joiner import Tables
 from fairstats.ingest.tally import Tally
@@ -61,9 +62,11 @@ class Job:
             tally = self.read(reading)
         if tally.questions and self.spec.ask:
             raise QuestionError.asking(tally.questions)
-        from fairstats.pipeline import results_of
+        from fairstats.pipeline import Tests, results_of
 
-        return AuditResult(results_of(tally, self.spec, analysing, earlier), self.inputs)
+        tests: Tests = {}
+        results = results_of(tally, self.spec, analysing, earlier, tests)
+        return AuditResult(results, self.inputs, {None: Workings.of(tally, tests[None])})
 
 
 def audit(data: Any, **settings: Unpack[AuditKeywords]) -> AuditResult:

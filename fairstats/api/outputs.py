@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from fairstats.api.splits import SplitFolder, refuse_edited_reports
+from fairstats.backup.folder import backup_paths, check_backup, refuse_edited_backup
+from fairstats.backup.workings import Workings
 from fairstats.errors import InputError, ReportWarning
 from fairstats.kinds.layoff.listing import warn_if_several_units
 from fairstats.kinds.registry import kind_of
@@ -36,6 +38,7 @@ class Outputs:
     per_split_format: Sequence[str] = ()
     per_split_document: Document | None = None
     exhibits: Path | None = None
+    backup: Path | None = None
     raises: Sequence[Path] = ()
     raises_of: Mapping[str, Sequence[Path]] = field(default_factory=dict)
     """In a review, each audit's `raises`."""
@@ -57,9 +60,13 @@ class Outputs:
                 filing.check_settings(spec)
         for path in self.raises:
             check_worksheet(path, spec)
-        save.check_targets([path for path, _ in (*self._documents(), *self._worksheets())], _protected(spec, inputs))
+        if self.backup is not None:
+            check_backup(self.backup, spec, inputs, self._public_folders(spec), [self.per_split, self.exhibits])
+        save.check_targets(self._named(), _protected(spec, inputs))
 
-    def files(self, results: Report, inputs: Sequence[Path]) -> list[File]:
+    def files(
+        self, results: Report, inputs: Sequence[Path], workings: Mapping[str | None, Workings] | None = None
+    ) -> list[File]:
         """Each file's path and the call that makes its contents. Where there is an index, it is last."""
         self.check(results.settings, inputs)
         files: list[File] = []
@@ -67,8 +74,12 @@ class Outputs:
             from fairstats.report.exhibits import exhibit_files
 
             files = exhibit_files(subject_of(results), self.exhibits)
-            targets = [path for path, _ in (*files, *self._documents(), *self._worksheets())]
+            targets = [*(path for path, _ in files), *self._named()]
             save.check_targets(targets, _protected(results.settings, inputs))
+        if self.backup is not None:
+            from fairstats.backup.files import backup_files
+
+            files += backup_files(results, workings, self.backup)
         files += [(path, partial(render, results, path.suffix.lower(), named)) for path, named in self._documents()]
         for path, name in self._worksheets():
             with in_audit(name):
@@ -105,6 +116,9 @@ class Outputs:
             from fairstats.report.exhibits import stale_exhibits
 
             stale = stale_exhibits(self.exhibits, written)
+        if self.backup is not None:
+            refuse_edited_backup(self.backup)
+            named += backup_paths(self.backup)
         if self.per_split is not None:
             refuse_edited_reports([path for path in written if path not in named])
         return stale
@@ -120,6 +134,20 @@ class Outputs:
             code = "pdf_from_earlier_run" if os.path.lexists(path) else "pdf_not_written"
             warnings.warn(ReportWarning.of(code, path=path, advice=advice), stacklevel=2)
         return replace(self, output=[path for path in self.output if path not in pdfs])
+
+    def _named(self) -> list[Path]:
+        """The files whose names are known before the data are read."""
+        own = [path for path, _ in (*self._documents(), *self._worksheets())]
+        return own if self.backup is None else own + backup_paths(self.backup)
+
+    def _public_folders(self, spec: Spec) -> Iterator[Path]:
+        """Those that get a document to publish or hand out."""
+        kind = kind_of(spec)
+        for path, named in self._documents():
+            if (filing := kind.filing_in(named or kind.main_document)) and path.suffix.lower() in filing_formats(
+                filing
+            ):
+                yield path.parent
 
     def _documents(self) -> Iterator[tuple[Path, Document | None]]:
         yield from ((path, None) for path in self.output)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 import pandas as pd
 
 from fairstats.api.outputs import Outputs
+from fairstats.backup.workings import Workings
 from fairstats.errors import InputError, suggestion
 from fairstats.ingest.account import Rows
 from fairstats.ingest.question import Question
@@ -42,9 +43,16 @@ _Report = TypeVar("_Report", bound=Report, covariant=True)
 class Result(Generic[_Report]):
     """What the results of an audit and of a review share."""
 
-    def __init__(self, results: _Report, inputs: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, results: _Report, inputs: Sequence[Path] = (), workings: Mapping[str | None, Workings] | None = None
+    ) -> None:
         self._results = results
         self._inputs = tuple(inputs)
+        self._workings = workings
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The workings hold the data if those were a frame, and a pickled result must not carry people's rows."""
+        return vars(self) | {"_workings": None}
 
     @property
     def conclusions(self) -> tuple[Conclusion, ...]:
@@ -103,6 +111,13 @@ class Result(Generic[_Report]):
     def save_exhibits(self, folder: str | PathLike[str]) -> list[Path]:
         """Write each numbered table and chart of the report as a file of its own, in place of any earlier exhibits."""
         return write(self, Outputs(exhibits=local_path(folder)))
+
+    def save_backup(self, folder: str | PathLike[str]) -> list[Path]:
+        """Write all that another expert needs to recompute the report in R. The folder holds people's rows.
+
+        The data are read again, so they must be as they were. A loaded or unpickled result has none.
+        """
+        return write(self, Outputs(backup=local_path(folder)))
 
     def __str__(self) -> str:
         return self.summary()
@@ -231,7 +246,7 @@ def write(
     result: Result[Report], outputs: Outputs, track: Callable[[Sequence[File]], Iterable[File]] = iter
 ) -> list[Path]:
     """Write every output, or none."""
-    files = outputs.files(result._results, result._inputs)
+    files = outputs.files(result._results, result._inputs, result._workings)
     paths = [path for path, _ in files]
     save.write_all(track(files), lambda: outputs.stale(paths))
     return paths

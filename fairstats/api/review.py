@@ -9,9 +9,10 @@ from typing import Any, Unpack
 from fairstats.api.audit import Job, plan
 from fairstats.api.outputs import Outputs
 from fairstats.api.result import AuditResult, Result, write
+from fairstats.backup.workings import Workings
 from fairstats.errors import InputError
 from fairstats.kinds.registry import with_settings
-from fairstats.pipeline import review_of
+from fairstats.pipeline import Tests, review_of
 from fairstats.progress import Progress
 from fairstats.questions.error import QuestionError
 from fairstats.results.review import Review
@@ -28,7 +29,10 @@ class ReviewResult(Result[Review]):
     @property
     def audits(self) -> dict[str, AuditResult]:
         """Each audit by name, with its conclusions weighed over that audit alone."""
-        return {name: AuditResult(results, self._inputs) for name, results in self._results.audits.items()}
+        return {
+            name: AuditResult(results, self._inputs, self._workings and {None: self._workings[name]})
+            for name, results in self._results.audits.items()
+        }
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write a file whose extension picks the format, as for an audit."""
@@ -70,7 +74,11 @@ class ReviewJob:
         ]
         if asked:
             raise QuestionError.asking(asked)
-        return ReviewResult(review_of(tallies, self.spec, earlier, bar("Analysing")), self.inputs)
+        tests: Tests = {}
+        results = review_of(tallies, self.spec, earlier, bar("Analysing"), tests)
+        return ReviewResult(
+            results, self.inputs, {name: Workings.of(tallies[name][0], tests[name]) for name in tallies}
+        )
 
 
 def review(spec: str | PathLike[str] | Mapping[str, Any], **settings: Unpack[AuditKeywords]) -> ReviewResult:

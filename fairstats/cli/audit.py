@@ -84,12 +84,15 @@ def _refuse_loose_words(data: Sequence[str]) -> None:
 
 def _protect_earlier_reports(saved: dict[str, Any]) -> None:
     from fairstats.api.splits import earlier_reports
+    from fairstats.backup.folder import backup_paths
 
     paths = {name: saved.get(name, ()) for name in _DOCUMENTS}
     if "per_split" in saved:
         paths["per_split"] = sorted(earlier_reports(saved["per_split"]))
     if "exhibits" in saved:
         paths["exhibits"] = [saved["exhibits"] / "list-of-exhibits.docx"]
+    if "backup" in saved:
+        paths["backup"] = backup_paths(saved["backup"])
     for name, own in paths.items():
         for path in own:
             if path.exists():

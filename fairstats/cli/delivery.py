@@ -35,6 +35,7 @@ def delivery_options(command: _Command) -> _Command:
             help="Exit with status 1 on a strong or a suggestive conclusion, a finding such as indicated, a fairness "
             "criterion that differs, or any that is beyond_tolerance. Repeats.",
         ),
+        click.option("--backup", type=FILE, metavar="DIR", help="Write the rows, tests and models, and a check in R."),
         click.option("--exhibits", type=FILE, metavar="DIR", help="Write each table and chart as a numbered file."),
         click.option("--json", "as_json", is_flag=True, help="Print the JSON result in place of the summary."),
         click.option(
@@ -67,6 +68,7 @@ class Delivery:
 
     def deliver(self, result: "Result[Report]") -> int:
         from fairstats.api.result import json_bytes, write
+        from fairstats.backup.folder import backup_paths
         from fairstats.results.review import audits_in
 
         matched = result.matches(*self.fail_on)
@@ -80,6 +82,9 @@ class Delivery:
             for caveat in (caveat for each in audits_in(result._results) for caveat in each.caveats):
                 if caveat.concerns_operator:
                     note(f"{caveat.level.capitalize()}: {caveat.with_advice}")
+        if backup := self.outputs.backup:
+            written = [path for path in written if path not in backup_paths(backup)]
+            note(f"Wrote the backup to {backup}. It holds people's rows, so keep it as you keep the data.")
         if len(written) > _MOST_FILES_NAMED:
             note(f"Wrote {len(written):,} files; start at {written[-1]}")
         elif written:

@@ -13,21 +13,22 @@ from fairstats.results.fairness import ERROR_RATES
 
 
 def weigh(audits: Sequence[Sequence[Tested]], alpha: float) -> list[list[Comparison]]:
-    """Each audit's comparisons, with the `p_report` and the strength that they have among the tests of them all.
-
-    Primary ones are weighed among themselves alone, and still count against the rest.
-    """
-    every = [each for tested in audits for each in tested]
-    adjusted = iter(p_report([each.test for each in every if each.test]))
-    primary = iter(p_report([each.test for each in every if each.test and each.is_primary]))
+    """Each audit's comparisons, with the `p_report` and the strength that they have among the tests of them all."""
+    adjusted = iter(adjusted_p([each for tested in audits for each in tested]))
     weighed: list[list[Comparison]] = []
     for tested in audits:
         weighed.append([])
-        for each in tested:
-            p = next(adjusted).p if each.test else None
-            p = next(primary).p if each.is_primary else p
+        for each, p in zip(tested, adjusted, strict=False):
             weighed[-1] += (_weighed(comparison, p, alpha) for comparison in each.comparisons)
     return weighed
+
+
+def adjusted_p(every: Sequence[Tested]) -> list[float | None]:
+    """Each test's `p_report`. Primary ones are weighed among themselves alone, and still count against the rest."""
+    adjusted = iter(p_report([each.test for each in every if each.test]))
+    primary = iter(p_report([each.test for each in every if each.test and each.is_primary]))
+    among_all = [next(adjusted).p if each.test else None for each in every]
+    return [next(primary).p if each.is_primary else p for each, p in zip(every, among_all, strict=True)]
 
 
 def _weighed(comparison: Comparison, p: float | None, alpha: float) -> Comparison:

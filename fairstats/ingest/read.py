@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -141,23 +142,28 @@ def _read(inputs: Iterable[tuple[Reading, Iterator[RawTally]]], request: Request
     latest = spec.repeats == "last"
     readings: list[Reading] = []
     records: list[RawTally] = []
-    sources, parts, caveats = [], [], []
+    sources, parts, caveats, firsts = [], [], [], []
     for reading, batches in inputs:
         check = partial(_check_limits, reading=reading, request=request)
+        written: list[RawTally] = []
+        if request.traces_records:
+            written = [batch for batch in batches if len(batch.rows)]
+            batches = map(partial(_without_keys, request=request), written)
         if reading.kind != "frame":
             batches = map(partial(with_long_decimals_read, roles=request.wanted), batches)
         by_day: Iterable[RawTally] = map(partial(_by_day, spec=spec), batches)
-        if request.traces_records:
-            by_day = list(by_day)
-            records += (
-                replace(each, positions=each.positions + len(readings) * POSITIONS_PER_SOURCE) for each in by_day
-            )
+        by_day = list(by_day) if written else by_day
         counts = accumulated(by_day, check, latest=latest)
-        if counts:
+        if every := counts:
             counts, totals, notes = _without_totals(counts, request, reading)
             reading.passed_over[TOTALS_ROWS] += totals
             caveats += notes
-            parts.append(replace(counts, positions=counts.positions + len(readings) * POSITIONS_PER_SOURCE))
+            start = len(readings) * POSITIONS_PER_SOURCE
+            parts.append(replace(counts, positions=counts.positions + start))
+            if written:
+                records += (replace(batch, positions=batch.positions + start) for batch in written)
+                # A cell is known by its position, and a totals row is in none.
+                firsts.append(every.positions[every.cells_of(end_to_end(list(by_day), every.columns))] + start)
         readings.append(reading)
         sources.append(source_of(reading, counts))
     if not any(len(part.rows) for part in parts):
@@ -166,9 +172,15 @@ def _read(inputs: Iterable[tuple[Reading, Iterator[RawTally]]], request: Request
     ledger = Ledger.of(raw, spec, readings)
     ledger.caveats += caveats
     if records:
-        every = end_to_end([each for each in records if len(each.rows)], raw.columns)
-        ledger.records = every.positions, raw.cells_of(every)
+        cells = np.arange(len(raw.rows)) if len(parts) == 1 else raw.cells_of(end_to_end(parts, raw.columns))
+        places = pd.Index(np.concatenate([part.positions for part in parts])).get_indexer(np.concatenate(firsts))
+        names = [name for name in records[0].columns if all(name in each.columns for each in records)]
+        ledger.records = end_to_end(records, names), np.append(cells, -1)[places]
     return ledger, tuple(sources)
+
+
+def _without_keys(batch: RawTally, request: Request) -> RawTally:
+    return replace(batch, columns={n: each for n, each in batch.columns.items() if n in request.wanted or n == MARGIN})
 
 
 def _without_totals(counts: RawTally, request: Request, reading: Reading) -> tuple[RawTally, int, list[Caveat]]:

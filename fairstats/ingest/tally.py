@@ -55,6 +55,8 @@ class Trace:
     position: Ints
     people: Ints
     cell: Ints
+    person: Ints | None = None
+    """With `id`, a code for each person, or -1 for a record that names nobody."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

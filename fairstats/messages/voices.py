@@ -20,6 +20,7 @@ _METHODS = {
     "per_split_format": "save_splits(formats=)",
     "per_split_document": "save_splits(document=)",
     "exhibits": "save_exhibits()",
+    "backup": "save_backup()",
     "raises": "save_raises()",
     "fail_on": "matches()",
 }

@@ -18,7 +18,7 @@ SPEC_VERSION = 1
 _PATH_LISTS = ("data", "output", "full_analysis", "listing", "workers_copy", "authority_copy", "raises")
 _WORD_LISTS = ("fail_on", "per_split_format")
 _WORDS = ("per_split_document",)
-_FOLDERS = ("per_split", "exhibits")
+_FOLDERS = ("per_split", "exhibits", "backup")
 _KEYS = ("spec_version", *_FOLDERS, *_PATH_LISTS, *_WORDS, *_WORD_LISTS, *Spec.model_fields)
 
 

@@ -39,7 +39,7 @@ def parse_settings(settings: Mapping[str, Any]) -> Spec:
 
 
 def _instead_of(name: str) -> Message:
-    if name in ("output", "per_split", "exhibits", "fail_on"):
+    if name in ("output", "per_split", "exhibits", "backup", "fail_on"):
         return Message.of("call_method", setting=name)
     if name in _GROUP_KEYWORDS:
         return Message.of("name_groups_with_by")

@@ -17,7 +17,7 @@ WHOLE_REVIEW = ("alpha", "date", "hide_under", "baseline", "logo", "templates", 
 AT_THE_TOP = (*Document.model_fields, *WHOLE_REVIEW)
 OF_THE_COVER = ("title", "organisation", "period", "preparer", "notes", "detail", "legend", "signature", "var")
 """Those at the top that describe the document, whatever its audits say of themselves."""
-_COMMANDS = ("output", "exhibits", "fail_on")
+_COMMANDS = ("output", "exhibits", "backup", "fail_on")
 _AUDITS_ALONE = (
     *("per_split", "per_split_format", "per_split_document"),
     *("full_analysis", "listing", "workers_copy", "authority_copy"),

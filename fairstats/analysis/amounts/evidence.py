@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fairstats.analysis.comparing import Side, TableContext, Tested
+from fairstats.analysis.comparing import About, Side, TableContext, Tested
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.inference.holm import holm
 from fairstats.inference.multiplicity import ReportTest
@@ -30,7 +30,7 @@ def amount_comparisons(table: Amounts, options: SelectionOptions, controls: Sequ
     for row in rows:
         survives = row.p is None or next(adjusted).p < options.alpha
         yield _tested(table, row, options, has_controls=used > 0, is_evidence=survives or isinstance(row, AmountGroup))
-    yield from [Tested(ReportTest(p=1.0))] * untested
+    yield from [Tested(ReportTest(p=1.0), about=About(table, "amount"))] * untested
     for test in table.gaps_by_category or ():
         # Together a control's categories count as one test, so that a thousand job titles do not drown a common gap.
         own = [row for row in table.within or () if (row.group, row.control) == (test.group, test.control)]
@@ -41,7 +41,8 @@ def amount_comparisons(table: Amounts, options: SelectionOptions, controls: Sequ
                 found = _tested(table, row, options, has_controls=used > 1, is_evidence=survives, among=test.categories)
                 yield found if survives else Tested(None, found.comparisons)
                 is_counted |= survives
-        yield from [] if is_counted else [Tested(ReportTest(p=1.0))]
+        about = About(table, "amount", test.group, table.reference, f"any one {test.control}")
+        yield from [] if is_counted else [Tested(ReportTest(p=1.0), about=about)]
 
 
 def _tested(

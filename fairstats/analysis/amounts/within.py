@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -82,7 +82,7 @@ class _Control:
         self._n = sums(1)
         self._means = sums(adjusted) / self._n.clip(1)
         self._squares = sums((adjusted - self._means.ravel()[bins]) ** 2)
-        self._alone = cache(self._by_itself)
+        self._alone = cache(partial(in_category, comparisons, factor))
 
     def gaps(self, group: int) -> tuple[Codes, GapsByCategory]:
         """The categories with enough of both sides, and the gap in each once the other controls are allowed for."""
@@ -114,17 +114,22 @@ class _Control:
                 stratum=self._labels[at],
             )
 
-    def _by_itself(self, at: int) -> Comparisons:
-        whole, name = self._whole, self.factor.name
-        people = whole.people.only(whole.people.controls[name] == self.factor.levels[at])
-        people = replace(people, controls={other: each for other, each in people.controls.items() if other != name})
-        return Comparisons(people, people.forms([people.groups], whole.options), whole.reference, whole.options)
-
     @cached_property
     def _labels(self) -> list[str]:
-        """A bare number, or a label that another control has too, is given with the name of its control."""
-        labels = {each.name: self._cohort.labels(each.name, each.levels) for each in self._model.factors}
-        own = labels.pop(self.factor.name)
-        others = {label for each in labels.values() for label in each}
-        is_bare = any(label in others or not any(map(str.isalpha, label)) for label in own)
-        return [f"{self.factor.name} {label}" for label in own] if is_bare else own
+        return category_labels(self._cohort, self._model, self.factor)
+
+
+def in_category(whole: Comparisons, factor: Factor, at: int) -> Comparisons:
+    """Among the people of one category, by its place in the factor's levels."""
+    people = whole.people.only(whole.people.controls[factor.name] == factor.levels[at])
+    people = replace(people, controls={name: each for name, each in people.controls.items() if name != factor.name})
+    return Comparisons(people, people.forms([people.groups], whole.options), whole.reference, whole.options)
+
+
+def category_labels(cohort: Cohort, model: AmountModel, factor: Factor) -> list[str]:
+    """A bare number, or a label that another control has too, is given with the name of its control."""
+    labels = {each.name: cohort.labels(each.name, each.levels) for each in model.factors}
+    own = labels.pop(factor.name)
+    others = {label for each in labels.values() for label in each}
+    is_bare = any(label in others or not any(map(str.isalpha, label)) for label in own)
+    return [f"{factor.name} {label}" for label in own] if is_bare else own

@@ -55,16 +55,8 @@ def fit_models(
     missing = known[~is_complete].groupby("group", observed=False)[PEOPLE].sum()
     first_blank = known[traits].isna().to_numpy()[~is_complete].argmax(axis=1)
     lacking = known[~is_complete].groupby(["group", first_blank], observed=True)[PEOPLE].sum().to_dict()
-    labels: list[str] = []
-    if options.strata:
-        # A split's column may serve as a stratum.
-        strata = [column("strata" if column("strata", name) in known else "split", name) for name in options.strata]
-        by_stratum = known.groupby(strata, observed=True)
-        labels = [" / ".join(each) for each in by_stratum.size().index.to_frame().itertuples(index=False)]
-        known = known.assign(**{STRATUM: by_stratum.ngroup()})
-        traits.append(STRATUM)
-    # Columns that the model does not use, such as a score, may have kept like people apart.
-    complete = known[is_complete].groupby(["group", YES, *traits], observed=True)[PEOPLE].sum().reset_index()
+    complete, labels = complete_cells(known, options)
+    traits += [STRATUM] if options.strata else []
 
     reference = context.reference
     assert reference is not None
@@ -88,6 +80,20 @@ def fit_models(
     return Models(
         fits=models, options=options, cells=complete, traits=traits, missing=missing, sizes=sizes, incomplete=incomplete
     )
+
+
+def complete_cells(cells: pd.DataFrame, options: ModelOptions) -> tuple[pd.DataFrame, list[str]]:
+    """Those with a known group and every control; and the labels of the strata, by their `STRATUM`."""
+    traits, labels = [column("control", name) for name in options.control], []
+    if options.strata:
+        # A split's column may serve as a stratum.
+        strata = [column("strata" if column("strata", name) in cells else "split", name) for name in options.strata]
+        by_stratum = cells.groupby(strata, observed=True)
+        labels = [" / ".join(each) for each in by_stratum.size().index.to_frame().itertuples(index=False)]
+        cells = cells.assign(**{STRATUM: by_stratum.ngroup()})
+        traits.append(STRATUM)
+    # Columns that the model does not use, such as a score, may have kept like people apart.
+    return cells.groupby(["group", YES, *traits], observed=True, dropna=True)[PEOPLE].sum().reset_index(), labels
 
 
 def with_controls(analysis: Analysis, found: Models) -> Analysis:

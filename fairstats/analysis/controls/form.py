@@ -9,6 +9,9 @@ from fairstats.analysis.controls.design import Term
 from fairstats.analysis.controls.model import Model, fit_model
 from fairstats.inference.numerics.distributions import Floats
 
+BANDS = "\0bands"
+"""Ends the name of the term that holds a number's bands."""
+
 _LEVEL = 0.05
 _FEWEST_BANDS, _MOST_BANDS = 2, 20
 _EVENTS_A_BAND = 20
@@ -40,9 +43,9 @@ def _bands(number: Term, people: Floats, residuals: Floats, count: int) -> tuple
     """
     values, places = np.unique(number.values, return_inverse=True)
     if len(values) <= count + 1:
-        return Term(number.name, places), len(values) - 2
+        return Term(number.name + BANDS, places), len(values) - 2
     below = np.bincount(places, people).cumsum()
     edges = np.searchsorted(below, below[-1] * np.arange(1, count) / count)
     cutoff = np.abs(np.bincount(places, residuals).cumsum()[:-1]).argmax()
     edges = np.union1d(edges[edges < len(values) - 1], [cutoff])
-    return Term(number.name, np.searchsorted(edges, places)), len(edges) + _FREEDOM_OF_A_SEARCH
+    return Term(number.name + BANDS, np.searchsorted(edges, places)), len(edges) + _FREEDOM_OF_A_SEARCH

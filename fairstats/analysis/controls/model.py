@@ -31,6 +31,7 @@ def _needs_conditioning(cells: Cells) -> bool:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Model:
+    terms: Sequence[Term]
     cells: Cells
     separation: Separation
     design: Design
@@ -133,7 +134,13 @@ def fit_model(terms: Sequence[Term], cells: Cells, *, critical_z: float, penalis
     else:
         fit = fit_logistic(design.sample, critical_z=critical_z, penalise=penalise)
     return Model(
-        cells=cells, separation=separation, design=design, conditional=conditional, fit=fit, critical_z=critical_z
+        terms=terms,
+        cells=cells,
+        separation=separation,
+        design=design,
+        conditional=conditional,
+        fit=fit,
+        critical_z=critical_z,
     )
 
 

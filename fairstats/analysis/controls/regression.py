@@ -57,14 +57,8 @@ def regress(
 
     `is_shown` asks for the model in full.
     """
-    people, group, reference = rows[PEOPLE].to_numpy(dtype=np.float64), setting.group, setting.reference
-    strata = None
-    if options.strata:
-        codes, present = pd.factorize(rows[STRATUM])
-        strata = Term(" / ".join(options.strata), codes)
-        setting = setting._replace(strata=[setting.strata[each] for each in present])
-    in_group, yes = (rows["group"] == group).to_numpy(), people * rows[YES].to_numpy(dtype=bool)
-    cells = Cells(in_group=in_group, yes=yes, people=people, strata=strata)
+    cells, setting = two_groups(rows, options, setting)
+    group, reference, in_group, yes, people = setting.group, setting.reference, cells.in_group, cells.yes, cells.people
     own, other = (Counts(int(yes[side].sum()), int(people[side].sum())) for side in (in_group, ~in_group))
 
     def raw_gap() -> float:
@@ -76,9 +70,7 @@ def regress(
         raw_gap()
         if not 0 < (own + other).selected < (own + other).n:
             raise UndefinedError("no_gap_to_explain")
-        return _without_redundant(
-            usable_terms({name: rows[column("control", name)] for name in options.control}, cells), cells
-        )
+        return model_terms(rows, cells, options)
 
     terms = attempt(independent_terms)
     shown = setting if is_shown else None
@@ -118,7 +110,20 @@ def regress(
     )
 
 
-def _without_redundant(terms: Terms, cells: Cells) -> Terms:
+def two_groups(rows: pd.DataFrame, options: ModelOptions, setting: Setting) -> tuple[Cells, Setting]:
+    """Their people, and the setting with only their strata."""
+    people, strata = rows[PEOPLE].to_numpy(dtype=np.float64), None
+    if options.strata:
+        codes, present = pd.factorize(rows[STRATUM])
+        strata = Term(" / ".join(options.strata), codes)
+        setting = setting._replace(strata=[setting.strata[each] for each in present])
+    in_group, yes = (rows["group"] == setting.group).to_numpy(), people * rows[YES].to_numpy(dtype=bool)
+    return Cells(in_group=in_group, yes=yes, people=people, strata=strata), setting
+
+
+def model_terms(rows: pd.DataFrame, cells: Cells, options: ModelOptions) -> Terms:
+    """The controls that can be used, and that add something to those before them."""
+    terms = usable_terms({name: rows[column("control", name)] for name in options.control}, cells)
     everyone = np.ones(len(cells.people), dtype=bool)
     owners = build_design(terms.used, cells, everyone, is_conditional=cells.strata is not None).owners
     why = reason("control_given_by_strata" if cells.strata else "control_redundant")

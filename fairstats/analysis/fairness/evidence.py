@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from fairstats.analysis.comparing import Side, TableContext, Tested
+from fairstats.analysis.comparing import About, Side, TableContext, Tested
 from fairstats.inference.clustered import deflated_p
 from fairstats.inference.fisher import fisher_test
 from fairstats.inference.multiplicity import ReportTest, fisher_null
@@ -35,7 +35,8 @@ def criterion_comparisons(
             # One test of all the groups, which already allows for repeats.
             p = (criterion.p_parts or {}).get("across_groups", criterion.p)
             test = ReportTest(p=p, log10_p=math.log10(p) if p and p != criterion.p else criterion.log10_p)
-            yield Tested(test, tuple(_comparison(context, criterion, *each, test, {}) for each in gaps))
+            found = tuple(_comparison(context, criterion, *each, test, {}) for each in gaps)
+            yield Tested(test, found, About(context, criterion.name))
             continue
         for gap, against in gaps:
             rates = {name: getattr(prediction.groups[name], RATE_OF[criterion.name]) for name in (gap.group, against)}

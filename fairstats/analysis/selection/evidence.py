@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
-from fairstats.analysis.comparing import Side, TableContext, Tested, both_sides
+from fairstats.analysis.comparing import About, Side, TableContext, Tested, both_sides
 from fairstats.inference.multiplicity import ReportTest
 from fairstats.metrics.counts import Counts
 from fairstats.results.comparisons import AfterControls, Basis, Comparison, Strength
@@ -55,7 +55,8 @@ def rate_comparisons(
         basis: Basis = "within_stratum" if pair.stratum else combined or "pair"
         add(pair.group, RateRow(ours, pair, pair.fragility), pair.against, theirs, basis, pair.stratum)
     for one, other, stratum, test in () if context.ignores_strata else tests:
-        yield Tested(test, tuple(by_test.pop((frozenset((one, other)), stratum), ())), (one, other))
+        about = About(context, "rate", one, other, stratum)
+        yield Tested(test, tuple(by_test.pop((frozenset((one, other)), stratum), ())), about)
     yield from (Tested(None, tuple(each)) for each in by_test.values())
 
 

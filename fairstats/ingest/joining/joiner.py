@@ -132,7 +132,7 @@ class Joiner:
             for each, profiles in zip(columns, found, strict=True):
                 each.update(self.added(place, profiles))
         for batch, each in zip(batches, columns, strict=True):
-            yield replace(batch, columns=self.without_keys(each))
+            yield replace(batch, columns=each if self._audit.traces_records else self.without_keys(each))
 
     def _needed_after(self, place: int) -> dict[str, str]:
         return {name: "join" for join in self._joins[place + 1 :] for name in join.on} | self._audit.wanted

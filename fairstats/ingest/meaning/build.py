@@ -30,6 +30,7 @@ from fairstats.ingest.meaning.repeats import settle_repeats
 from fairstats.ingest.meaning.roster import read_roster
 from fairstats.ingest.meaning.scope import NO_DATE, ages_in_years, apply_scope, periods
 from fairstats.ingest.meaning.top import among_the_top
+from fairstats.ingest.meaning.trace import trace
 from fairstats.ingest.meaning.units import amount_unit, signs_shown
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.raw import distinct, summed
@@ -134,19 +135,8 @@ def build_tally(
         tries=settled.tries if settled else {},
         fates=count_fates(ledger, rows_read, outcomes, score_rule, named | traits, settled),
         signs=signs,
-        trace=_trace(ledger, *ledger.records, cells, people, cell_of) if ledger.records else None,
+        trace=trace(ledger, cells, people, cell_of, settled.person if settled else None) if ledger.records else None,
     )
-
-
-def _trace(ledger: Ledger, position: Ints, raw: Ints, cells: Ints, people: Ints, cell_of: Ints) -> tally.Trace:
-    """`raw` is each record's cell in the ledger. The other three describe the sets of people who fared alike."""
-    records = pd.DataFrame({"position": position, "raw": raw})[raw >= 0]
-    # A person's repeated rows may be alike, and yet only one of them be kept.
-    records = records[records.groupby("raw").cumcount().to_numpy() < ledger.rows[records["raw"]]]
-    sets = pd.DataFrame({"raw": cells, "people": people // ledger.rows[cells], "cell": cell_of})
-    # Those who got furthest come first, so that one audit's yeses can be the next one's people.
-    found = records.merge(sets[::-1], on="raw").sort_values("position", kind="stable")
-    return tally.Trace(*(found[name].to_numpy() for name in ("position", "people", "cell")))
 
 
 def too_many_splits(name: str) -> InputError:

@@ -47,8 +47,8 @@ class Ledger:
     joins: tuple[JoinedTable, ...] = ()
     read_as: dict[str, str] = field(default_factory=dict)
     caveats: list[Caveat] = field(default_factory=list)
-    records: tuple[Ints, Ints] | None = None
-    """If they are traced: the position of each record, and its cell."""
+    records: tuple[RawTally, Ints] | None = None
+    """If they are traced: each record as written, with the keys of any joins; and its cell, or -1 for a total."""
 
     @classmethod
     def of(cls, raw: RawTally, spec: Spec, readings: Sequence[Reading]) -> "Ledger":

@@ -1,0 +1,1 @@
+"""The backup: all that another expert needs to recompute a report without fairstats."""
