@@ -38,4 +38,4 @@ def check_backup(
 def refuse_edited_backup(folder: Path) -> None:
     paths = backup_paths(folder)
     if edited := edited_among(paths, paths[-1]):
-        raise InputError.of("backup_not_ours", paths=map(str, edited))
+        raise InputError.of("backup_not_ours", folder=folder, names=[path.name for path in edited])

@@ -36,9 +36,7 @@ def passing(result, folder, *arguments, **options):
 
 def altered(folder, name, change):
     copy = Path(shutil.copytree(folder, folder.with_name("altered"), dirs_exist_ok=True))
-    table = read(copy, name)
-    change(table)
-    table.to_csv(copy / f"{name}.csv", index=False)
+    change(read(copy, name)).to_csv(copy / f"{name}.csv", index=False)
     return checked(copy)
 
 
@@ -49,6 +47,7 @@ def with_another_value(column):
         groups = rows.filter(regex="^(Sex|Gender|Age)").ne("").any(axis=1)
         own = rows.loc[(rows["counted"] == "yes") & (rows[column] != "") & groups, column]
         rows.loc[own.index[0], column] = own[own != own.iloc[0]].iloc[0]
+        return rows
 
     return change
 
@@ -71,17 +70,18 @@ def lender():
     ("run", "shown", "columns"),
     [
         (hiring, "Mantel-Haenszel", ["Yes", "Yes (as yes)", "Pool"]),
-        (lambda: fairstats.audit(REPORTS / "layoff/audit.toml"), "40 and over", ["Age"]),
+        (lambda: fairstats.audit(REPORTS / "layoff/audit.toml"), "40 and over", ["Born", "Selected"]),
         (lender, "fit: with bands", ["Denied", "Score"]),
         (lambda: fairstats.audit(REPORTS / "pay/audit.toml"), "least squares", ["Salary"]),
-        (lambda: fairstats.review(REPORTS / "review/review.toml"), "ROWS: Pay", ["Base Pay"]),
+        (lambda: fairstats.review(REPORTS / "review/review.toml"), "ROWS: Pay", ["Salary"]),
     ],
     ids=["hiring", "layoff", "lender", "pay", "review"],
 )
 def test_r_agrees_until_a_row_is_altered(tmp_path, run, shown, columns):
-    assert shown in passing(run(), folder := tmp_path / "a backup")
-    assert altered(folder, "rows", lambda _: None)[0] == 0
-    for change in (*map(with_another_value, columns), lambda rows: rows.drop(index=3, inplace=True)):
+    folder = tmp_path / "a backup"
+    assert shown in passing(run(), folder)
+    assert altered(folder, "rows", lambda rows: rows)[0] == 0
+    for change in (*map(with_another_value, columns), lambda rows: rows.drop(index=3)):
         status, printed = altered(folder, "rows", change)
         assert (status, "DIFFERENCES FOUND" in printed) == (1, True)
 
@@ -124,6 +124,7 @@ def test_an_altered_figure_is_a_difference(tmp_path, name, column):
 
     def change(table):
         table.loc[0, column] = str(float(table.loc[0, column]) * 0.99)
+        return table
 
     assert altered(folder, name, change)[0] == 1
 

@@ -185,3 +185,32 @@ def test_control_characters_are_spelt_out(run, name):
 
     assert "u001b" in text
     assert set(text) & set("\x1b\x07\x9b\u202e") == set()
+
+
+def test_a_backup_says_that_it_holds_peoples_rows(run):
+    done = run(*AUDIT, "-o", "a.json", "--backup", "proof")
+    assert "holds people's rows" in done.err
+    assert len(Path("proof/rows.csv").read_text().splitlines()) == 1 + 2 * len(ROWS)
+
+
+def test_a_review_takes_its_backup_from_its_spec_or_a_flag(run):
+    Path("r.toml").write_text('backup = "one"\n[audits.Hires]\ndata = "acme.csv"\ndecision = "Hired"\nby = "Sex"\n')
+    run("review", "r.toml")
+    run("review", "r.toml", "--backup", "two")
+    assert Path("one/tests.csv").read_text() == Path("two/tests.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        (("--hide-under", "5", "-o", "a.json"), "--hide-under"),
+        (("-o", "proof/rows.csv"), "rows.csv"),
+        (("--exhibits", "proof"), "a folder of its own"),
+        (("--split", "Employer", "--per-split", "."), "a folder of its own"),
+        (("--by", "Race", "--report", "ll144", "-o", "proof/summary.html"), "a folder of its own"),
+    ],
+)
+def test_a_backup_is_refused_where_it_could_get_out(run, flags, said):
+    before, done = files(), run(*AUDIT, "--backup", "proof", *flags)
+    assert (done.status, said in done.err) == (2, True), done.err
+    assert files() == before
