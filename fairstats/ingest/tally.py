@@ -7,7 +7,7 @@ import pandas as pd
 
 from fairstats.ingest.account import Account, Rows, Source
 from fairstats.ingest.alternatives import OtherWays
-from fairstats.ingest.columns import Ints
+from fairstats.ingest.columns import Ints, Mask
 from fairstats.ingest.currency import Signs
 from fairstats.ingest.drivers import DriverCounts
 from fairstats.ingest.exclusions import Fates
@@ -113,3 +113,8 @@ class Tally:
     """Where the data can be read again, as a review may need, to find the people whom its audits share."""
     trace: Trace | None = None
     """Only on such a second reading."""
+
+    @property
+    def is_yes(self) -> Mask:
+        """For each cell. One without a decision is no yes."""
+        return self.cells[YES].to_numpy(bool, na_value=False)

@@ -5,16 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from fairstats.errors import InputError
-from fairstats.ingest.account import Source
 from fairstats.ingest.labels import plain_key
-from fairstats.ingest.meaning.build import build_tally
-from fairstats.ingest.meaning.ledger import Ledger
-from fairstats.ingest.proposals import possible_drivers
 from fairstats.ingest.question import Answer, Question
-from fairstats.ingest.read import with_origin
-from fairstats.ingest.sample import Sample
-from fairstats.ingest.tally import Origin, Tally
-from fairstats.kinds.registry import kind_of, with_settings
+from fairstats.ingest.tally import Tally
+from fairstats.kinds.registry import with_settings
 from fairstats.messages import reason
 from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export
@@ -27,15 +21,9 @@ _Tried = dict[str, Outcome | None]
 """By the name of each reading that the audit can take. None where it could not be evaluated."""
 
 
-def questioned(data: Any, spec: Spec, read: Ledger, sources: tuple[Source, ...], sample: Sample) -> Tally:
+def questioned(export: Export) -> Tally:
     """The tally, with its open questions, and with what was assumed among its caveats."""
-    origin = Origin(data, spec, kind_of(spec).finds_sex_and_race)
-    tally = with_origin(build_tally(read.under(spec), sources, finds_sex_and_race=origin.finds_sex_and_race), origin)
-    # No conclusion depends on the alternatives or the raises, so no other reading need weigh them.
-    unplanned = {"remedy": False, "budget": None, "raise_cap": None}
-    spec = spec.model_copy(update={"alternative": (), "component": (), **unplanned})
-    export = Export(data=data, spec=spec, read=read, tally=tally, sample=sample)
-    tally = replace(tally, possible_drivers=possible_drivers(export.unused, has_decision=spec.has_decision))
+    tally, spec = export.tally, export.spec
     ignored = set(map(plain_key, spec.ignore))
     doubts = [doubt for rule in RULES for doubt in rule(export) if plain_key(doubt.column) not in ignored]
     caveats = [_confirmed(doubt) for doubt in doubts if doubt.is_confirmed(spec)]

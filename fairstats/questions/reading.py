@@ -1,9 +1,13 @@
 """Data read for an audit that may ask about them. This imports no statistics, so reading can start without them."""
 
+from dataclasses import replace
 from typing import Any
 
-from fairstats.ingest.read import read_with_sample
-from fairstats.ingest.tally import Tally
+from fairstats.ingest.meaning.build import build_tally
+from fairstats.ingest.proposals import possible_drivers
+from fairstats.ingest.read import read_with_sample, with_origin
+from fairstats.ingest.tally import Origin, Tally
+from fairstats.kinds.registry import kind_of
 from fairstats.progress import Progress
 from fairstats.spec import Spec
 
@@ -12,5 +16,10 @@ def questioned_tally(data: Any, spec: Spec, progress: Progress | None = None) ->
     """It never stops to ask: its `questions` are for the caller to put."""
     read, sources, sample = read_with_sample(data, spec, progress)
     from fairstats.questions.engine import questioned
+    from fairstats.questions.export import Export
 
-    return questioned(data, spec, read, sources, sample)
+    origin = Origin(data, spec, kind_of(spec).finds_sex_and_race)
+    tally = with_origin(build_tally(read.under(spec), sources, finds_sex_and_race=origin.finds_sex_and_race), origin)
+    export = Export(data=data, spec=spec.without_follow_ups(), read=read, tally=tally, sample=sample)
+    drivers = possible_drivers(export.unused, has_decision=spec.has_decision)
+    return replace(questioned(export), possible_drivers=drivers)

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from pydantic import field_serializer
 
@@ -86,6 +86,11 @@ class Spec(
         """The columns that may be the age worked out from `birth_date`, as the settings spell them."""
         named = (*self.by, *self.split, *self.strata, *self.control, *self.keep, *self.drop, self.age, self.score)
         return tuple(filter(None, (*named, *self.also_selected, *self.expected, *self.driver)))
+
+    def without_follow_ups(self) -> Self:
+        """Without the alternatives and the raises, on which no conclusion depends."""
+        follow_ups = sections.Alternatives.model_fields | sections.Raises.model_fields
+        return self.model_copy(update={name: field.default for name, field in follow_ups.items()})
 
     def options(self, kind: type[_Options], **others: Any) -> _Options:
         """The few settings that one analysis takes: the fields of its dataclass, but for those given here."""

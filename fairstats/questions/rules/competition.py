@@ -18,7 +18,7 @@ from fairstats.ingest.labels import tidy
 from fairstats.ingest.proposals import is_pool, names_a_person
 from fairstats.ingest.raw import distinct
 from fairstats.ingest.survey import ColumnSurvey
-from fairstats.ingest.tally import PEOPLE, YES, column
+from fairstats.ingest.tally import PEOPLE, column
 from fairstats.ingest.words import says
 from fairstats.kinds.registry import kind_of
 from fairstats.questions.doubt import Doubt, OtherReading
@@ -75,9 +75,8 @@ def never_in_the_running(export: Export) -> Iterator[Doubt]:
     ]
     if not (columns and export.records):
         return
-    cells = export.records.cells
-    people = cells[PEOPLE].to_numpy()
-    yes = people * cells[YES].to_numpy(bool, na_value=False)
+    people = export.records.cells[PEOPLE].to_numpy()
+    yes = people * export.records.is_yes
     for name in (each.name for each in columns):
         codes, labels = export.codes_in(name), export.sample.records.columns[name].values
         sizes, yeses = (np.bincount(codes, each, len(labels)) for each in (people, yes))
@@ -98,7 +97,7 @@ def follows_the_decision(export: Export) -> Iterator[Doubt]:
     if not spec.has_decision or spec.classes:
         return
     people = cells[PEOPLE].to_numpy()
-    yes = people * cells[YES].to_numpy(bool, na_value=False)
+    yes = people * export.tally.is_yes
     roles: tuple[Literal["strata", "split", "control"], ...] = ("strata", "split", "control")
     for role in roles:
         for name in getattr(spec, role):

@@ -8,7 +8,7 @@ from fairstats.ingest.meaning.formula_errors import never_noes
 from fairstats.ingest.meaning.mapping import label_map, nearest
 from fairstats.ingest.meaning.outcomes import NO_DECISION
 from fairstats.ingest.proposals import Meaning, may_hold_reasons, meaning_of, meaning_of_reason, spelt_out
-from fairstats.ingest.tally import BLANK_LABEL, YES
+from fairstats.ingest.tally import BLANK_LABEL
 from fairstats.ingest.words import any_of, is_wholly, says
 from fairstats.kinds.registry import kind_of
 from fairstats.questions.doubt import Doubt, OtherReading
@@ -83,8 +83,7 @@ def in_a_column_of_reasons(export: Export) -> Iterator[Doubt]:
         }
         if not meanings or not export.records:
             continue
-        codes, cells = export.codes_in(name), export.records.cells
-        is_yes = cells[YES].to_numpy(bool, na_value=False)
+        codes, is_yes = export.codes_in(name), export.records.is_yes
         found: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for at, meaning in meanings.items():
             own = is_yes[codes == at]
