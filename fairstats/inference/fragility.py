@@ -62,10 +62,20 @@ def changes_to_threshold(
 
 
 def changes_to_lose_significance(
-    group: Counts, reference: Counts, *, alpha: float = 0.05, adverse: bool = False, effort: Effort = "full"
+    group: Counts,
+    reference: Counts,
+    *,
+    alpha: float = 0.05,
+    adverse: bool = False,
+    effort: Effort = "full",
+    p: float | None = None,
 ) -> Changes:
-    """The fewest changes, in any mix, after which Fisher's two-sided p is not below alpha against the group."""
-    if fisher_test(group, reference, adverse=adverse).p >= alpha or not is_behind(group, reference, adverse=adverse):
+    """The fewest changes, in any mix, after which Fisher's two-sided p is not below alpha against the group.
+
+    `p` is today's, if it is known already.
+    """
+    p = fisher_test(group, reference, adverse=adverse).p if p is None else p
+    if p >= alpha or not is_behind(group, reference, adverse=adverse):
         raise UndefinedError("not_significant")
     group, reference = group.favourable(adverse=adverse), reference.favourable(adverse=adverse)
     a, n, b, m, z = group.selected, group.n, reference.selected, reference.n, critical_z(alpha)

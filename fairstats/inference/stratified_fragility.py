@@ -71,8 +71,12 @@ def stratified_changes_to_lose_significance(
     alpha: float = 0.05,
     adverse: bool = False,
     effort: Effort = "full",
+    p: float | None = None,
 ) -> StratifiedChanges:
-    """Changes after which the exact stratified p is not below alpha against the group: the fewest, or close to it."""
+    """Changes after which the exact stratified p is not below alpha against the group: the fewest, or close to it.
+
+    `p` is today's, if it is known already.
+    """
     is_shared = (group.n > 0) & (reference.n > 0)
     ours, theirs = shared_strata(group.favourable(adverse=adverse), reference.favourable(adverse=adverse))
     a, n, b, m = np.array([ours.selected, ours.n, theirs.selected, theirs.n], dtype=np.float64)
@@ -88,7 +92,8 @@ def stratified_changes_to_lose_significance(
         changed = CountsByStratum(ours.selected + changes, ours.n)
         return excess(changes) >= 0 or exact_stratified_test(changed, theirs).p >= alpha
 
-    if undoes(0 * available):
+    p = exact_stratified_test(ours, theirs).p if p is None else p
+    if p >= alpha or excess(0 * available) >= 0:
         raise UndefinedError("not_significant")
     # A change helps by adding to the excess and to its variance; each further one in a stratum adds less variance.
     per_variance = z / (2 * deviation(0 * available)) * n * m / (size**2 * (size - 1))

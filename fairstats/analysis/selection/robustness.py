@@ -116,7 +116,9 @@ def fragility_of(
         to_threshold, to_chance = stratified_changes_to_threshold, stratified_changes_to_lose_significance
     adverse = options.adverse
     threshold = attempt(to_threshold, group, reference, threshold=options.threshold, adverse=adverse)
-    significance = attempt(to_chance, group, reference, alpha=options.alpha, adverse=adverse, effort=options.effort)
+    significance = attempt(
+        to_chance, group, reference, alpha=options.alpha, adverse=adverse, effort=options.effort, p=found.p_exact
+    )
     return Fragility(
         flip_flop=isinstance(group, Counts) and flip_flops(group, reference, adverse=adverse),
         changes_to_threshold=threshold.total or None,

@@ -1,6 +1,7 @@
 """A text file as pieces of UTF-8 that end where a line does. Every line end becomes a line feed."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from typing import IO
@@ -16,7 +17,9 @@ _LOST_DATA = re.compile(rb'\x00(?:[^\x00,;\t|"\n]|\x00{255})')
 _SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
 _END_OF_FILE_MARK = b"\x1a"
 _SAMPLE_BYTES = 2**16
+_SEARCHED_AT_ONCE = 16 * _SAMPLE_BYTES
 _SHORTEST_PIECE = 2**16
+_PARTS_IN_A_PIECE = 16
 
 MARK_UNDECODABLE = "fairstats.mark"
 """An error handler that leaves a lone surrogate for bytes that cannot be decoded, so that their line can be named."""
@@ -35,12 +38,18 @@ class TextError(Exception):
 
 def encoding_sample(file: IO[bytes]) -> bytes:
     """The start of a file and its first bytes beyond ASCII, however late they come."""
-    head = block = file.read(_SAMPLE_BYTES)
-    while block and block.isascii():
-        block = file.read(_SAMPLE_BYTES)
-    sample = bytearray(head if block is head else head + block)
+    sample = bytearray(block := file.read(_SAMPLE_BYTES))
+    rest = file
+    if block.isascii():
+        # Each read has to wait its turn for the interpreter, so they are few and large.
+        while block and block.isascii():
+            block = file.read(_SEARCHED_AT_ONCE)
+        rest = io.BytesIO(block + file.read(LONGEST_RECORD))
+        while (block := rest.read(_SAMPLE_BYTES)) and block.isascii():
+            pass
+        sample += block
     # It ends on four ASCII bytes, so as not to stop inside a character.
-    while not sample[-4:].isascii() and len(sample) < LONGEST_RECORD and (more := file.read(4)):
+    while not sample[-4:].isascii() and len(sample) < LONGEST_RECORD and (more := rest.read(4)):
         sample += more
     file.seek(0)
     return bytes(sample)
@@ -71,7 +80,8 @@ def _whole_lines(text: IO[str], size: int) -> Pieces:
 
     def read_parts() -> list[bytes]:
         # Parts that fit the processor's cache are decoded several times faster than a whole piece.
-        parts = (text.read(_SHORTEST_PIECE) for _ in range(size // _SHORTEST_PIECE))
+        length = max(_SHORTEST_PIECE, size // _PARTS_IN_A_PIECE)
+        parts = (text.read(length) for _ in range(size // length))
         return [part.encode(errors="surrogatepass") for part in parts]
 
     parts = read_parts()
