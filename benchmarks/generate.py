@@ -5,7 +5,8 @@ Usage: python benchmarks/generate.py ROWS FILE.csv|FILE.parquet [KEYS.csv]
 With KEYS.csv, sex and race go there, in a table of candidates a tenth as long. A FILE whose name starts with
 "borrowers" gets columns to control for, one that starts with "employees" gets pay, and one that starts with "models"
 gets 21 models' scores and the actual outcome. With "bosses" the pay has 1,500 job titles and 1,500 managers, and
-with "sites" 2,000 titles and 1,000 sites. "staff" are employees with ids.
+with "sites" 2,000 titles and 1,000 sites. "staff" are employees with ids, and "workers" are in 2,000
+categories, with bonuses and hours. "offices" are applicants at 40 sites.
 """
 
 import sys
@@ -30,10 +31,10 @@ RACES = {
     "American Indian or Alaska Native": 0.03,
     "Native Hawaiian or Other Pacific Islander": 0.03,
 }
-SITES, REQUISITIONS, STATES, JOB_TITLES = 500, 5_000, 50, 1_000
+SITES, REQUISITIONS, STATES, JOB_TITLES, CATEGORIES = 500, 5_000, 50, 1_000, 2_000
 
 
-def batches(rows: int) -> Iterator[pa.Table]:
+def batches(rows: int, sites: int = SITES) -> Iterator[pa.Table]:
     """Ten columns. One race is selected at 0.75 times the rate of the others."""
     for start in range(0, rows, BATCH):
         size = min(BATCH, rows - start)
@@ -47,7 +48,7 @@ def batches(rows: int) -> Iterator[pa.Table]:
                 "sex": pa.array(["Female", "Male"]).take(draw.integers(2, size=size)),
                 "race": pa.array(list(RACES)).take(race),
                 "age": draw.integers(18, 70, size=size),
-                "site": pa.array([f"Site {number}" for number in range(SITES)]).take(draw.integers(SITES, size=size)),
+                "site": pa.array([f"Site {number}" for number in range(sites)]).take(draw.integers(sites, size=size)),
                 "requisition": draw.integers(REQUISITIONS, size=size),
                 "source": pa.array(["Referral", "Job board", "Agency"]).take(draw.integers(3, size=size)),
                 "score": draw.normal(70, 10, size).round(1),
@@ -90,6 +91,22 @@ def employees(rows: int) -> Iterator[pa.Table]:
             "job": pa.array([f"Job {number}" for number in range(JOB_TITLES)]).take(job),
             "years": years,
             "pay": draw.lognormal(10.5 + job / JOB_TITLES + years / 100 + 0.03 * sex, 0.1).round(2),
+        }
+    )
+
+
+def workers(rows: int) -> Iterator[pa.Table]:
+    """Three in five get a bonus."""
+    draw = np.random.default_rng(SEED)
+    sex, category = draw.integers(2, size=rows), draw.integers(CATEGORIES, size=rows)
+    hours = draw.choice([1040, 1560, 2080], rows)
+    yield pa.table(
+        {
+            "sex": pa.array(["Female", "Male"]).take(sex),
+            "category": pa.array([f"Category {number}" for number in range(CATEGORIES)]).take(category),
+            "pay": (hours * draw.lognormal(3 + category / CATEGORIES + 0.03 * sex, 0.1)).round(2),
+            "bonus": (draw.random(rows) < 0.6) * draw.integers(100, 5_000, rows),
+            "hours": hours,
         }
     )
 
@@ -149,6 +166,8 @@ if __name__ == "__main__":
         "borrowers": borrowers,
         "employees": employees,
         "staff": lambda rows: (each.append_column("employee", pa.array(np.arange(rows))) for each in employees(rows)),
+        "workers": workers,
+        "offices": partial(batches, sites=40),
         "models": models,
         "bosses": partial(two_controls, jobs=1_500, others=1_500),
         "sites": partial(two_controls, jobs=2_000, others=1_000),

@@ -3,6 +3,7 @@
 Usage: python benchmarks/speed.py [--repeats N] [--folder DIR] [--texas SPEC] [--review SPEC] [--pyfixest PYTHON]
        [--only ROW...]
 
+The row "release" stands for all those that time an earlier release too.
 It imports nothing large itself, because a child's peak memory starts from its parent's.
 """
 
@@ -44,7 +45,10 @@ WHOLE_AUDIT = ("--decision", "hired", "--by", "sex", "--by", "race", "--intersec
 BY_RACE = ("--decision", "hired", "--by", "race")
 TYPESETTING = "pandas, scipy.stats, weasyprint"
 LIBRARIES = ("fairstats", "numpy", "scipy", "pandas", "pyarrow", "weasyprint", "fairlearn", "aedt-audit")
+RELEASE, RELEASE_COMMIT = "1.1.0", "74656408a7380fe945dafd6cdcfba6a09cf1e1cf"
+BESIDE_RELEASE = tuple(f"release_{row}" for row in ("json", "counts", "csv", "splits", "review", "pdfs", "categories"))
 ROWS = (
+    *BESIDE_RELEASE,
     *("csv", "splits", "strata", "join", "csv_growth", "parquet_growth", "controls", "texas", "amounts"),
     *("two_controls", "two_controls_growth", "groups_growth"),
     *("alternatives", "raises", "fairlearn", "aedt", "json", "pdf", "review", "help", "checks"),
@@ -119,6 +123,55 @@ class Bench:
 
     def pairs(self, ours: Command, theirs: Command) -> list[tuple[Run, Run]]:
         return [(run(ours), run(theirs)) for _ in range(self.repeats)]
+
+    def earlier_command(self) -> Command:
+        """The earlier release's command. It runs on the same libraries, so that only fairstats differs."""
+        home = (self.folder / f"fairstats-{RELEASE}").resolve()
+        if not home.exists():
+            source = f"git+{HERE.resolve().parent.as_uri()}@{RELEASE_COMMIT}"
+            subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "-t", home, source], check=True)
+        return python(f"import sys; sys.path.insert(0, {str(home)!r}); from fairstats.cli import main; main()")
+
+    def beside_release(
+        self, work: str, arguments: Command, output: str, target: float, *, is_long: bool = False
+    ) -> str:
+        """`arguments` end with the flag that names the output."""
+        commands = {"now": [FAIRSTATS], "then": self.earlier_command()}
+        ours, theirs = ([*command, *arguments, self.folder / when / output] for when, command in commands.items())
+        pairs = [(run(ours), run(theirs)) for _ in range(min(self.repeats, 3) if is_long else self.repeats)]
+        by_processor = median(now.processor_seconds / then.processor_seconds for now, then in pairs)
+        return line(f"{work} ({by_processor:.2f} in processor time)", f"release {RELEASE}", pairs, target)
+
+    def release_json(self) -> str:
+        arguments = ["audit", self.data(5_000), *WHOLE_AUDIT, "-o"]
+        return self.beside_release("5,000 rows to JSON", arguments, "result.json", 0.85)
+
+    def release_counts(self) -> str:
+        return self.beside_release("Typed counts", ["compare", "White=48/80", "Black=12/40", "-o"], "result.json", 0.85)
+
+    def release_csv(self) -> str:
+        arguments = ["audit", self.data(10_000_000), *WHOLE_AUDIT, "-o"]
+        return self.beside_release("10M rows, CSV", arguments, "result.json", 0.75)
+
+    def release_splits(self) -> str:
+        arguments = ["audit", self.data(1_000_000), *BY_RACE, "--split", "site", "-o"]
+        return self.beside_release("500 splits of 7 groups", arguments, "result.json", 0.4, is_long=True)
+
+    def release_review(self) -> str:
+        work = "An employer's annual review to PDF"
+        if not self.review_spec.exists():
+            return skipped(work, "--review")
+        return self.beside_release(work, ["review", self.review_spec, "-o"], "report.pdf", 0.65, is_long=True)
+
+    def release_pdfs(self) -> str:
+        arguments = ["audit", self.data(20_000, kind="offices"), *WHOLE_AUDIT[:-1], "--split", "site", "--per-split"]
+        return self.beside_release("40 PDFs, one for each split", arguments, "sites", 0.55, is_long=True)
+
+    def release_categories(self) -> str:
+        pay = ("--amount", "pay", "--bonus", "bonus", "--hours", "hours", "--worker-category", "category")
+        arguments = ["audit", self.data(40_000, kind="workers"), "--report", "eu-pay-gap", "--by", "sex", *pay]
+        work = "An EU report with 2,000 categories, to CSV"
+        return self.beside_release(work, [*arguments, "--authority-copy"], "report.csv", 0.25, is_long=True)
 
     def beside_pandas(self, work: str, ours: Command, target: float, megabytes: float = inf) -> str:
         pairs = self.pairs(ours, python(PANDAS_SCRIPT, self.data(10_000_000)))
@@ -276,7 +329,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--folder", type=Path, default=Path("out/benchmarks"), help="keeps about 3 GB of made-up data")
-    parser.add_argument("--only", choices=ROWS, nargs="+", default=ROWS, metavar="ROW", help=", ".join(ROWS))
+    names = ("release", *ROWS)
+    parser.add_argument("--only", choices=names, nargs="+", default=ROWS, metavar="ROW", help=", ".join(names))
     texas, review = SHARED / "data/mortgages_texas.toml", SHARED / "employer/review.toml"
     parser.add_argument("--texas", type=Path, default=texas, help="a spec of the HMDA sample for Texas, with controls")
     parser.add_argument("--review", type=Path, default=review, help="the spec of an annual review")
@@ -290,8 +344,9 @@ def main() -> None:
         machine(), "\n\n| Work | Time | Peak memory | Against | Its time | Ratio | Target | Met |\n" + "|---" * 8 + "|"
     )
     bench = Bench(options.folder, options.repeats, options.texas, options.review, options.pyfixest)
-    for row in options.only:
-        print(getattr(bench, row)(), flush=True)
+    for name in options.only:
+        for row in BESIDE_RELEASE if name == "release" else [name]:
+            print(getattr(bench, row)(), flush=True)
 
 
 if __name__ == "__main__":
