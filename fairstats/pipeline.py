@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from fairstats.analysis.changes.earlier import Earlier
 from fairstats.analysis.comparing import Tested
 from fairstats.analysis.drivers.assess import with_drivers
 from fairstats.analysis.measure import divided, measure
@@ -23,6 +23,9 @@ from fairstats.results.review import Review
 from fairstats.spec import Spec
 from fairstats.spec.review_file import as_run, in_audit
 
+if TYPE_CHECKING:
+    from fairstats.analysis.changes.earlier import Earlier
+
 Tests = dict[str | None, list[Tested]]
 """By audit. A result keeps only their comparisons, so a caller that needs the tests too passes one to be filled."""
 
@@ -31,7 +34,7 @@ def results_of(
     tally: Tally,
     spec: Spec,
     progress: Progress | None = None,
-    earlier: Earlier | None = None,
+    earlier: "Earlier | None" = None,
     tests: Tests | None = None,
 ) -> Results:
     results = _run({None: (tally, spec)}, spec.alpha, progress, tests).audits[None]
@@ -41,7 +44,7 @@ def results_of(
 def review_of(
     audits: Mapping[str, tuple[Tally, Spec]],
     document: Spec,
-    earlier: Earlier | None,
+    earlier: "Earlier | None",
     progress: Progress | None,
     tests: Tests | None = None,
 ) -> Review:

@@ -1,7 +1,7 @@
 """Which columns a spec needs, and how they are found among those of an input."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fairstats.errors import InputError, suggestion
@@ -83,7 +83,7 @@ class Request:
         keys = set(map(plain_key, names))
         return self.wanted | {name: setting for name, setting in self.optional.items() if plain_key(name) in keys}
 
-    def locate(self, names: Sequence[str], source: str, cure: Sequence[Message] = ()) -> dict[str, int]:
+    def locate(self, names: Sequence[str], source: str, cure: Iterable[Message] = ()) -> dict[str, int]:
         """The place of each wanted column among an input's column names."""
         if not self.wanted:
             return {name.strip(): names.index(name) for name in names if name.strip()}
@@ -108,7 +108,7 @@ class Request:
             places[name] = found[0]
         return places
 
-    def missing(self, name: str, names: Sequence[str], source: str, cure: Sequence[Message] = ()) -> InputError:
+    def missing(self, name: str, names: Sequence[str], source: str, cure: Iterable[Message] = ()) -> InputError:
         named = [other.strip() for other in names if other.strip()]
         hint = suggestion(name, (*named, *(other for other in self.elsewhere if plain_key(other) != plain_key(name))))
         if self.wanted[name] == "age":

@@ -1,7 +1,7 @@
 """Finding the row of column names among the first rows of a table."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
@@ -74,12 +74,7 @@ def find_header(rows: TopRows, reading: Reading) -> Header:
         if request.spec.header_row and any(map(filled, rows.values())):
             raise InputError.of("header_row_empty", place=reading.place(request.spec.header_row))
         raise InputError.of("input_empty", subject=reading.subject)
-    cure = [Message.of("give_header_row", unit=reading.unit, number=number)]
-    if len(filled(rows[number])) == 1 and "separator" in reading.read_as:
-        cure.append(Message.of("give_separator"))
-    if request.found_among([cells[0] for other, cells in rows.items() if cells and other != number]):
-        cure.append(Message.of("turn_table"))
-    places = request.locate(rows[number], reading.subject, cure)
+    places = request.locate(rows[number], reading.subject, _cures(rows, number, reading))
     above = {other: cells for other, cells in rows.items() if other < number}
     below = {other: cells for other, cells in rows.items() if other > number and filled(cells)}
     if not request.spec.header_row:
@@ -92,6 +87,15 @@ def find_header(rows: TopRows, reading: Reading) -> Header:
     reading.passed_over.update({TITLES: len(titles), EMPTY_ROWS: len(above) - len(titles)})
     reading.read_as["header_row"] = str(number)
     return Header(number, rows[number], places, titles, descriptions)
+
+
+def _cures(rows: TopRows, number: int, reading: Reading) -> Iterator[Message]:
+    """What to try if the header lacks a column."""
+    yield Message.of("give_header_row", unit=reading.unit, number=number)
+    if len(filled(rows[number])) == 1 and "separator" in reading.read_as:
+        yield Message.of("give_separator")
+    if reading.request.found_among([cells[0] for other, cells in rows.items() if cells and other != number]):
+        yield Message.of("turn_table")
 
 
 def _refuse_record_as_header(
