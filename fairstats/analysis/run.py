@@ -8,9 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import TYPE_CHECKING
 
 from fairstats._version import VERSION
-from fairstats.analysis.alternatives.assess import assess_alternatives
 from fairstats.analysis.assembly import analyses_of
-from fairstats.analysis.bias_audit.further import with_further_tables
 from fairstats.analysis.comparing import Tested
 from fairstats.analysis.exclusions import exclusions
 from fairstats.analysis.measure import measure, one_thread
@@ -84,10 +82,14 @@ def analyse(
         amounts_across_splits=found.amounts_across_splits,
     )
     if tally.other_ways:
+        from fairstats.analysis.alternatives.assess import assess_alternatives
+
         results = results.model_copy(update={"alternatives": assess_alternatives(tally.other_ways, found.decisions)})
     if rules.pay_gap:
         results = results.model_copy(update={"pay_gap": statutory_measures(tally, spec, rules.pay_gap)})
     if rules.has_further_tables:
+        from fairstats.analysis.bias_audit.further import with_further_tables
+
         results = with_further_tables(results, tally, rules)
     return Analysed(results, found.tested, found.cohorts)
 

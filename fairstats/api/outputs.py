@@ -18,7 +18,6 @@ from fairstats.report import save
 from fairstats.report.formats import check_format, filing_formats, render, subject_of
 from fairstats.report.save import File
 from fairstats.report.seals import is_edited_in_word
-from fairstats.report.worksheet import check_worksheet, worksheet_maker
 from fairstats.results.review import Report, Review
 from fairstats.spec import Spec
 from fairstats.spec.review_file import in_audit
@@ -59,6 +58,8 @@ class Outputs:
             if filing.document in named:
                 filing.check_settings(spec)
         for path in self.raises:
+            from fairstats.report.worksheet import check_worksheet
+
             check_worksheet(path, spec)
         if self.backup is not None:
             check_backup(self.backup, spec, inputs, self._public_folders(spec), [self.per_split, self.exhibits])
@@ -82,6 +83,8 @@ class Outputs:
             files += backup_files(results, workings, self.backup)
         files += [(path, partial(render, results, path.suffix.lower(), named)) for path, named in self._documents()]
         for path, name in self._worksheets():
+            from fairstats.report.worksheet import worksheet_maker
+
             with in_audit(name):
                 own = results.audits[name or ""] if isinstance(results, Review) else results
                 files.append((path, worksheet_maker(own, path)))

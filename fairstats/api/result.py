@@ -16,7 +16,7 @@ from fairstats.ingest.account import Rows
 from fairstats.ingest.question import Question
 from fairstats.kinds.standard import Document
 from fairstats.records import Caveat
-from fairstats.report import save, tables
+from fairstats.report import save
 from fairstats.report.formats import check_format, render
 from fairstats.report.save import File
 from fairstats.results.alternatives import Alternative
@@ -96,6 +96,8 @@ class Result(Generic[_Report]):
 
     def to_frame(self, table: str = "groups") -> pd.DataFrame:
         """One of the workbook's tables; by default, a row for each group in each analysis."""
+        from fairstats.report import tables
+
         found = tables.tables(self._results)
         if table not in found:
             raise InputError.of("no_such_table", table=table, found=found)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from fairstats.analysis.bias_audit.further import with_small_references
 from fairstats.conclusions.review import Weighed
 from fairstats.publishing.account import without_fingerprints
 from fairstats.publishing.audit import Audit, Floor, Linked, Name
@@ -82,5 +81,7 @@ def _with_further_gaps(
 def _without_counts(whole: Results, audit: Audit, hidden: Hidden | None) -> Results:
     shown = redacted(whole, audit, hidden) if hidden else whole
     if hidden and audit.rules.has_further_tables:
+        from fairstats.analysis.bias_audit.further import with_small_references
+
         shown = with_small_references(shown)
     return with_pay_gap(shown, whole.pay_gap, audit.tally) if whole.pay_gap else shown

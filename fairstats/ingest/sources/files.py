@@ -1,4 +1,7 @@
-"""Files, folders and standard input: each is opened, hashed and handed to the reader of its format."""
+"""Files, folders and standard input: each is opened, hashed and handed to the reader of its format.
+
+A reader is imported only when its format is met, so that an audit starts sooner.
+"""
 
 import gzip
 import hashlib
@@ -15,20 +18,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, cast
 
-from fairstats.encoding import encoding_of
 from fairstats.errors import InputError, suggestion
 from fairstats.ingest.limits import LARGEST_WORKBOOK
 from fairstats.ingest.raw import RawTally
 from fairstats.ingest.request import Request
-from fairstats.ingest.sources.delimited import read_delimited
 from fairstats.ingest.sources.folders import folder_sha256, partition_of, parts_of
 from fairstats.ingest.sources.formats import GZIP, PARQUET, binary_format, is_encrypted_workbook, text_format
-from fairstats.ingest.sources.json_lines import read_json_lines
-from fairstats.ingest.sources.parquet import read_parquet
 from fairstats.ingest.sources.reading import Reading
-from fairstats.ingest.sources.stata import read_stata
 from fairstats.ingest.sources.text import MARK_UNDECODABLE, codec_named, encoding_sample, text_pieces
-from fairstats.ingest.sources.workbook import read_workbook
 from fairstats.messages import Message
 from fairstats.progress import Progress
 from fairstats.spec.values import local_path
@@ -210,6 +207,8 @@ def _read_file(path: Path | None, reading: Reading) -> Iterator[RawTally]:
             return
         reading.read_as["input_format"] = str(kind)
         if kind not in ("parquet", "dta"):
+            from fairstats.ingest.sources.workbook import read_workbook
+
             yield from read_workbook(_whole_workbook(file, reading), reading)
             return
         if is_zipped:
@@ -218,10 +217,17 @@ def _read_file(path: Path | None, reading: Reading) -> Iterator[RawTally]:
             shutil.copyfileobj(file, copy)
             copy.seek(0)
             file = copy
+        from fairstats.ingest.sources.parquet import read_parquet
+        from fairstats.ingest.sources.stata import read_stata
+
         yield from read_stata(file, reading) if kind == "dta" else read_parquet(file, reading, {})
 
 
 def _read_text(file: IO[bytes], reading: Reading) -> Iterator[RawTally]:
+    from fairstats.encoding import encoding_of
+    from fairstats.ingest.sources.delimited import read_delimited
+    from fairstats.ingest.sources.json_lines import read_json_lines
+
     spec = reading.request.spec
     codec = codec_named(spec.encoding) if spec.encoding else encoding_of(encoding_sample(file))
     kind = spec.input_format or text_format(_head(file).decode(codec, "ignore"), reading)
@@ -236,6 +242,8 @@ def _read_text(file: IO[bytes], reading: Reading) -> Iterator[RawTally]:
 
 def _read_folder(folder: Path, reading: Reading) -> Iterator[RawTally]:
     """The parts as one input, whose rows are numbered straight through."""
+    from fairstats.ingest.sources.parquet import read_parquet
+
     if reading.request.spec.input_format not in (None, "parquet"):
         raise InputError.of("format_of_folder", title=reading.title)
     reading.read_as["input_format"] = "parquet"
