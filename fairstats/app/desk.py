@@ -12,9 +12,7 @@ from flask import current_app
 
 from fairstats.api.guide.files import DataFile, Layout
 from fairstats.api.guide.saved import SavedAudit
-from fairstats.api.guide.setup import Setup, layout_used
-from fairstats.app.fields import Form
-from fairstats.app.questions import Question
+from fairstats.app.answers import Answers
 from fairstats.app.tasks import Task, Workspace
 from fairstats.app.wording import STOPPED, Problem, RefusedError
 
@@ -31,64 +29,56 @@ def _new_id() -> str:
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
-    """Kept so that the page which shows it can be reloaded, with what was entered."""
+    """Kept so that the page which shows it can be reloaded."""
 
     page: str
     problems: tuple[Problem, ...]
-    form: Form | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    """What a draft's uploads hold."""
+
+    files: dict[str, DataFile]
+    proposed: Layout
+    is_sure: bool = False
+    """Saved settings leave no doubt of that layout."""
+    saved: SavedAudit | None = None
+    earlier: Path | None = None
+    """A report, to be the baseline."""
 
 
 @dataclass(eq=False)
 class Draft:
-    """An audit that is being set up."""
+    """All that was given for an audit: its files and its answers. `Audit` works out what they amount to."""
 
     id: str = field(default_factory=_new_id)
+    answers: Answers = field(default_factory=Answers)
+    passed: set[tuple[object, ...]] = field(default_factory=set)
+    """Each step that the user went on from, with what it was then asking about."""
     uploads: dict[str, Path] = field(default_factory=dict)
+    namesakes: dict[str, Path] = field(default_factory=dict)
+    """New files with the names of uploads, until the user says which to keep."""
     reading: dict[str, dict[str, Any]] = field(default_factory=dict)
-    files: dict[str, DataFile] = field(default_factory=dict)
-    layout: Layout | None = None
-    question: Question | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
-    reasons: str | None = None
     supplied: dict[str, Path] = field(default_factory=dict)
     """The uploads that stand for settings: the baseline and the logo."""
-    saved: SavedAudit | None = None
-    answered: set[str] = field(default_factory=set)
-    refusal: Refusal | None = None
+    with_file: dict[Path, dict[str, Any]] = field(default_factory=dict)
+    """Settings that hold only while a file is among the uploads, as the sample's do."""
+    audited: tuple[str, ...] = ()
+    """The decisions of the audits that this one was started from."""
+    opened: Opened | None = None
+    """None whenever the uploads have changed."""
     review: str | None = None
-    saves: int = 0
-    """How many forms have been sent, by which the browser knows whether what it remembers typing is stale."""
+    """The saved review that it came from, with its settings there."""
+    in_review: SavedAudit | None = None
+    refusal: Refusal | None = None
 
     def with_same_files(self) -> "Draft":
-        uploads = {name: file.path for name, file in self.files.items()}
-        reading = {name: file.reading for name, file in self.files.items()}
-        return Draft(uploads=uploads, reading=reading, files=dict(self.files))
-
-    @property
-    def tables(self) -> Setup:
-        assert self.layout
-        return Setup.of(self.files, self.layout)
-
-    @property
-    def setup(self) -> Setup:
-        settings = dict(sorted((self.settings | self.supplied).items()))
-        return Setup.of(self.files, self._layout_used).with_settings(settings)
-
-    @property
-    def _layout_used(self) -> Layout:
-        assert self.layout
-        return layout_used(self.files, self.layout, self.settings) if self.layout.links else self.layout
-
-    @property
-    def files_used(self) -> list[str]:
-        if self.layout and "files" in self.answered:
-            return [*self.layout.main, *(link.file for link in self._layout_used.links)]
-        return list(self.uploads)
-
-    @property
-    def title(self) -> str:
-        in_review = self.review and desk().reviews[self.review].names.get(self.id)
-        return str(in_review or self.settings.get("title") or (self.question.title if self.question else "New audit"))
+        if not self.opened:
+            return Draft(uploads=dict(self.uploads), reading=dict(self.reading), with_file=self.with_file)
+        uploads = {name: file.path for name, file in self.opened.files.items()}
+        reading = {name: file.reading for name, file in self.opened.files.items()}
+        return Draft(uploads=uploads, reading=reading, with_file=self.with_file)
 
 
 @dataclass(eq=False)
@@ -96,12 +86,16 @@ class ReviewDraft:
     """A review that is being set up."""
 
     id: str = field(default_factory=_new_id)
+    answers: Answers = field(default_factory=Answers)
     names: dict[str, str] = field(default_factory=dict)
-    """By the id of each draft that is in it."""
-    settings: dict[str, Any] = field(default_factory=dict)
+    """By the id of each draft that it was saved or last run with."""
+    saved: dict[str, Any] = field(default_factory=dict)
     supplied: dict[str, Path] = field(default_factory=dict)
     refusal: Refusal | None = None
-    saves: int = 0
+
+    @property
+    def title(self) -> str:
+        return str(next(iter(self.answers.given.get("title", [self.saved.get("title")])), None) or "Review")
 
 
 class NotReadyError(Exception):

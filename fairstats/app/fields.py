@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
-from werkzeug.datastructures import MultiDict
 
-from fairstats.app.wording import WORDS, Problem, RefusedError, choice_of, label_of, problem_of
+from fairstats.app.answers import Form, form_of
+from fairstats.app.wording import WORDS, Problem, choice_of, label_of, problem_of
 from fairstats.errors import InputError
 from fairstats.messages.voices import arguments
 from fairstats.spec import PATH_SETTINGS, Spec, parse_settings
 
-Form = MultiDict[str, str]
 Control = Literal["tick", "choice", "column", "columns", "ordered", "lines", "paragraph", "date", "text"]
 
 _PARAGRAPHS = ("tool_description", "independence", "data_explanation", "decisional_unit", "eligibility", "time_limits")
@@ -39,6 +39,7 @@ def is_offered(name: str) -> bool:
     return name not in PATH_SETTINGS and not re.match("FILE|DIR|REPORT", _form_of(Spec.model_fields[name]))
 
 
+@cache
 def field_for(name: str) -> Field:
     info = Spec.model_fields[name]
     form, is_list = _form_of(info), get_origin(info.annotation) in (tuple, dict)
@@ -66,22 +67,25 @@ def field_for(name: str) -> Field:
 
 def entries_for(settings: Mapping[str, Any], names: Iterable[str]) -> Form:
     """The form that shows these settings."""
-    form: Form = MultiDict()
-    for name in names:
-        control, value = field_for(name).control, settings.get(name)
-        if control == "tick":
-            form.setlist(name, ["on"] if settings.get(name, Spec.model_fields[name].default) else [])
-        elif value is not None:
-            items = list(arguments(value))
-            form.setlist(
-                name,
-                items if control in ("columns", "ordered") else [(", " if control == "text" else "\n").join(items)],
-            )
-    return form
+    return form_of({name: _entry(settings, name) for name in names})
 
 
-def settings_from(form: Form, names: Iterable[str], before: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings with these fields applied. A field that was not touched keeps its value exactly."""
+def _entry(settings: Mapping[str, Any], name: str) -> list[str]:
+    control, value = field_for(name).control, settings.get(name)
+    if control == "tick":
+        return ["on"] if settings.get(name, Spec.model_fields[name].default) else []
+    if value is None:
+        return []
+    items = list(arguments(value))
+    return items if control in ("columns", "ordered") else [(", " if control == "text" else "\n").join(items)]
+
+
+def names_columns(name: str) -> bool:
+    return name == "reasons" or (name != "filled" and field_for(name).control in ("column", "columns", "ordered"))
+
+
+def settings_from(form: Form, names: Iterable[str], before: Mapping[str, Any]) -> tuple[dict[str, Any], list[Problem]]:
+    """The settings with these fields applied, and what is wrong with any. One that is as it was keeps its value."""
     settings, problems = dict(before), []
     for name in names:
         given, shown = _given(form, name), _given(entries_for(before, [name]), name)
@@ -95,9 +99,7 @@ def settings_from(form: Form, names: Iterable[str], before: Mapping[str, Any]) -
         else:
             if given is not None and (name in spec.given() or field_for(name).control == "choice"):
                 settings[name] = spec.model_dump(mode="json", include={name})[name]
-    if problems:
-        raise RefusedError(*problems)
-    return settings
+    return settings, problems
 
 
 def _given(form: Form, name: str) -> Any:

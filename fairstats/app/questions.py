@@ -4,6 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+OF_THE_SUBJECT = (
+    *("decision", "reasons", "filled", "selected", "rejected", "blank", "yes_label", "adverse", "amount"),
+    *("score", "cutoff", "top", "total", "not_selected_column", "stage", "furthest_stage", "classes"),
+)
+"""The fields that say what is measured. A yes to one question may be a no to another."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Question:
@@ -28,6 +34,19 @@ class Question:
     @property
     def fields(self) -> tuple[str, ...]:
         return (*self.measure, *self.other_forms, *self.groups, *self.people, *self.scope)
+
+    @property
+    def subject(self) -> str:
+        """Questions of one subject share their answers about what is measured."""
+        return self.key if not self.is_of_decision else "adverse" if self.settings.get("adverse") else "selection"
+
+    def key_of(self, name: str) -> str:
+        """The name under which a field's answer is kept.
+
+        What one question asks under Columns, another may offer among its further settings, where it must not turn up.
+        """
+        is_own = name in OF_THE_SUBJECT or (name == "by" and self.groups == ("by",))
+        return f"{self.subject} {name}" if is_own else f"column {name}" if name in self.fields else name
 
     def uses_other_form(self, entries: Mapping[str, str]) -> bool:
         return any(entries.get(name) for name in self.other_forms)

@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException
 from fairstats import display
 from fairstats._version import VERSION
 from fairstats.app import uploads
+from fairstats.app.answers import hidden_fields, name_for
 from fairstats.app.desk import Desk, NotReadyError
 from fairstats.app.fields import field_for
 from fairstats.app.pages import audit, counts, home, results, review, verify
@@ -35,7 +36,14 @@ def make_site(desk: Desk, stop: Callable[[], None]) -> Flask:
         advice=advice_of,
     )
     site.jinja_env.globals.update(
-        version=VERSION, uploads=uploads, field_for=field_for, label_of=label_of, hints=WORDS["hints"]
+        name_for=name_for,
+        hidden_fields=hidden_fields,
+        version=VERSION,
+        uploads=uploads,
+        field_for=field_for,
+        label_of=label_of,
+        hints=WORDS["hints"],
+        role_words=WORDS["roles"],
     )
     for module in (home, audit, results, review, counts, verify):
         site.register_blueprint(module.pages)

@@ -2,10 +2,12 @@
 
 import re
 import secrets
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from flask import request
 
+from fairstats.app.answers import Answers, Form, form_of, name_for
 from fairstats.app.wording import Problem, RefusedError
 
 LARGEST_UPLOAD = 2 * 10**9
@@ -41,3 +43,16 @@ def received(field: str, parent: Path) -> list[Path]:
     except OSError as error:
         raise RefusedError(Problem(f"The files could not be kept: {error.strerror}.", field)) from None
     return paths
+
+
+def received_for(settings: Iterable[str], parent: Path) -> dict[str, Path]:
+    return {name: path for name in settings for path in received(name, parent)}
+
+
+def ticks_for(supplied: Mapping[str, Path], answers: Answers) -> Form:
+    """Each file that stands for a setting has a box for doing without it."""
+    return answers.over(form_of({name_for("without", path): [] for path in supplied.values()}))
+
+
+def in_use(supplied: Mapping[str, Path], answers: Answers) -> dict[str, Path]:
+    return {name: path for name, path in supplied.items() if not answers.given.get(name_for("without", path))}

@@ -3,7 +3,7 @@
 import pickle
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +80,7 @@ def count_values(
 
 
 def preview(workspace: Workspace, audit: Setup) -> Preview:
-    return setup.preview(audit, workspace.bar("Accounting for every row"))
+    return setup.preview(audit, workspace.folder / "tally.pickle", workspace.bar("Accounting for every row"))
 
 
 def run_audit(workspace: Workspace, audit: Setup) -> Made:
@@ -90,9 +90,9 @@ def run_audit(workspace: Workspace, audit: Setup) -> Made:
 
 def run_review(workspace: Workspace, audits: dict[str, Setup], settings: dict[str, Any]) -> Made:
     spec = saved.gathered({name: {"data": each.data} | each.settings for name, each in audits.items()}, settings)
-    return _store_result(
-        workspace, plan_review(spec, {}).run(lambda name: workspace.bar(name.replace("Analysing", _COMPARING))), spec
-    )
+    job = plan_review(spec, {})
+    job = replace(job, audits={name: audits[name].reused_in(each) for name, each in job.audits.items()})
+    return _store_result(workspace, job.run(lambda name: workspace.bar(name.replace("Analysing", _COMPARING))), spec)
 
 
 def compare(workspace: Workspace, counts: dict[str, tuple[int, int]], adverse: bool) -> Made:

@@ -46,7 +46,7 @@ class Request:
     @classmethod
     def of(cls, spec: Spec) -> "Request":
         wanted: dict[str, str] = {}
-        for name, setting in _named_columns(spec):
+        for name, setting in named_columns(spec):
             wanted.setdefault(name, setting)
         for setting in ("map", "bands"):
             for name in getattr(spec, setting):
@@ -140,7 +140,7 @@ def setting_for(column: str, settings: Mapping[str, object]) -> list[str]:
     return [name for name in settings if plain_key(name) == plain_key(column)]
 
 
-def _named_columns(spec: Spec) -> Iterator[tuple[str, str]]:
+def named_columns(spec: Spec) -> Iterator[tuple[str, str]]:
     for setting in _ROLES:
         value = getattr(spec, setting)
         if value and not (setting == "stage" and spec.furthest_stage):

@@ -20,15 +20,43 @@ def test_no_answer_is_chosen_for_the_user(user):
     assert user.press().errors == {field: "Answer the question about “Vacancy”."}
 
 
+def answer(user, place):
+    (radio,) = user.page.xpath("(//input[@type='radio'])[$place]", place=place)
+    return user.press(**{radio.name: radio.get("value")})
+
+
+def settings_of(user):
+    return json.loads(user.press("Run the audit").download("analysis.json"))["settings"]
+
+
 def test_an_answer_becomes_a_setting_and_outlives_the_other_steps(user):
-    user.press(**{to_questions(user): "0"}).visit("details").press().press("Run the audit")
+    to_questions(user)
+    answer(user, 1).visit("details").press(alpha="0.04").press("Run the audit")
     result = json.loads(user.download("analysis.json"))
 
     assert result["settings"]["strata"] == ["Vacancy"]
     assert not [each for each in result["conclusions"] if each["strength"] == "strong"]
 
 
-def test_the_data_may_be_right_as_read(user):
-    user.press(**{to_questions(user): "1"}).visit("details").press().press("Run the audit")
+def test_an_answer_can_be_changed(user):
+    to_questions(user)
+    settings = settings_of(answer(answer(user, 1).follow("Back"), 2))
 
-    assert json.loads(user.download("analysis.json"))["settings"]["confirm"] == ["Vacancy"]
+    assert (settings["confirm"], settings["strata"]) == (["Vacancy"], [])
+
+
+def test_an_answer_holds_only_while_its_question_is_raised(user):
+    to_questions(user)
+    answer(user, 1).follow("Columns").press(split="Vacancy").press().press()
+    assert settings_of(user)["strata"] == []
+
+    assert settings_of(user.follow("Columns").press(split=[]).press().press())["strata"] == ["Vacancy"]
+
+
+def test_what_was_read_for_the_check_is_not_read_again(user, monkeypatch):
+    to_questions(user)
+    answer(user, 1)
+    monkeypatch.setattr("fairstats.ingest.read._read_data", None)
+
+    assert settings_of(user.follow("Details").press(title="Offers"))["title"] == "Offers"
+    assert user.follow("Review").press("Run the review").heading == "Your review is ready"

@@ -109,11 +109,12 @@ def test_uploaded_settings_name_no_file(user, tmp_path):
 
 def test_no_form_takes_a_path(user, tmp_path):
     to_result(user).follow("Details")
-    user.post("", user.entries.to_dict() | dict.fromkeys((*PATH_SETTINGS, "join", "data", "output"), str(tmp_path)))
-    (draft,) = user.desk.drafts.values()
+    names = (*PATH_SETTINGS, "join", "data", "output")
+    user.post("", dict.fromkeys(names, str(tmp_path)) | {"_shown": json.dumps(dict.fromkeys(names))})
+    settings = user.press("Run the audit").download("settings.toml").decode()
 
     assert not any(map(is_offered, (*PATH_SETTINGS, "join")))
-    assert (user.heading, str(tmp_path) in str(draft.setup.settings)) == ("Check the account of rows", False)
+    assert tmp_path.name not in settings
     assert user.post(f"{user.gate.address}verify/", {"report": str(tmp_path)}).errors.keys() == {"report"}
 
 

@@ -13,11 +13,12 @@ import fairstats
 from fairstats.api.guide import documents
 from fairstats.api.guide.files import FILE_SETTINGS
 from fairstats.app import wording
+from fairstats.app.answers import name_for
 from fairstats.app.questions import QUESTIONS
 from fairstats.app.work import Made
 from fairstats.messages import Message
 from fairstats.spec import Spec
-from tests.app.visitor import Visitor, at_once, upload
+from tests.app.visitor import ORIGIN, Visitor, at_once, upload
 
 REPORTS = Path(__file__).parents[2] / "reports"
 
@@ -31,6 +32,7 @@ CELLS = [("Male", "Hired", 24), ("Male", "Rejected", 16), ("Female", "Hired", 6)
 APPLICANTS = applicants(*CELLS, ("Female", "Withdrew", 3))
 ROSTER = "Employee ID,Sex\n" + "".join(f"E{n},{'Male' if n < 30 else 'Female'}\n" for n in range(60))
 PROMOTED = "Worker\n" + "".join(f"E{n}\n" for n in [*range(12), 57, 58, 59])
+OURS, FOUND = (name_for(part, "promotions.csv") for part in ("ours", "found"))
 
 
 def to_details(user, data=APPLICANTS):
@@ -77,7 +79,9 @@ def test_a_declined_offer_is_left_to_the_user_and_a_rejection_at_a_step_is_not(u
 
 
 def test_a_good_outcome_is_not_offered_as_the_bad_one(user):
-    to_details(user).follow("Question").press(report="adverse").press()
+    to_details(user).follow("Purpose").press(report="adverse")
+    assert "decision" not in user.entries
+    user.press(decision="Outcome")
 
     assert set(user.places.values()) == {None}
 
@@ -135,9 +139,16 @@ def test_every_setting_has_one_field_unless_it_names_a_file(user):
     user.press()
     for question in QUESTIONS.values():
         user.visit("question").press(report=question.key)
-        (draft,) = user.desk.drafts.values()
-        draft.answered |= {"columns", "outcomes"}
-        first, further = (set(user.visit(step).page.xpath("//form//@name")) for step in ("columns", "details"))
+        first = set(user.page.xpath("//form//*[not(@type='hidden')]/@name"))
+        entries = {
+            "score" if question.is_of_decision else "amount": "Applicant",
+            "decision": "",
+            "id": "",
+            "age": "Sex",
+        }
+        user.press(**{name: value for name, value in entries.items() if name in first})
+        assert user.heading == "Details for the report", user.text
+        further = set(user.page.xpath("//form//@name"))
         assert first & further == set()
         seen |= first | further | set(question.settings)
         assert "--" not in user.text
@@ -177,10 +188,10 @@ def to_promotions(user, promoted="promotions.csv"):
 
 def test_files_are_linked_by_their_keys(user):
     assert "15 of 60 rows found in this file" in to_promotions(user).text
-    user.press(**{"ours-1": "Sex"})
-    assert "No row was found in promotions.csv" in user.errors["ours-1"]
+    user.press(**{OURS: "Sex"})
+    assert "No row was found in promotions.csv" in user.errors[OURS]
     assert user.press().heading == "Link the files"
-    user.press(**{"ours-1": "Employee ID", "found-1": "Promoted"}).press()
+    user.press(**{OURS: "Employee ID", FOUND: "Promoted"}).press()
     assert user.entries["decision"] == "Promoted"
     user.press().press().press().press("Run the audit")
 
@@ -190,10 +201,10 @@ def test_files_are_linked_by_their_keys(user):
 def test_naming_the_new_column_goes_on_and_a_recount_says_so(user):
     assert "counted again" not in to_promotions(user).text
     assert "counted again" in user.press("Count the matches again").text
-    assert "counted again" not in user.press(**{"ours-1": "Sex"}).text
-    assert "counted again" in user.press(**{"ours-1": "Employee ID"}).text
+    assert "counted again" not in user.press(**{OURS: "Sex"}).text
+    assert "counted again" in user.press(**{OURS: "Employee ID"}).text
 
-    assert user.press(**{"found-1": "Raised"}).entries["decision"] == "Raised"
+    assert user.press(**{FOUND: "Raised"}).entries["decision"] == "Raised"
 
 
 @pytest.mark.parametrize(
@@ -402,3 +413,72 @@ def test_a_run_is_cancelled_and_started_again(tmp_path):
     assert user.fetch(user.page.xpath("//@data-task")[0]).json["ended"] is False
     assert user.press("Cancel").heading == "Canceled"
     assert user.press("Start again").heading == "Your report is ready"
+
+
+def test_the_check_gives_each_columns_role_and_everyone_left_out(user):
+    rows = [
+        f"{'Male' if n % 2 else 'Female'},{12 + n % 9},{500 * (n % 3)},{'No' if n < 4 else 'Yes'},x\n"
+        for n in range(60)
+    ]
+    data = "".join(["Sex,Hourly rate,Bonus,Full pay,Note\n", *rows, ",15,0,Yes,x\n"])
+    user.drop(("a.csv", data)).press().press(report="uk-pay-gap").press().press()
+    roles = dict(zip(user.texts("//*[@id='roles']//dt"), user.texts("//*[@id='roles']//dd"), strict=True))
+
+    assert roles == {
+        "Sex": "Groups to compare",
+        "Hourly rate": "Pay",
+        "Bonus": "Bonuses and other pay",
+        "Full pay": "On full pay",
+        "Not used": "Note",
+    }
+    left_out = zip(user.texts("//tbody//th"), user.texts("//tbody//td"), strict=True)
+    assert {why.partition(":")[0]: people for why, people in left_out} == {
+        "Not on full pay, by Full pay": "4",
+        "Sex is not known": "1",
+    }
+
+
+def test_the_last_audits_decision_is_not_guessed_for_the_next(user):
+    to_result(user, organisation="Acme").press("Start another audit of these files").press().press(report="selection")
+
+    assert user.entries.to_dict() == {"by": "Sex", "id": "Applicant"}
+    assert user.press(decision="Outcome").sort({"Withdrew": "out"}).entries["organisation"] == "Acme"
+
+
+def test_an_id_is_guessed_though_it_repeats(user):
+    data = APPLICANTS + 3 * APPLICANTS.partition("\n")[2]
+
+    assert user.drop(("a.csv", data)).press().press(report="selection").entries["id"] == "Applicant"
+
+
+def test_what_one_question_asked_does_not_turn_up_in_another(user):
+    rows = [
+        f"{'Male' if n % 2 else 'Female'},{'AB'[n % 3 == 0]},{50_000 + 913 * n},{'YN'[n % 5 > 1]}\n" for n in range(40)
+    ]
+    user.drop(("a.csv", "".join(["Sex,Job,Salary,Promoted\n", *rows]))).press().press(report="pay").press(control="Job")
+
+    assert "control" not in user.follow("Purpose").press(report="selection").press().press().entries
+    assert user.follow("Purpose").press(report="pay").entries["control"] == "Job"
+
+
+@pytest.mark.parametrize("entry", [{"drop": "Outcome=Hired"}, {"map": "Outcome:Rejected=Hired"}])
+def test_the_details_cannot_overrule_the_sorting(user, entry):
+    assert to_details(user).press(**entry).errors == dict.fromkeys(
+        entry, "The values of “Outcome” are sorted in the step “Outcomes”."
+    )
+
+
+def test_an_answer_that_arrives_late_does_not_replace_a_later_one(user):
+    page = to_details(user).url
+    for turn, title in (("2", "Hires"), ("1", "Hire")):
+        data = {"title": title, "_shown": '{"title": null}', "_page": "one", "_turn": turn}
+        assert user.fetch("answers", method="POST", data=data, headers={"Origin": ORIGIN}).status_code == 204
+
+    assert user.visit(page).entries["title"] == "Hires"
+
+
+def test_a_review_refuses_two_files_of_one_name(user):
+    to_details(user).press()
+    to_details(user, APPLICANTS + "B1,Female,Hired\n").press().follow("Review")
+
+    assert "have different files named a.csv" in user.press("Run the review").text

@@ -107,7 +107,9 @@ class Visitor:
 
     @property
     def entries(self):
-        return MultiDict([pair for form in self.page.forms for pair in form.form_values() if pair[1]])
+        return MultiDict(
+            [pair for form in self.page.forms for pair in form.form_values() if pair[1] and pair[0][0] != "_"]
+        )
 
     @property
     def places(self):

@@ -1,6 +1,6 @@
 """Which column does what. Columns are guessed; how people are split, compared or left out never is."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ from fairstats.api.guide.files import DataFile, Layout, Link, joined_survey
 from fairstats.ingest.guess import Amount, Decision, SummaryTable, guess, pools_in
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.meaning.payroll import HOURS_IN_A_WEEK
-from fairstats.ingest.proposals import is_percentage, may_be_hourly, typical
+from fairstats.ingest.proposals import direction_of_yes, is_percentage, may_be_hourly, spelt_out, typical
 from fairstats.ingest.survey import ColumnSurvey, Survey
 from fairstats.ingest.words import says
 from fairstats.kinds.registry import KINDS
@@ -27,22 +27,31 @@ class GuessedColumns:
     """By setting, columns to offer first."""
 
 
-def guess_columns(files: Mapping[str, DataFile], layout: Layout, given: Mapping[str, Any]) -> GuessedColumns:
-    """`given` says which kind of report it is for."""
+def guess_columns(
+    files: Mapping[str, DataFile], layout: Layout, given: Mapping[str, Any], audited: Collection[str] = ()
+) -> GuessedColumns:
+    """`given` says which kind of report it is for, and `audited` which decisions already have an audit."""
     survey, _ = joined_survey(files, layout)
     guessed = guess(survey)
     # A list with labels of its own, such as voluntary and involuntary, is not all of one decision.
     lists = [link for link in layout.links if all(each.kind != "label" for each in _beside_key(files, link))]
     settings: dict[str, Any] = {"by": [column.name for column in guessed.by], "count": guessed.count}
     settings |= {"eeo1": guessed.eeo1, "ethnicity": guessed.ethnicity}
+    yeses: tuple[str, ...] = ()
     match guessed.decision, [link.found for link in lists if link.found]:
         case SummaryTable() as table, _:
             settings |= {"decision": table.decision.name, "total": table.total}
             settings["not_selected_column"] = None if table.total else table.not_selected
         case Decision() as decision, _:
-            settings["decision"] = decision.column.name
+            settings["decision"], yeses = decision.column.name, decision.values.selected
         case None, [only]:
             settings["decision"] = only
+    contrary = "good" if given.get("adverse") else "bad"
+    name = settings.get("decision") or ""
+    # Hires are never the dismissals, and another audit of the same files is of something else.
+    is_another = name in audited or direction_of_yes(name, [spelt_out(name, each) for each in yeses]) == contrary
+    if is_another:
+        settings |= dict.fromkeys(("decision", "total", "not_selected_column"))
     if not (guessed.count or isinstance(guessed.decision, SummaryTable)):
         settings["id"] = guessed.suggestions.get("id")
     settings["amount"] = _amount(guessed.amount, given.get("report")) if guessed.amount else None
@@ -63,7 +72,7 @@ def guess_columns(files: Mapping[str, DataFile], layout: Layout, given: Mapping[
         settings["by"] = [column.name for column in guessed.by if column.kind == "sex"][:1]
     return GuessedColumns(
         {name: value for name, value in settings.items() if value},
-        guessed.reasons.column.name if guessed.reasons else None,
+        guessed.reasons.column.name if guessed.reasons and not is_another else None,
         {
             "by": [*(column.name for column in guessed.by), *guessed.other_groups],
             "split": [column.name for column in pools_in(survey.columns)],

@@ -8,7 +8,8 @@ from typing import Any
 from fairstats.ingest.guess_joins import best_proposal, has_same_columns
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.survey import ColumnSurvey as ColumnSurvey
-from fairstats.ingest.survey import Survey, survey
+from fairstats.ingest.survey import Survey as Survey
+from fairstats.ingest.survey import survey
 from fairstats.progress import Progress
 from fairstats.spec import parse_settings, sections
 from fairstats.spec.joins import Join

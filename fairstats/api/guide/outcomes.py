@@ -27,6 +27,7 @@ Place = Literal["yes", "no", "out", "stays"]
 Settings = Mapping[str, Any]
 
 MOST_TO_SORT = 200
+SORTING = ("selected", "rejected", "blank")
 _FILTERS = ("drop", "also_selected", "expected")
 
 
@@ -60,7 +61,7 @@ def with_filled_in_for_yes(settings: Settings, is_wanted: bool) -> dict[str, Any
     if not settings.get("decision") or is_wanted == is_filled_in_for_yes(settings):
         return dict(settings)
     name = settings["decision"]
-    changed = with_column_changed(settings, name, None, is_renamed=False)
+    changed = _without_column(settings, name)
     if not is_wanted:
         return _with(changed, "map", name, {})
     return _with(changed, "map", name, _renaming(settings) | {EVERYONE_ELSE: "Yes"}) | {"blank": "no"}
@@ -86,9 +87,9 @@ def count_values(
     counted = {name: _values(ledger, name, setting) for name, setting in wanted.items()}
     if reasons:
         column = ledger.columns[decision]
-        keys = np.array(list(map(_key, column.values)))
+        keys = np.array(list(map(key_of, column.values)))
         for place, value in enumerate(counted[decision]):
-            own = replace(ledger, rows=ledger.rows * (keys == _key(value.text))[column.codes])
+            own = replace(ledger, rows=ledger.rows * (keys == key_of(value.text))[column.codes])
             given = {each.text: each.rows for each in _values(own, reasons, "expected")}
             counted[decision][place] = replace(value, reasons=given if any(given) else {})
     return counted
@@ -100,15 +101,15 @@ def _values(ledger: Ledger, name: str, setting: str) -> list[Value]:
     counts = ledger.counted_values(name, np.ones(ledger.columns[name].size, bool))
     merged: dict[str, Value] = {}
     for text, rows in sorted(counts.items(), key=lambda item: -item[1]):
-        first = merged.setdefault(_key(text), Value(text if _key(text) else "", 0))
-        merged[_key(text)] = replace(first, rows=first.rows + rows)
+        first = merged.setdefault(key_of(text), Value(text if key_of(text) else "", 0))
+        merged[key_of(text)] = replace(first, rows=first.rows + rows)
     return sorted(merged.values(), key=lambda value: (not value.text, -value.rows))
 
 
 def placed_decisions(values: list[Value], settings: Settings, *, is_saved: bool) -> list[Value]:
     """Saved settings need no lists for a column of plain yes and no."""
     name, adverse = settings["decision"], bool(settings.get("adverse"))
-    keys = [_key(value.text) for value in values]
+    keys = [key_of(value.text) for value in values]
     places: dict[str, Place] = {}
     if is_saved and not settings.get("selected") and is_plain_yes_no(keys, adverse=adverse):
         places = {key: "yes" if yes_or_no(key) else "no" for key in keys if key not in MISSING}
@@ -139,7 +140,7 @@ def placed_reasons(values: list[Value], name: str, settings: Settings) -> list[V
     for value in (each for each in values if each.text):
         like = _reads_like(name, value.text)
         is_open = expected or like or meaning_of_reason(value.text, adverse=bool(settings.get("adverse")))
-        place = places.get(_key(value.text))
+        place = places.get(key_of(value.text))
         placed.append(replace(value, place=place, suggested=None if is_open else "stays", reads_like=like))
     return placed
 
@@ -164,24 +165,43 @@ def with_reasons(settings: Settings, name: str, places: Mapping[str, Place]) -> 
     return changed
 
 
-def with_column_changed(settings: Settings, old: str, new: str | None, *, is_renamed: bool) -> dict[str, Any]:
-    """The sorting of a column follows it to a new name, and is forgotten if another column takes its place."""
+def without_sorting(settings: Settings, reasons: str | None) -> dict[str, Any]:
+    """What is left once the decision's values and the reasons are no longer sorted."""
     changed = dict(settings)
-    for setting in _FILTERS:
-        changed = _with(changed, setting, old, [])
-        if is_renamed and new:
-            changed = _with(changed, setting, new, _under(settings, setting, old))
-    if old == settings.get("decision") and not (is_renamed and new):
-        return {name: value for name, value in changed.items() if name not in ("selected", "rejected", "blank")}
+    for name in filter(None, (settings["decision"], reasons)) if is_sortable(settings) else ():
+        changed = _without_column(changed, name)
     return changed
 
 
-def _key(text: str) -> str:
+def _without_column(settings: Settings, column: str) -> dict[str, Any]:
+    changed = {name: value for name, value in settings.items() if name not in SORTING}
+    for setting in _FILTERS:
+        changed = _with(changed, setting, column, [])
+    return changed
+
+
+def with_sorting_of(settings: Settings, column: str, saved: Settings, old: str) -> dict[str, Any]:
+    """With a column sorted as `old` is in the saved settings."""
+    changed = {**settings, **{name: saved[name] for name in SORTING if name in saved and old == saved["decision"]}}
+    for setting in _FILTERS:
+        changed = _with(changed, setting, column, _under(saved, setting, old))
+    return changed
+
+
+def sorted_elsewhere(settings: Settings, reasons: str | None) -> list[tuple[str, str]]:
+    """Each setting that would overrule the sorting of the decision or the reasons, with that column."""
+    columns = filter(None, (settings.get("decision"), reasons))
+    found = [(setting, name) for name in columns for setting in _FILTERS if _under(settings, setting, name)]
+    return found + ([("map", settings["decision"])] if _renaming(settings) else [])
+
+
+def key_of(text: str) -> str:
+    """The same for every spelling."""
     return "" if text == BLANK_LABEL or plain_key(text) in BLANKS else plain_key(text)
 
 
 def _at(place: Place, texts: Iterable[str]) -> dict[str, Place]:
-    return dict.fromkeys(map(_key, texts), place)
+    return dict.fromkeys(map(key_of, texts), place)
 
 
 def _under(settings: Settings, setting: str, column: str) -> list[str]:
@@ -190,8 +210,8 @@ def _under(settings: Settings, setting: str, column: str) -> list[str]:
 
 
 def _listed(before: Iterable[str], asked: Iterable[str], places: Mapping[str, Place], place: str) -> list[str]:
-    present = set(map(_key, asked))
-    return [*(text for text in places if places[text] == place), *(x for x in before if _key(x) not in present)]
+    present = set(map(key_of, asked))
+    return [*(text for text in places if places[text] == place), *(x for x in before if key_of(x) not in present)]
 
 
 def _with(settings: Settings, setting: str, column: str, values: Collection[str]) -> dict[str, Any]:

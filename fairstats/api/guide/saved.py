@@ -67,10 +67,13 @@ def is_saved(path: Path) -> bool:
 def open_saved(path: Path) -> Saved:
     if not is_spec_file(path):
         stored = open_report(path)
+        if stored.document != "analysis":
+            # It does not say what else was compared, so starting from it would drop those comparisons.
+            raise InputError.of("public_without_settings", name=stored.name, document=stored.document)
         parts = stored.audits or {"": stored}
         audits = {name: _audit(each.spec, [source.name for source in each.sources]) for name, each in parts.items()}
         ignored = tuple(name for name in PATH_SETTINGS if stored.uses(name))
-        return Saved(audits, _of_document(stored.spec), stored.document == "analysis", ignored)
+        return Saved(audits, _of_document(stored.spec), True, ignored)
     if "audits" in parse_toml(path):
         review = read_review_file(path, {})
         audits, top = {}, review.settings

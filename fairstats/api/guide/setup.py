@@ -1,25 +1,30 @@
 """An audit's files and settings, and what can be learnt of them before it is run."""
 
-from collections.abc import Mapping, Sequence
+import pickle
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from fairstats.api.audit import Job, plan
+from fairstats.api.guide.account import PartlyLeftOut, partly_left_out, roles_in
 from fairstats.api.guide.files import DataFile, Layout, layout_giving
 from fairstats.errors import InputError
 from fairstats.ingest.account import Account, JoinedTable, Rows
 from fairstats.ingest.joining.joiner import Tables
 from fairstats.ingest.meaning.ledger import Ledger
-from fairstats.ingest.question import Answer, Question
+from fairstats.ingest.question import Answer as Answer
+from fairstats.ingest.question import Question as Question
 from fairstats.ingest.read import read_ledger
 from fairstats.ingest.request import Request
+from fairstats.ingest.tally import Tally
 from fairstats.progress import Progress
-from fairstats.questions.doubt import merged
-from fairstats.questions.reading import questioned_tally
+from fairstats.questions.doubt import answered
 from fairstats.records import Caveat
 from fairstats.spec import parse_settings
+
+_COVER = {"title", "organisation", "period", "preparer", "logo", "baseline"}
+"""Neither the reading nor a question looks at these."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +33,8 @@ class Setup:
 
     data: list[Path]
     settings: dict[str, Any]
+    read: Path | None = None
+    """Where `preview` kept the tally."""
 
     @classmethod
     def of(cls, files: Mapping[str, DataFile], layout: Layout) -> "Setup":
@@ -48,8 +55,23 @@ class Setup:
     def with_settings(self, settings: Mapping[str, Any]) -> "Setup":
         return replace(self, settings={**settings, **self.settings})
 
+    def without_cover(self) -> "Setup":
+        """So that a new title needs no new reading."""
+        return replace(self, settings={name: value for name, value in self.settings.items() if name not in _COVER})
+
     def plan(self) -> Job:
-        return plan(self.data, self.settings)
+        return self.reused_in(plan(self.data, self.settings))
+
+    def reused_in(self, job: Job) -> Job:
+        """The job with the tally that was kept, unless a setting has changed since, as the date does overnight."""
+        tally: Tally | None = pickle.loads(self.read.read_bytes()) if self.read else None
+        if (
+            tally
+            and tally.origin
+            and tally.origin.spec.model_dump(exclude=_COVER) == job.spec.model_dump(exclude=_COVER)
+        ):
+            return replace(job, tally=tally)
+        return job
 
 
 def layout_used(files: Mapping[str, DataFile], layout: Layout, settings: Mapping[str, Any]) -> Layout:
@@ -70,20 +92,26 @@ class Preview:
     caveats: tuple[Caveat, ...]
     questions: tuple[Question, ...]
     """Those that would stop the audit."""
+    roles: dict[str, list[str]]
+    """By column, the settings that name it."""
+    partly_left_out: list[PartlyLeftOut]
+    kept: Path
 
 
-def preview(setup: Setup, progress: Progress | None = None) -> Preview:
+def preview(setup: Setup, keep_in: Path, progress: Progress | None = None) -> Preview:
+    """The tally is pickled in `keep_in`, which must be a file that nobody else can write."""
     job = setup.plan()
-    tally = questioned_tally(job.data, job.spec, progress)
-    return Preview(tally.rows, tally.account, tally.caveats, tally.questions if job.spec.ask else ())
+    tally = job.read(progress)
+    questions = tally.questions if job.spec.ask else ()
+    if not questions:
+        keep_in.write_bytes(pickle.dumps(tally))
+    roles, partly = roles_in(job.spec), partly_left_out(tally, job.spec)
+    return Preview(tally.rows, tally.account, tally.caveats, questions, roles, partly, keep_in)
 
 
-def answered(settings: Mapping[str, Any], answers: Sequence[Answer]) -> dict[str, Any]:
-    """The settings with those of the answers in their place."""
-    chosen: dict[str, Any] = reduce(merged, (each.settings for each in answers), {})
-    return {
-        name: value for name, value in {**settings, **chosen}.items() if name not in chosen or value not in ([], {})
-    }
+def with_answers(settings: Mapping[str, Any], answers: Iterable[Answer]) -> dict[str, Any]:
+    """A spec has no way to write a setting that an answer empties."""
+    return {name: value for name, value in answered(settings, answers).items() if value not in ([], {}, None)}
 
 
 def matches(setup: Setup, progress: Progress | None = None) -> tuple[JoinedTable, ...]:

@@ -1,5 +1,6 @@
 """The guided path. A form is always answered by a redirect, so that going back or reloading repeats nothing."""
 
+from itertools import takewhile
 from typing import Any
 
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
@@ -7,23 +8,22 @@ from flask.typing import ResponseReturnValue
 
 from fairstats.api.demo import write_demo
 from fairstats.api.guide.saved import open_saved
+from fairstats.app import work
+from fairstats.app.answers import Form
+from fairstats.app.audit import Audit
 from fairstats.app.desk import Draft, Refusal, desk, value_of
-from fairstats.app.fields import Form
-from fairstats.app.steps import check, columns, details, files, link, order, outcomes, question
-from fairstats.app.uploads import new_folder
+from fairstats.app.details import SHARED, UPLOADED
+from fairstats.app.questions import QUESTIONS
+from fairstats.app.steps import files, link, order
+from fairstats.app.uploads import new_folder, received_for
 from fairstats.app.wording import Problem, RefusedError, problem_of
 from fairstats.errors import InputError
 
 pages = Blueprint("audit", __name__, url_prefix="/audits")
 
-_STEPS: dict[str, Any] = {
-    module.__name__.rpartition(".")[2]: module for module in (files, question, link, columns, outcomes, details, check)
-}
-
 
 def _draft(key: str) -> Draft:
-    g.draft = draft = desk().drafts.get(key) or abort(404)
-    return draft
+    return desk().drafts.get(key) or abort(404)
 
 
 def _started(draft: Draft) -> Draft:
@@ -43,7 +43,19 @@ def _problems(error: RefusedError | InputError) -> tuple[Problem, ...]:
 def _progress() -> dict[str, Any]:
     if "step" not in g:
         return {}
-    return {"titles": order.TITLES, "steps": order.steps_of(g.draft), "open_steps": order.open_steps(g.draft)}
+    audit = g.audit
+    audit.waits = False  # The steps are listed without waiting for those still ahead.
+    steps = order.steps_of(audit)
+    # There is no going back to questions where none was asked.
+    has_asked = audit.done.get("asked") and audit.questioning.questions
+    before = [step for step in takewhile(lambda step: step != g.step, steps) if step != "asked" or has_asked]
+    return {
+        "audit": audit,
+        "titles": order.TITLES,
+        "steps": steps,
+        "open_steps": order.open_steps(audit),
+        "back": before[-1:],
+    }
 
 
 @pages.post("/")
@@ -56,14 +68,24 @@ def sample() -> ResponseReturnValue:
     spec = write_demo(new_folder(desk().folder))
     saved = open_saved(spec).audits[""]
     uploads = {name: spec.with_name(name) for name in saved.data}
-    return _to(_started(Draft(uploads=uploads, settings={"organisation": saved.settings["organisation"]})), "files")
+    with_file = {path: {"organisation": saved.settings["organisation"]} for path in uploads.values()}
+    return _to(_started(Draft(uploads=uploads, with_file=with_file)), "files")
 
 
 @pages.post("/<key>/another")
 def another(key: str) -> ResponseReturnValue:
-    earlier = _draft(key)
-    draft = _started(earlier.with_same_files())
-    draft.settings = {name: earlier.settings[name] for name in details.SHARED if name in earlier.settings}
+    earlier = Audit(_draft(key))
+    draft = _started(earlier.draft.with_same_files())
+    if order.is_ready(earlier):
+        settings, with_files = (
+            earlier.details.settings,
+            [pair for each in draft.with_file.values() for pair in each.items()],
+        )
+        shared = {
+            name: settings[name] for name in SHARED if name in settings and (name, settings[name]) not in with_files
+        }
+        draft.answers.given |= {name: [value] for name, value in shared.items()}
+        draft.audited = (*earlier.draft.audited, *earlier.respelt(earlier.columns.form).getlist("decision"))
     return _to(draft, "files")
 
 
@@ -74,6 +96,8 @@ def add_files(key: str) -> ResponseReturnValue:
     try:
         if "remove" in form:
             files.remove(draft, form["remove"])
+        elif "keeping" in form:
+            files.settle(draft, form.get("name", ""), form["keeping"])
         elif "reread" in form:
             files.read_otherwise(draft, form["reread"], form)
         else:
@@ -85,60 +109,78 @@ def add_files(key: str) -> ResponseReturnValue:
 
 @pages.get("/<key>/")
 def resume(key: str) -> ResponseReturnValue:
-    draft = _draft(key)
-    return _to(draft, order.first_to_ask(draft))
-
-
-def _is_open(draft: Draft, step: str) -> bool:
-    if step not in order.TITLES:
-        abort(404)
-    return step in order.open_steps(draft)
+    """To the first step that needs the user, or else to the one named by `until`."""
+    g.audit = audit = Audit(_draft(key), waits=True)
+    g.step = request.args.get("until")
+    return _to(audit.draft, order.furthest(audit, g.step))
 
 
 @pages.get("/<key>/<step>")
 def show(key: str, step: str) -> ResponseReturnValue:
     draft = _draft(key)
-    if not _is_open(draft, step):
-        return _to(draft, order.furthest(draft))
-    g.step = step
-    context: dict[str, Any] = {"draft": draft, "form": Form(), "problems": []}
+    if step not in order.TITLES:
+        abort(404)
+    g.audit, g.step = Audit(draft, waits=True), step
+    audit: Audit = g.audit
+    if (reached := order.furthest(audit, step)) != step:
+        return _to(draft, reached)
+    context: dict[str, Any] = {"form": Form(), "guessed": (), "problems": []}
     try:
-        if step == "result" and (run := order.run_of(draft)):
+        if step == "result":
+            run = desk().task(draft.id, work.run_audit, audit.setup)
             return render_template("result.html", made=value_of(run), task=run, **context)
-        context |= _STEPS[step].show(draft)
+        context |= order.STEPS[step].show(audit)
     except (RefusedError, InputError) as error:
-        asking = order.asking_for(draft, _problems(error)[0].field) if draft.question else None
-        page = asking if asking and _is_open(draft, asking) else step
-        problems = tuple(order.with_directions(draft, each, page) for each in _problems(error))
+        asking = order.asking_for(audit, _problems(error)[0].field)
+        page = asking if asking and audit.done.get(asking) else step
+        problems = tuple(order.with_directions(audit, each, page) for each in _problems(error))
         if page == step:
             return render_template("stopped.html", problems=problems)
         draft.refusal = Refusal(page, problems)
         return _to(draft, page)
     if draft.refusal and draft.refusal.page == step:
         context["problems"] = draft.refusal.problems
-        context["form"] = context["form"] if draft.refusal.form is None else draft.refusal.form
-    return render_template("asked.html" if context.get("asked") else f"{step}.html", **context)
+    return render_template(f"{step}.html", **context)
+
+
+def _record(draft: Draft) -> None:
+    """Whatever has become of the step since its page was drawn."""
+    asking = QUESTIONS.get(request.form.get("_asking", ""))
+    draft.refusal = None
+    draft.answers.record(request.form, asking.key_of if asking else str)
+    draft.supplied |= received_for(UPLOADED, desk().folder)
+
+
+@pages.post("/<key>/answers")
+def answer(key: str) -> ResponseReturnValue:
+    """Each answer comes here as it is given."""
+    try:
+        _record(_draft(key))
+    except RefusedError:
+        return "", 422
+    return "", 204
 
 
 @pages.post("/<key>/<step>")
-def save(key: str, step: str) -> ResponseReturnValue:
-    draft, review = _draft(key), _draft(key).review
-    if not _is_open(draft, step) or step not in _STEPS:
-        return _to(draft, order.furthest(draft))
-    draft.refusal, draft.saves = None, draft.saves + 1
+def go_on(key: str, step: str) -> ResponseReturnValue:
+    draft = _draft(key)
+    if step not in order.STEPS:
+        abort(404)
     try:
-        _STEPS[step].save(draft, request.form)
+        _record(draft)
+        if (reached := order.furthest(audit := Audit(draft), step)) != step:
+            return _to(draft, reached)
+        order.STEPS[step].go_on(audit, request.form)
     except (RefusedError, InputError) as error:
-        draft.refusal = Refusal(step, _problems(error), Form(request.form))
+        draft.refusal = Refusal(step, _problems(error))
         return _to(draft, step)
     except link.RecountError:
         return _to(draft, step, recounted=1)
-    except check.AnsweredError:
-        return _to(draft, step)
-    draft.answered.add(step)
-    if draft.review and (draft.review != review or (step == "check" and "alone" not in request.form)):
+    except files.ReviewStartedError as started:
+        return redirect(url_for("review.show", key=started.review.id), 303)
+    if draft.review and step == "check" and "alone" not in request.form:
         return redirect(url_for("review.show", key=draft.review), 303)
-    if draft.saved and step != "check":
-        return redirect(url_for(".resume", key=key), 303)
-    steps = order.steps_of(draft)
-    return _to(draft, steps[steps.index(step) + 1])
+    steps = [each for each in order.TITLES if each != "asked" or step == "asked"]
+    # What saved settings answer is passed over, as are the questions where none is open.
+    until = "check" if Audit(draft).saved and step != "check" else steps[steps.index(step) + 1]
+    return redirect(url_for(".resume", key=key, until=until), 303)

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
+from fairstats.app.audit import Audit
 from fairstats.app.desk import desk
 from fairstats.app.steps import order
 
@@ -13,7 +14,8 @@ pages = Blueprint("home", __name__)
 
 @pages.get("/")
 def show() -> str:
-    drafts = [(draft, order.TITLES[order.furthest(draft)]) for draft in [*desk().drafts.values()] if draft.uploads]
+    audits = [Audit(draft) for draft in [*desk().drafts.values()] if draft.uploads]
+    drafts = [(audit, order.TITLES[order.furthest(audit)]) for audit in audits]
     return render_template("home.html", drafts=drafts, reviews=[each for each in desk().reviews.values() if each.names])
 
 

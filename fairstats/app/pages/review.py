@@ -1,21 +1,89 @@
 """Several audits in one document."""
 
+import filecmp
+from collections.abc import Iterator
 from itertools import chain, count
+from pathlib import Path
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from fairstats.app import work
-from fairstats.app.desk import Draft, Refusal, ReviewDraft, desk, value_of
-from fairstats.app.fields import Form, entries_for, settings_from
-from fairstats.app.steps import details, order
+from fairstats.app.answers import Form, form_of
+from fairstats.app.audit import Audit
+from fairstats.app.desk import Refusal, ReviewDraft, desk, value_of
+from fairstats.app.details import SHARED, UPLOADED
+from fairstats.app.fields import entries_for, settings_from
+from fairstats.app.steps import order
+from fairstats.app.uploads import in_use, received_for, ticks_for
 from fairstats.app.wording import Problem, RefusedError
 
 pages = Blueprint("review", __name__, url_prefix="/reviews")
 
-_FIELDS = ("title", *details.SHARED, "date")
-_READY = ("check", "result")
+_FIELDS = ("title", *SHARED, "date")
+
+
+class _Gathering:
+    """What a review's draft amounts to, as `Audit` is for an audit's."""
+
+    def __init__(self, review: ReviewDraft, *, waits: bool = False) -> None:
+        self.review, given = review, review.answers.given
+        self.audits = [Audit(draft) for draft in [*desk().drafts.values()] if draft.uploads or draft.id in review.names]
+        self.included = [each for each in self.audits if given.get(f"audit-{each.id}", self._is_proposed(each))]
+        for audit in self.included:
+            audit.waits = waits
+        ready = [audit.details.settings for audit in self.included if order.is_ready(audit)]
+        shared = {name: each[name] for each in reversed(ready) for name in SHARED if name in each}
+        self._defaults = shared | review.saved
+        self.form: Form = review.answers.over(form_of(dict(self._entries())))
+
+    def _is_proposed(self, audit: Audit) -> bool:
+        """One that has been through its details stays, though it is being changed."""
+        if self.review.names:
+            return audit.id in self.review.names
+        return any(step == "details" for step, *_ in [*audit.draft.passed])
+
+    def _entries(self) -> Iterator[tuple[str, list[str]]]:
+        yield from entries_for(self._defaults, _FIELDS).lists()
+        yield from ticks_for(self.review.supplied, self.review.answers).lists()
+        names = dict(self.review.names)
+        for audit in self.audits:
+            own = audit.own_title or (audit.chosen.short if audit.chosen else "Audit")
+            numbered = chain([own], (f"{own} {number}" for number in count(2)))
+            names.setdefault(audit.id, next(name for name in numbered if name not in names.values()))
+            yield f"name-{audit.id}", [names[audit.id]]
+            yield f"audit-{audit.id}", ["on"] if audit in self.included else []
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {audit.id: self.form.get(f"name-{audit.id}", "") for audit in self.included}
+
+    def work(self) -> tuple[Any, ...]:
+        settings, problems = settings_from(self.form, _FIELDS, self._defaults)
+        if problems := [*self._problems(), *problems]:
+            raise RefusedError(*problems)
+        setups = {self.names[audit.id]: audit.setup for audit in self.included}
+        return self.review.id, work.run_review, setups, settings | in_use(self.review.supplied, self.review.answers)
+
+    def _problems(self) -> Iterator[Problem]:
+        if not self.included:
+            yield Problem("Choose the audits to include.", "audits")
+        names: list[str] = []
+        files: dict[str, tuple[Path, str]] = {}
+        for audit in self.included:
+            name, field = self.names[audit.id], f"name-{audit.id}"
+            if not name or name in names:
+                yield Problem("Give each audit a name of its own, such as Hires or Promotions.", field)
+            elif not order.is_ready(audit):
+                yield Problem(f"{name} has questions still to answer.", field)
+            else:
+                for path in (audit.files[each].path for each in audit.files_used):
+                    other, owner = files.setdefault(path.name, (path, name))
+                    if other != path and not filecmp.cmp(other, path, shallow=False):
+                        cure = "Give both the same file, or give one of the files another name."
+                        yield Problem(f"{owner} and {name} have different files named {path.name}. {cure}", field)
+            names.append(name)
 
 
 def _review(key: str) -> ReviewDraft:
@@ -26,97 +94,64 @@ def _to(review: ReviewDraft, page: str = ".show") -> ResponseReturnValue:
     return redirect(url_for(page, key=review.id), 303)
 
 
-def _offered(review: ReviewDraft) -> list[Draft]:
-    return [each for each in [*desk().drafts.values()] if each.id in review.names or order.furthest(each) in _READY]
-
-
-def _proposed_names(review: ReviewDraft, drafts: list[Draft]) -> dict[str, str]:
-    names = dict(review.names)
-    for draft in (each for each in drafts if each.id not in review.names):
-        own = draft.settings.get("title") or (draft.question.short if draft.question else "")
-        numbered = chain([own], (f"{own} {number}" for number in count(2)))
-        names[draft.id] = next(name for name in numbered if name not in names.values())
-    return names
-
-
-def _work(review: ReviewDraft) -> tuple[Any, ...] | None:
-    drafts = {name: desk().drafts[key] for key, name in review.names.items()}
-    if not drafts or any(order.furthest(draft) not in _READY for draft in drafts.values()):
-        return None
-    setups = {name: draft.setup for name, draft in drafts.items()}
-    return review.id, work.run_review, setups, review.settings | review.supplied
-
-
-@pages.get("/")
+@pages.route("/", methods=["GET", "POST"])
 def start() -> ResponseReturnValue:
-    review = ReviewDraft()
-    desk().reviews[review.id] = review
-    return _to(review)
+    """The latest review, unless another is asked for."""
+    if request.method == "POST" or not desk().reviews:
+        review = ReviewDraft()
+        desk().reviews[review.id] = review
+    return _to([*desk().reviews.values()][-1])
 
 
 @pages.get("/<key>")
 def show(key: str) -> str:
-    review = _review(key)
-    drafts = _offered(review)
-    shared = {n: each.settings[n] for each in reversed(drafts) for n in details.SHARED if n in each.settings}
-    form = entries_for(review.settings if review.names else shared, _FIELDS)
-    form.setlist("audits", list(review.names) or [draft.id for draft in drafts])
-    for draft_id, name in _proposed_names(review, drafts).items():
-        form[f"name-{draft_id}"] = name
-    refusal = review.refusal or Refusal("review", ())
-    audits = [(draft, step, step in _READY) for draft in drafts for step in [order.first_to_ask(draft)]]
+    gathering = _Gathering(review := _review(key), waits=True)
     return render_template(
         "review.html",
         review=review,
-        audits=audits,
-        have_own=any(draft.supplied for draft in drafts),
+        audits=[(audit, order.is_ready(audit)) for audit in gathering.audits],
+        have_own=any(audit.supplied for audit in gathering.included),
         fields=_FIELDS,
-        form=refusal.form or form,
-        problems=refusal.problems,
+        form=gathering.form,
+        problems=review.refusal.problems if review.refusal else (),
     )
 
 
-@pages.post("/<key>")
-def save(key: str) -> ResponseReturnValue:
-    review, form = _review(key), request.form
-    review.refusal, review.saves = None, review.saves + 1
+def _record(review: ReviewDraft) -> None:
+    review.refusal = None
+    review.answers.record(request.form)
+    review.supplied |= received_for(UPLOADED, desk().folder)
+
+
+@pages.post("/<key>/answers")
+def answer(key: str) -> ResponseReturnValue:
     try:
-        review.supplied = details.supplied_from(form, review.supplied)
-        review.settings = settings_from(form, _FIELDS, review.settings)
-        review.names = _names(review, form)
+        _record(_review(key))
+    except RefusedError:
+        return "", 422
+    return "", 204
+
+
+@pages.post("/<key>")
+def run(key: str) -> ResponseReturnValue:
+    review = _review(key)
+    try:
+        _record(review)
+        gathering = _Gathering(review)
+        desk().run(*gathering.work())
     except RefusedError as error:
-        review.refusal = Refusal("review", error.problems, Form(form))
+        review.refusal = Refusal("review", error.problems)
         return _to(review)
-    if arguments := _work(review):
-        desk().run(*arguments)
+    review.names = gathering.names
     return _to(review, ".result")
-
-
-def _names(review: ReviewDraft, form: Form) -> dict[str, str]:
-    names: dict[str, str] = {}
-    problems = []
-    for draft in (each for each in _offered(review) if each.id in form.getlist("audits")):
-        field = f"name-{draft.id}"
-        if not (name := form.get(field, "").strip()) or name in names.values():
-            problems.append(Problem("Give each audit a name of its own, such as Hires or Promotions.", field))
-        elif order.furthest(draft) not in _READY:
-            problems.append(Problem(f"{name} has questions still to answer.", field))
-        names[draft.id] = name
-    if not names:
-        problems.append(Problem("Choose the audits to include.", "audits"))
-    if problems:
-        raise RefusedError(*problems)
-    return names
 
 
 @pages.get("/<key>/result")
 def result(key: str) -> ResponseReturnValue:
     review = _review(key)
-    arguments = _work(review)
-    if not (task := arguments and desk().find(*arguments)):
-        return _to(review)
     try:
-        return render_template("review_result.html", review=review, made=value_of(task), task=task)
+        if task := desk().find(*_Gathering(review).work()):
+            return render_template("review_result.html", review=review, made=value_of(task), task=task)
     except RefusedError as error:
         review.refusal = Refusal("review", error.problems)
-        return _to(review)
+    return _to(review)

@@ -7,9 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from fairstats.app import work
 from fairstats.app.desk import desk
-from fairstats.app.fields import Form
-from fairstats.app.steps.details import supplied_from
-from fairstats.app.uploads import received
+from fairstats.app.details import UPLOADED
+from fairstats.app.uploads import received, received_for
 from fairstats.app.wording import Problem, RefusedError
 
 pages = Blueprint("verify", __name__, url_prefix="/verify")
@@ -25,9 +24,7 @@ def start() -> ResponseReturnValue:
     try:
         if not (reports := received("report", desk().folder)):
             raise RefusedError(Problem("Choose the report to check.", "report"))
-        supplied = supplied_from(Form(), {})
-        if specs := received("spec", desk().folder):
-            supplied["spec"] = specs[0]
+        supplied = received_for((*UPLOADED, "spec"), desk().folder)
         given = reports[0], received("data", desk().folder), supplied
     except RefusedError as error:
         return render_template("verify.html", problems=error.problems), 422

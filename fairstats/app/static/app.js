@@ -53,25 +53,41 @@ on("change", "[data-preview]", preview);
 // Counts of matches are of the links as they were sent.
 on("change", ".linking select, .linking [type=radio]", () => all(".matches").forEach((each) => each.remove()));
 
-// What was typed and not yet sent outlasts a reload. It is kept for this tab alone.
-for (const form of all("[data-remember]")) {
-  const key = location.pathname;
-  const controls = all("input:not([type=file]), select, textarea", form);
-  const isTick = (control) => ["checkbox", "radio"].includes(control.type);
-  const shape = `${form.dataset.remember} ${controls.map((each) => each.name + (isTick(each) ? each.value : ""))}`;
-  const kept = JSON.parse(sessionStorage.getItem(key));
-  if (kept?.shape === shape) {
-    controls.forEach((control, place) => (control[isTick(control) ? "checked" : "value"] = kept.values[place]));
-    all("[data-preview]", form).forEach(preview);
-    all(".matches").forEach((each) => each.remove());
-    form.prepend(note("Your changes on this page were kept. They take effect when you continue."));
-  }
-  form.addEventListener("input", () => {
-    const values = controls.map((control) => (isTick(control) ? control.checked : control.value));
-    sessionStorage.setItem(key, JSON.stringify({ shape, values }));
+// Each answer is saved as it is given. `_shown` is what the server is known to hold, and Continue sends the rest.
+for (const form of all("[data-answers]")) {
+  const { _shown: shown, _turn: turn } = form.elements;
+  const status = form.querySelector(".saving");
+  const latest = new Map();
+  const failed = new Set();
+  const hold = (name, values) => (shown.value = JSON.stringify({ ...JSON.parse(shown.value), [name]: values }));
+  const nextTurn = () => (turn.value = Number(turn.value) + 1);
+  form.addEventListener("submit", nextTurn);
+  form.addEventListener("input", async ({ target: { name, type } }) => {
+    const isFile = type === "file";
+    const own = nextTurn();
+    const entries = new FormData(form);
+    const body = new FormData();
+    for (const each of [name, "_page", "_turn", "_asking"]) entries.getAll(each).forEach((one) => body.append(each, one));
+    if (!isFile) {
+      hold(name, null);
+      body.set("_shown", JSON.stringify({ [name]: null }));
+    }
+    latest.set(name, own);
+    status.dataset.state = "saving";
+    // keepalive lets the request outlive the page.
+    const response = await fetch(form.dataset.answers, { method: "POST", body, keepalive: !isFile }).catch(() => null);
+    if (latest.get(name) !== own) return;
+    latest.delete(name);
+    failed[response?.ok ? "delete" : "add"](name);
+    if (response?.ok && !isFile) hold(name, entries.getAll(name));
+    if (latest.size) return;
+    status.dataset.state = failed.size ? "failed" : "saved";
+    const text = failed.size ? "Not saved yet. It is sent again when you continue." : "Saved";
+    if (status.textContent !== text) status.textContent = text;
   });
+  // A page that the browser kept may show answers that have since been changed.
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
 }
-on("submit", "[data-forget]", () => sessionStorage.clear());
 
 // Long work.
 for (const box of all("[data-task]")) {
@@ -91,9 +107,15 @@ for (const box of all("[data-task]")) {
   poll();
 }
 
+let catchUp = null;
 on("click", "[data-prepare]", async (link, event) => {
   event.preventDefault();
   if (link.ariaBusy) return;
+  if (catchUp) {
+    // The link is to the result of counts that have since been changed.
+    await catchUp();
+    return all("[data-prepare]").find((each) => each.ariaLabel === link.ariaLabel && !catchUp)?.click();
+  }
   const notes = document.getElementById("download-notes");
   link.ariaBusy = "true";
   notes.replaceChildren(note(`Making the ${link.textContent} file…`));
@@ -116,6 +138,7 @@ for (const form of all("[data-live]")) {
     history.replaceState(null, "", address);
     const page = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
     if (address !== latest) return;
+    catchUp = null;
     const row = document.activeElement.closest(".row");
     const unfinished = row && all("input", row).some((input) => !input.value) ? row : null;
     for (const part of all("[data-fresh]")) {
@@ -132,7 +155,11 @@ for (const form of all("[data-live]")) {
   form.addEventListener("input", () => {
     latest = null;
     clearTimeout(timer);
-    timer = setTimeout(() => refresh().catch(() => all("#outcome")[0].replaceChildren(note(GONE, "warning"))), 400);
+    catchUp = () => {
+      clearTimeout(timer);
+      return refresh().catch(() => all("#outcome")[0].replaceChildren(note(GONE, "warning")));
+    };
+    timer = setTimeout(catchUp, 400);
   });
 }
 

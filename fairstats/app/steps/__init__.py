@@ -1,1 +1,4 @@
-"""The steps of an audit. Each has `show`, which gives its page's values, and `save`, which takes its form."""
+"""The steps of an audit.
+
+Each has `show`, which gives its page's values; `is_done`; and `go_on`, for its Continue, once the answers are recorded.
+"""

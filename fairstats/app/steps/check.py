@@ -1,47 +1,40 @@
-"""Any questions about the data, and then the account of rows."""
+"""The account of rows and of columns, before the audit is run."""
 
-import hashlib
 from typing import Any
 
-from fairstats.api.guide.setup import Preview, answered
 from fairstats.app import work
-from fairstats.app.desk import Draft, desk
-from fairstats.app.fields import Form
-from fairstats.app.wording import Problem, RefusedError
+from fairstats.app.answers import Form
+from fairstats.app.audit import Audit
+from fairstats.app.desk import desk
+from fairstats.app.uploads import in_use
 
 
-class AnsweredError(Exception):
-    """The answers changed the settings, so the account of rows must be seen before the audit runs."""
-
-
-def show(draft: Draft) -> dict[str, Any]:
-    preview = desk().value(draft.id, work.preview, draft.setup)
-    warnings = [each for each in preview.caveats if each.level == "warning"]
-    notes = [each for each in preview.caveats if each.level != "warning"]
-    return {"preview": preview, "asked": _asked(preview), "warnings": warnings, "notes": notes}
-
-
-def save(draft: Draft, form: Form) -> None:
-    if "answering" in form:
-        _save_answers(draft, form)
-        raise AnsweredError
-    if not draft.review or "alone" in form:
-        desk().run(draft.id, work.run_audit, draft.setup)
-
-
-def _asked(preview: Preview) -> dict[str, Any]:
-    """A field is named by the whole question, so that a page left open cannot answer another in its place."""
-    return {f"q{hashlib.sha256(repr(each).encode()).hexdigest()[:12]}": each for each in preview.questions}
-
-
-def _save_answers(draft: Draft, form: Form) -> None:
-    asked = _asked(desk().value(draft.id, work.preview, draft.setup))
-    chosen = {
-        field: next((answer for at, answer in enumerate(question.answers) if form.get(field) == str(at)), None)
-        for field, question in asked.items()
+def show(audit: Audit) -> dict[str, Any]:
+    preview = audit.questioning.preview
+    assert preview
+    roles = {audit.own_name(name) or name: settings for name, settings in preview.roles.items()}
+    joins = preview.account.joins or ()
+    for name in (audit.own_name(key) or key for join in joins for key in join.on):
+        roles[name] = list(dict.fromkeys([*roles.get(name, ()), "join"]))
+    return {
+        "preview": preview,
+        "warnings": [each for each in preview.caveats if each.level == "warning"],
+        "notes": [each for each in preview.caveats if each.level != "warning"],
+        "roles": roles,
+        "unused": [column.name for column in audit.survey[0].columns if column.name not in roles],
+        "unused_files": [name for name in audit.files if name not in audit.files_used],
+        "answers": [
+            (question, audit.answer_to(name, question)) for name, question in audit.questioning.questions.items()
+        ],
+        "supplied": in_use(audit.supplied, audit.draft.answers),
     }
-    if unanswered := [field for field, answer in chosen.items() if not answer]:
-        raise RefusedError(
-            *(Problem(f"Answer the question about “{asked[each].column}”.", each) for each in unanswered)
-        )
-    draft.settings = answered(draft.settings, [answer for answer in chosen.values() if answer])
+
+
+def is_done(audit: Audit) -> bool:
+    """For the settings as they now stand. An earlier run is never shown as theirs."""
+    return bool(desk().find(audit.id, work.run_audit, audit.setup))
+
+
+def go_on(audit: Audit, form: Form) -> None:
+    if not audit.draft.review or "alone" in form:
+        desk().run(audit.id, work.run_audit, audit.setup)

@@ -1,77 +1,89 @@
 """Which steps an audit has, which is next, and which one asks for a setting."""
 
+from typing import Any
+
 from fairstats.api.guide.files import FILE_SETTINGS
-from fairstats.api.guide.outcomes import is_sortable
-from fairstats.app import work
-from fairstats.app.desk import Draft, desk
-from fairstats.app.steps import columns, details, outcomes
-from fairstats.app.tasks import Task
+from fairstats.api.guide.outcomes import SORTING
+from fairstats.app.audit import Audit
+from fairstats.app.details import UPLOADED
+from fairstats.app.steps import asked, check, columns, details, files, link, outcomes, question
 from fairstats.app.wording import Problem, voice
 from fairstats.errors import InputError
 from fairstats.spec import Spec
 
 TITLES = {
     "files": "Files",
-    "question": "Question",
+    "question": "Purpose",
     "link": "Links",
     "columns": "Columns",
     "outcomes": "Outcomes",
     "details": "Details",
+    "asked": "Questions",
     "check": "Check",
     "result": "Result",
 }
+STEPS: dict[str, Any] = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (files, question, link, columns, outcomes, details, asked, check)
+}
 
 
-def steps_of(draft: Draft) -> list[str]:
-    has_decision = not draft.question or draft.question.is_of_decision
-    is_needed = {
-        "link": len(draft.files if "files" in draft.answered else draft.uploads) > 1,
-        "outcomes": is_sortable(draft.settings) if "columns" in draft.answered else has_decision,
-    }
-    return [step for step in TITLES if is_needed.get(step, True)]
+def _has(audit: Audit, step: str) -> bool:
+    if step == "link":
+        return len(audit.files or audit.draft.uploads) > 1
+    if step == "outcomes":
+        return audit.is_sortable if audit.done.get("columns") else not audit.chosen or audit.chosen.is_of_decision
+    return True
 
 
-def run_of(draft: Draft) -> Task | None:
-    """Of the settings as they now stand. An earlier run is never shown as theirs."""
-    try:
-        return desk().find(draft.id, work.run_audit, draft.setup) if draft.layout else None
-    except InputError:
-        return None
+def furthest(audit: Audit, until: str | None = None) -> str:
+    """The last step that can be opened, or the first that it has from `until` on."""
+    is_there = False
+    for step in STEPS:
+        is_there |= step == until
+        if not _has(audit, step):
+            continue
+        if not is_there and step not in audit.done:
+            try:
+                audit.done[step] = STEPS[step].is_done(audit)
+            except InputError:  # The step's page will say why.
+                audit.done[step] = False
+        if is_there or not audit.done[step]:
+            return step
+    return "result"
 
 
-def furthest(draft: Draft) -> str:
-    """The last step that can be opened."""
-    unanswered = (step for step in steps_of(draft)[:-2] if step not in draft.answered)
-    return next(unanswered, None) or ("result" if run_of(draft) else "check")
+def is_ready(audit: Audit) -> bool:
+    return furthest(audit, "check") == "check"
 
 
-def open_steps(draft: Draft) -> list[str]:
-    steps = steps_of(draft)
-    return steps[: steps.index(furthest(draft)) + 1]
+def steps_of(audit: Audit) -> list[str]:
+    furthest(audit, "outcomes")
+    return [step for step in TITLES if _has(audit, step)]
 
 
-def first_to_ask(draft: Draft) -> str:
-    """The furthest step, once any outcomes that saved settings already sort have been passed over."""
-    if furthest(draft) == "outcomes" and draft.saved and outcomes.has_nothing_new(draft):
-        draft.answered.add("outcomes")
-    return furthest(draft)
+def open_steps(audit: Audit) -> list[str]:
+    steps = steps_of(audit)
+    return steps[: steps.index(furthest(audit)) + 1]
 
 
-def asking_for(draft: Draft, setting: str | None) -> str | None:
+def asking_for(audit: Audit, setting: str | None) -> str | None:
+    if not audit.done.get("columns"):
+        return "files" if setting in FILE_SETTINGS else None
     asked = {
-        "details": (*details.fields(draft), *details.UPLOADED),
-        "columns": (*columns.fields(draft), "reasons"),
-        "outcomes": outcomes.FIELDS,
+        "details": (*audit.offered.fields, *UPLOADED),
+        "columns": (*audit.question.fields, "reasons"),
+        "outcomes": SORTING,
         "link": ("join",),
         "question": ("report", "adverse"),
         "files": FILE_SETTINGS,
     }
-    return next((step for step, names in asked.items() if setting in names and step in steps_of(draft)), None)
+    return next((step for step, names in asked.items() if setting in names and _has(audit, step)), None)
 
 
-def with_directions(draft: Draft, problem: Problem, here: str) -> Problem:
+def with_directions(audit: Audit, problem: Problem, here: str) -> Problem:
     """A cure may name a field of another step."""
-    named = [name for name in Spec.model_fields if draft.question and voice(name, None) in problem.text]
-    steps = {name: step for name in named if (step := asking_for(draft, name)) and step != here}
+    named = [name for name in Spec.model_fields if voice(name, None) in problem.text]
+    steps = {name: step for name in named if (step := asking_for(audit, name)) and step != here}
     directions = [f"{voice(name, None)} is in the step “{TITLES[step]}”." for name, step in steps.items()]
     return Problem(" ".join([problem.text, *directions]), problem.field)

@@ -1,80 +1,53 @@
 """Which values mean yes, which mean no, and which rows are left out."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from fairstats.api.guide import outcomes
-from fairstats.api.guide.outcomes import Place, Value
-from fairstats.app import work
-from fairstats.app.desk import CancelledError, Draft, desk
-from fairstats.app.fields import Form
+from fairstats.app.answers import Form, form_of
+from fairstats.app.audit import Audit
+from fairstats.app.sorting import Sorting
 from fairstats.app.wording import Problem, RefusedError
 
-FIELDS = ("selected", "rejected", "blank")
+
+def _problems(sortings: list[Sorting]) -> list[Problem]:
+    places = [(each, value, each.place_of(value)) for each in sortings for value in each.values]
+    unplaced = [
+        Problem(f"Say how {f'“{value.text}”' if value.text else 'a blank'} counts.", each.field(value))
+        for each, value, place in places
+        if not place
+    ]
+    is_changed = any(place != value.place for _, value, place in places)
+    if not unplaced and is_changed and all(place != "yes" for _, _, place in places):
+        return [Problem("Mark at least one value as yes.", "selected")]
+    return unplaced
 
 
-@dataclass(frozen=True, slots=True)
-class Sorting:
-    key: str
-    column: str
-    values: list[Value]
-    places: tuple[Place, ...]
-
-    @property
-    def placed(self) -> list[Value]:
-        return [value for value in self.values if value.place]
-
-    def field(self, value: Value) -> str:
-        """Named by the value, so that a page left open cannot sort another in its place."""
-        return f"{self.key}-{value.text.encode(errors='replace').hex()}"
+def _asking(sortings: list[Sorting]) -> tuple[str, ...]:
+    return ("outcomes", *(each.field(value) for each in sortings for value in each.values))
 
 
-def _sortings(draft: Draft) -> list[Sorting]:
-    decision, reasons, settings = draft.settings["decision"], draft.reasons, draft.settings
-    try:
-        counted = desk().value(draft.id, work.count_values, draft.tables, decision, reasons)
-    except RefusedError as error:
-        (problem,) = error.problems
-        field = "reasons" if problem.field == "expected" else problem.field or "decision"
-        raise RefusedError(Problem(problem.text, field)) from None
-    values = outcomes.placed_decisions(counted[decision], settings, is_saved=bool(draft.saved))
-    found = [Sorting("decision", decision, values, ("yes", "no", "out"))]
-    if reasons:
-        values = outcomes.placed_reasons(counted[reasons], reasons, settings)
-        found.append(Sorting("reason", reasons, values, ("stays", "yes", "out")))
-    return found
+def show(audit: Audit) -> dict[str, Any]:
+    if (sortings := audit.sortings) is None:
+        assert audit.obstacle
+        if not isinstance(audit.obstacle, RefusedError):
+            raise audit.obstacle
+        (problem,) = audit.obstacle.problems
+        raise RefusedError(
+            Problem(problem.text, "reasons" if problem.field == "expected" else problem.field or "decision")
+        )
+    places = {each.field(value): (each.place_of(value), value.suggested) for each in sortings for value in each.values}
+    is_passed = _asking(sortings) in audit.draft.passed
+    return {
+        "form": form_of({name: filter(None, [place or suggested]) for name, (place, suggested) in places.items()}),
+        "guessed": [name for name, (place, suggested) in places.items() if suggested and not place],
+        "sortings": sortings,
+        "is_repeat": bool(audit.saved) and not is_passed and not is_done(audit),
+        "problems": _problems(sortings) if is_passed else [],
+    }
 
 
-def has_nothing_new(draft: Draft) -> bool:
-    try:
-        return all(value.place for sorting in _sortings(draft) for value in sorting.values)
-    except (RefusedError, CancelledError):
-        return False
+def is_done(audit: Audit) -> bool:
+    return audit.sortings is not None and not _problems(audit.sortings)
 
 
-def show(draft: Draft) -> dict[str, Any]:
-    sortings = _sortings(draft)
-    form = Form({each.field(value): value.place or value.suggested or "" for each in sortings for value in each.values})
-    is_repeat = bool(draft.saved) and "outcomes" not in draft.answered
-    return {"form": form, "sortings": sortings, "is_repeat": is_repeat}
-
-
-def save(draft: Draft, form: Form) -> None:
-    settings, problems = draft.settings, []
-    for sorting in _sortings(draft):
-        places: dict[str, Place] = {}
-        for value in sorting.values:
-            if place := next((each for each in sorting.places if each == form.get(sorting.field(value))), None):
-                places[value.text] = place
-            else:
-                shown = f"“{value.text}”" if value.text else "a blank"
-                problems.append(Problem(f"Say how {shown} counts.", sorting.field(value)))
-        if sorting.key == "decision":
-            settings = outcomes.with_decisions(settings, places)
-        else:
-            settings = outcomes.with_reasons(settings, sorting.column, places)
-    if not problems and not settings.get("selected") and not settings.get("also_selected"):
-        problems.append(Problem("Mark at least one value as yes.", "selected"))
-    if problems:
-        raise RefusedError(*problems)
-    draft.settings = settings
+def go_on(audit: Audit, _: Form) -> None:
+    audit.draft.passed.add(_asking(audit.sortings or []))

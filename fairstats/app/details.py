@@ -1,0 +1,53 @@
+"""Which settings the step Details offers: all that no other step asks for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fairstats.api.guide.columns import sections_of
+from fairstats.api.guide.files import FILE_SETTINGS
+from fairstats.api.guide.outcomes import SORTING
+from fairstats.app.fields import field_for, is_offered
+from fairstats.app.questions import Question
+from fairstats.app.wording import WORDS
+from fairstats.spec.sections import Amount, Decision
+
+UPLOADED = ("baseline", "logo")
+SHARED = ("organisation", "period", "preparer")
+"""Usually the same for every audit of the same files."""
+_FIRST = ("title", *SHARED, "yes_label", "unit")
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    first: list[str]
+    dated: list[str]
+    """Saved days, which are seldom right for the next period."""
+    own: dict[str, list[str]]
+    """By heading, those of this kind of report."""
+    further: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, question: Question, saved: Mapping[str, Any], *, asks_for_values: bool) -> "Details":
+        dated = [name for name in saved if field_for(name).control == "date"]
+        first = [name for name in _FIRST if name != "yes_label" or question.is_of_decision]
+        elsewhere = {"report", *FILE_SETTINGS, *question.settings, *question.fields, *dated, *_FIRST}
+        if question.is_of_decision:
+            elsewhere |= {
+                "adverse",
+                *(Amount.model_fields.keys() - saved.keys()),
+                *(() if asks_for_values else SORTING),
+            }
+        else:
+            elsewhere |= Decision.model_fields.keys() - {"adverse", "count", *saved}
+        own: dict[str, list[str]] = {}
+        further: dict[str, list[str]] = {}
+        for section in sections_of(question.settings):
+            heading = WORDS["headings"].get(section.__name__) or (section.__doc__ or "").partition(" (")[0]
+            if names := [name for name in section.model_fields if is_offered(name) and name not in elsewhere]:
+                (further if section in sections_of({}) else own)[heading] = names
+        return cls(first, dated, own, further)
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return (*self.first, *self.dated, *(name for names in (self.own | self.further).values() for name in names))
