@@ -482,3 +482,12 @@ def test_a_review_refuses_two_files_of_one_name(user):
     to_details(user, APPLICANTS + "B1,Female,Hired\n").press().follow("Review")
 
     assert "have different files named a.csv" in user.press("Run the review").text
+
+
+def test_a_check_that_was_left_open_does_not_run_what_it_never_showed(user):
+    url, page = to_details(user).press().url, user.page
+    user.follow("Outcomes").sort({"Withdrew": "no"}).press()
+    user.url, user.page = url, page
+
+    assert "The audit was changed" in user.press("Run the audit").text
+    assert counts(result_of(user.press("Run the audit")))["Female"] == (6, 23)

@@ -3,10 +3,15 @@
 from typing import Any
 
 from fairstats.app import work
-from fairstats.app.answers import Form
+from fairstats.app.answers import Form, name_for
 from fairstats.app.audit import Audit
 from fairstats.app.desk import desk
 from fairstats.app.uploads import in_use
+from fairstats.app.wording import Problem, RefusedError
+
+
+def _checked(audit: Audit) -> str:
+    return name_for("checked", audit.setup.read)
 
 
 def show(audit: Audit) -> dict[str, Any]:
@@ -18,6 +23,7 @@ def show(audit: Audit) -> dict[str, Any]:
         roles[name] = list(dict.fromkeys([*roles.get(name, ()), "join"]))
     return {
         "preview": preview,
+        "checked": _checked(audit),
         "warnings": [each for each in preview.caveats if each.level == "warning"],
         "notes": [each for each in preview.caveats if each.level != "warning"],
         "roles": roles,
@@ -36,5 +42,7 @@ def is_done(audit: Audit) -> bool:
 
 
 def go_on(audit: Audit, form: Form) -> None:
+    if form.get("_checked") != _checked(audit):
+        raise RefusedError(Problem("The audit was changed after this page was shown. Check it as it now stands."))
     if not audit.draft.review or "alone" in form:
         desk().run(audit.id, work.run_audit, audit.setup)
