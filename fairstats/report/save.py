@@ -7,6 +7,7 @@ import shutil
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ File = tuple[Path, Callable[[], bytes]]
 """A path, and the call that makes its contents."""
 
 _WORKING_FILE = re.compile(r"(\.fairstats-[0-9a-f]{12})(-\d+)?\.(tmp|lock)")
+_FLUSHES_AT_ONCE = 8  # A disk takes little longer over several than over one.
 _STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
@@ -71,8 +73,10 @@ def _replace_all(files: Sequence[tuple[Path, bytes]], stale: Sequence[Path]) -> 
             for target in folders:
                 _clear_killed_runs(target)
                 cleanup.enter_context(_working_in(target, run))
-            for target, content in contents.items():
-                _write_to_disk(new[target], content)
+            with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as writers:
+                writing = {path: writers.submit(_write_to_disk, new[path], each) for path, each in contents.items()}
+            for target in writing:
+                writing[target].result()
             old = {path: aside for path, aside in old.items() if os.path.lexists(path)}
             for target in old:
                 # Fails now, while nothing has moved, if the file is read-only or open in Excel.
