@@ -89,9 +89,10 @@ def _run(
             ranked = floor[name].without_raw_gap
             analysed[name] = analyse(each.tally, each.spec, each.rules, progress=progress, without_raw_gap=ranked)
     whole = weighed(analysed, alpha)
+    tested = {name: each.tested for name, each in analysed.items()}
     if tests is not None:
-        tests |= {name: each.tested for name, each in analysed.items()}
-    found = publish(whole, shared, floor)
+        tests |= tested
+    found = publish(whole, tested, shared, floor)
     for name, results in found.audits.items():
         with in_audit(name):
             refuse_stated_totals(results)

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from fairstats.analysis.comparing import Tested
-from fairstats.inference.multiplicity import p_report
+from fairstats.inference.multiplicity import Adjustment, p_report
 from fairstats.messages import reason
 from fairstats.results.comparisons import Comparison, Evidence, Strength
 from fairstats.results.conclusions import Conclusion
 from fairstats.results.fairness import ERROR_RATES
 
 
-def weigh(audits: Sequence[Sequence[Tested]], alpha: float) -> list[list[Comparison]]:
+def weigh(audits: Sequence[Sequence[Tested]], alpha: float, adjust: Adjustment = p_report) -> list[list[Comparison]]:
     """Each audit's comparisons, with the `p_report` and the strength that they have among the tests of them all."""
-    adjusted = iter(adjusted_p([each for tested in audits for each in tested]))
+    adjusted = iter(adjusted_p([each for tested in audits for each in tested], adjust))
     weighed: list[list[Comparison]] = []
     for tested in audits:
         weighed.append([])
@@ -23,10 +23,10 @@ def weigh(audits: Sequence[Sequence[Tested]], alpha: float) -> list[list[Compari
     return weighed
 
 
-def adjusted_p(every: Sequence[Tested]) -> list[float | None]:
+def adjusted_p(every: Sequence[Tested], adjust: Adjustment = p_report) -> list[float | None]:
     """Each test's `p_report`. Primary ones are weighed among themselves alone, and still count against the rest."""
-    adjusted = iter(p_report([each.test for each in every if each.test]))
-    primary = iter(p_report([each.test for each in every if each.test and each.is_primary]))
+    adjusted = iter(adjust([each.test for each in every if each.test]))
+    primary = iter(adjust([each.test for each in every if each.test and each.is_primary]))
     among_all = [next(adjusted).p if each.test else None for each in every]
     return [next(primary).p if each.is_primary else p for each, p in zip(every, among_all, strict=True)]
 

@@ -1,7 +1,7 @@
 """Holm's adjustment over a whole report, sharpened for tests that can give only some p-values."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -38,6 +38,9 @@ class ReportTest:
     @property
     def log_p(self) -> float:
         return math.log(max(self.p, math.ulp(0))) if self.log10_p is None else self.log10_p * math.log(10)
+
+
+Adjustment: TypeAlias = Callable[[Sequence[ReportTest]], list[PValue]]
 
 
 def fisher_null(group: Counts, reference: Counts) -> Null:
@@ -80,6 +83,12 @@ def p_report(tests: Sequence[ReportTest]) -> list[PValue]:
         PValue(p=max(p, test.p), log10_p=log10_p, method="discrete_holm")
         for test, (p, log10_p) in zip(tests, (from_log(min(log, 0.0)) for log in adjusted.tolist()), strict=True)
     ]
+
+
+def bonferroni(tests: Sequence[ReportTest]) -> list[PValue]:
+    """Never smaller than `p_report`. It rests only on the number of the other tests, and so tells nothing of them."""
+    adjusted = (from_log(min(test.log_p + math.log(len(tests)), 0.0)) for test in tests)
+    return [PValue(p=p, log10_p=log10_p, method="bonferroni") for p, log10_p in adjusted]
 
 
 def _log_sums(log_p: Floats, nulls: Sequence[Null]) -> Floats:

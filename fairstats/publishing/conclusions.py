@@ -1,17 +1,54 @@
 """The conclusions that the published tables allow, with no figure that those withhold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from fairstats.analysis.comparing import Tested
 from fairstats.conclusions.pointers import with_conclusions
-from fairstats.conclusions.weigh import ranked
+from fairstats.conclusions.review import Weighed
+from fairstats.conclusions.weigh import conclusions_from, ranked, weigh
+from fairstats.inference.multiplicity import bonferroni, p_report
+from fairstats.publishing.audit import Name
 from fairstats.publishing.fields import published
 from fairstats.records import Undefined
 from fairstats.results.audit import Analysis, Results
-from fairstats.results.comparisons import Comparison, Evidence, Subject, comparison_id, place_of
+from fairstats.results.comparisons import Comparison, Evidence, comparison_id, place_of
 from fairstats.results.conclusions import Conclusion
 
 _Comparison = TypeVar("_Comparison", bound=Comparison)
+
+
+def of_shown(whole: Weighed, shown: Mapping[Name, Results], tested: Mapping[Name, Sequence[Tested]]) -> Weighed:
+    """Concluded again from the comparisons that may be shown, so that nothing which is said rests on a hidden one.
+
+    Holm's adjustment rests on the others' counts, so Bonferroni's stands in for it. A test of amounts gives no count.
+    """
+    if not any(each.hiding for each in shown.values()):
+        return whole
+    alpha = next(iter(shown.values())).settings.alpha
+
+    def weighed(names: Sequence[Name]) -> list[list[Comparison]]:
+        hides_counts = any(shown[name].hides_comparisons and not shown[name].settings.amount for name in names)
+        return weigh([tested[name] for name in names], alpha, bonferroni if hides_counts else p_report)
+
+    def concluded(name: Name, comparisons: Iterable[Comparison]) -> list[Conclusion]:
+        results, tables = shown[name], _tables(shown[name])
+        return conclusions_from(each for each in comparisons if not results.hiding or _may_show(each, results, tables))
+
+    audits = {}
+    for name, results in whole.audits.items():
+        (own,) = weighed([name])
+        audits[name] = results.model_copy(update={"comparisons": tuple(own), "conclusions": concluded(name, own)})
+    together = (
+        each.model_copy(update={"audit": name})
+        for name, own in (() if None in shown else zip(shown, weighed(list(shown)), strict=True))
+        for each in concluded(name, own)
+    )
+    return Weighed(audits, tuple(ranked(list(together))))
+
+
+def _tables(results: Results) -> dict[tuple[object, ...], Analysis]:
+    return {place_of(each): each for each in results.leading}
 
 
 def with_publishable(results: Results, whole: Results) -> Results:
@@ -47,17 +84,11 @@ def publishable(audits: Mapping[str | None, Results], conclusions: Iterable[Conc
     conclusions = [_with_published_means(each, audits[each.audit]) for each in conclusions]
     if not any(results.hiding for results in audits.values()):
         return tuple(conclusions)
-    tables = {name: {place_of(each): each for each in results.leading} for name, results in audits.items()}
-    shown = []
-    for conclusion in conclusions:
-        # A gap that the tables show stays a conclusion, even where the one against a hidden group is clearer.
-        told = (Conclusion.joining(_subject(conclusion), each) for each in conclusion.support)
-        results, own = audits[conclusion.audit], tables[conclusion.audit]
-        lead = next((each for each in (conclusion, *told) if _may_show(each, results, own)), None)
-        shown += [lead] if lead else []
+    tables = {name: _tables(results) for name, results in audits.items()}
     return tuple(
         _without_hidden_figures(each, audits[each.audit], is_a_row=_is_a_row(each, tables[each.audit]))
-        for each in ranked(shown)
+        for each in conclusions
+        if _may_show(each, audits[each.audit], tables[each.audit])
     )
 
 
@@ -83,10 +114,6 @@ def _figures_of(found: Comparison, kind: type[_Comparison], **changes: object) -
     return kind.model_validate({name: getattr(found, name) for name in Comparison.model_fields} | changes)
 
 
-def _subject(conclusion: Conclusion) -> Subject:
-    return Subject(**{name: getattr(conclusion, name) for name in Subject.model_fields})
-
-
 def _may_show(conclusion: Comparison, results: Results, tables: Mapping[tuple[object, ...], Analysis]) -> bool:
     place, sides = place_of(conclusion), {conclusion.group, conclusion.against}
     if conclusion.basis == "availability":
@@ -98,7 +125,13 @@ def _may_show(conclusion: Comparison, results: Results, tables: Mapping[tuple[ob
         return sides <= {group.group for each in alike for group in each.groups}
     if conclusion.basis == "across_splits":
         return sides <= {name for at, table in tables.items() if at[1:] == place[1:] for name in _shown_groups(table)}
-    return place in tables and not conclusion.stratum and sides <= _shown_groups(tables[place])
+    if not (table := tables.get(place)) or conclusion.stratum or not sides <= _shown_groups(table):
+        return False
+    # A pair without the reference is there because it survived Holm's adjustment over the hidden groups too.
+    is_pair = (
+        conclusion.measure == "rate" and conclusion.against != table.reference and table.hidden and table.hidden.groups
+    )
+    return not is_pair or (conclusion.p or 0.0) * table.family_size < results.settings.alpha
 
 
 def _shown_groups(analysis: Analysis) -> set[str]:

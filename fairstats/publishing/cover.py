@@ -98,7 +98,7 @@ class Cover:
             after = (size - sum(map(holds, change[0])) + sum(map(holds, change[1])) for size, holds in counts)
             if (own := next(after)) == count.size:
                 return False
-            return not stays_small or any(is_small(size, max(self._under, 3)) for size in chain([own], after))
+            return not stays_small or any(is_small(size, self._under) for size in chain([own], after))
 
         return fits
 

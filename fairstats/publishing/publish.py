@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from fairstats.analysis.comparing import Tested
 from fairstats.conclusions.review import Weighed
 from fairstats.publishing.account import without_fingerprints
 from fairstats.publishing.audit import Audit, Floor, Linked, Name
-from fairstats.publishing.conclusions import publishable, with_publishable
+from fairstats.publishing.conclusions import of_shown, publishable, with_publishable
 from fairstats.publishing.counts import redacted
 from fairstats.publishing.hidden_rows import Hidden, hidden_in
 from fairstats.publishing.pay_gap import with_pay_gap
@@ -35,7 +36,9 @@ def floors(shared: Sequence[Linked]) -> dict[Name, Floor]:
     return found
 
 
-def publish(whole: Weighed, shared: Sequence[Linked], floor: Mapping[Name, Floor]) -> Published:
+def publish(
+    whole: Weighed, tested: Mapping[Name, Sequence[Tested]], shared: Sequence[Linked], floor: Mapping[Name, Floor]
+) -> Published:
     shown, hidden = dict(whole.audits), dict[Name, Hidden]()
     for linked in shared:
         if _has_amounts(linked):
@@ -45,10 +48,11 @@ def publish(whole: Weighed, shared: Sequence[Linked], floor: Mapping[Name, Floor
         shown |= {name: _without_counts(shown[name], each, hidden.get(name)) for name, each in linked.audits.items()}
         if _has_amounts(linked):
             shown |= _with_further_gaps(linked, shown, whole.audits)
-    concluded = {name: with_publishable(each, whole.audits[name]) for name, each in shown.items()}
+    told = of_shown(whole, shown, tested)
+    concluded = {name: with_publishable(each, told.audits[name]) for name, each in shown.items()}
     findings = (each.overview.findings for each in whole.audits.values())
     untold = frozenset[str]().union(*findings, *map(conditions_met, whole.conclusions)) if hidden else frozenset()
-    return Published(concluded, publishable(shown, whole.conclusions), untold)
+    return Published(concluded, publishable(shown, told.conclusions), untold)
 
 
 def _has_amounts(linked: Linked) -> bool:

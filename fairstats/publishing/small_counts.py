@@ -28,7 +28,8 @@ ANSWERS: tuple[tuple[int, ...], ...] = ((NO,), (YES,), (NO, YES))
 
 
 def is_small(count: int, under: int) -> bool:
-    return 0 < count < under
+    """Two always is, or a count that is hidden as small could only be one."""
+    return 0 < count < max(under, 3)
 
 
 @dataclass(frozen=True, slots=True)

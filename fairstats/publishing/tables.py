@@ -134,10 +134,12 @@ def _with_bonferroni(group: Group, family: int, options: SelectionOptions) -> Gr
     """Holm's p depends on the other pairs, and is often a multiple of one of theirs. Bonferroni's does not."""
     if (test := group.test) is None or group.p_adjusted is None:
         return group
-    if not options.adjust:
-        return withheld(group, ("p_adjusted", "log10_p_adjusted"), reason("adjustment_hidden"))
     p = min(1.0, family * test.p)
-    if (p < options.alpha) != (group.p_adjusted < options.alpha):
+    if not options.adjust:
+        group = group.model_copy(update={"survives_adjustment": group.survives_adjustment and p < options.alpha})
+        return withheld(group, ("p_adjusted", "log10_p_adjusted"), reason("adjustment_hidden"))
+    # Here the two could disagree, and whether they do would tell of the other pairs.
+    if test.p < options.alpha <= p:
         return _counts_alone(group, "adjustment_hidden")
     log10_p = min(0.0, math.log10(family) + test.log10_p)
     return group.model_copy(update={"p_adjusted": p, "log10_p_adjusted": log10_p})

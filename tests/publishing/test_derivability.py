@@ -52,17 +52,20 @@ def test_the_attacker_solves_audits_that_each_hide_alone():
     assert ({"site": ["West"]}, 3) in Attacker({"audits": audits}).solved(people, 5)
 
 
-@pytest.mark.parametrize(
-    ("people", "selected"), slow_except([(7, 3), (12, 5), (20, 8), (32, 8), (32, 11), (32, 26)], (12, 5))
-)
-def test_nor_by_running_every_table_that_fits_the_totals(people, selected):
+TOTALS = [(100, *each, ()) for each in [(7, 3), (12, 5), (20, 8), (32, 8), (32, 11), (32, 26)]]
+# Whether Q's gap is strong, or survives Holm's adjustment, turns on the hidden tests.
+TOTALS += [(95, 20, 8, ()), (96, 20, 8, ()), (95, 20, 8, ("adjust",))]
+
+
+@pytest.mark.parametrize(("of_q", "people", "selected", "flags"), slow_except(TOTALS, TOTALS[1]))
+def test_nor_by_running_every_table_that_fits_the_totals(of_q, people, selected, flags):
     """This reader has the program, and knows that T is the smaller. So every word and every choice counts."""
     alike = defaultdict(list)
     for size, yes in product(range(1, people // 2 + 1), range(selected + 1)):
         counts = yes, size - yes, selected - yes, people - size - selected + yes
         if min(counts) >= 0:
-            rows = [("P", 120, 200), ("Q", 100, 200), ("S", selected - yes, people - size), ("T", yes, size)]
-            report = audit_counts(rows, hide_under=5, resamples=0)
+            rows = [("P", 120, 200), ("Q", of_q, 200), ("S", selected - yes, people - size), ("T", yes, size)]
+            report = audit_counts(rows, hide_under=5, resamples=0, **dict.fromkeys(flags, True))
             table = report.analyses[0]
             # If more is hidden, tables with other totals fit too.
             if table.hidden and table.hidden.groups == ("S", "T") and table.n:
@@ -70,4 +73,6 @@ def test_nor_by_running_every_table_that_fits_the_totals(people, selected):
     solved = [each for tables in alike.values() for each in zip(*tables, strict=True) if len(set(each)) == 1]
 
     assert alike or people < 10
+    # The reports differ only in whether the reference is hidden.
+    assert len(alike) == len({json.loads(each)["analyses"][0]["reference"] for each in alike})
     assert [each[0] for each in solved if 0 < each[0] < 5] == []

@@ -251,3 +251,21 @@ def test_a_stored_result_does_not_pass_a_gate_that_its_hidden_comparisons_might_
     assert stored(("S", 14, 30), ("T", 2, 7)).matches("strong") == ("strong",)
     with pytest.raises(fairstats.InputError, match="hides comparisons, so it cannot tell"):
         stored(("S", 14, 30), ("T", 2, 7)).matches("inconclusive")
+
+
+def test_beside_a_hidden_comparison_a_gap_is_strong_only_if_it_would_be_whatever_that_found():
+    """Six pairs are tested. Fisher's p is 0.0036 for 90 of 200, and 0.0160 for 95."""
+
+    def strengths(selected):
+        rows = [("P", 120, 200), ("Q", selected, 200), ("S", 8, 19), ("T", 0, 1)]
+        return [audit_counts(rows, hide_under=under).conclusions[0].strength for under in (None, 5)]
+
+    assert (strengths(90), strengths(95)) == (["strong", "strong"], ["strong", "suggestive"])
+
+
+def test_hiding_only_ones_would_say_that_a_hidden_count_is_one():
+    def audit(blank):
+        rows = [("P", "yes", 50), ("P", "no", 50), ("Q", "yes", 30), ("Q", "no", 60), ("P", "", blank)]
+        return audit_people(rows, ("group", "hired"), by="group", decision="hired", hide_under=2).to_dict()["rows"]
+
+    assert audit(1) == audit(2) == {"read": None, "analysed": 190, "excluded": {"no decision": None}}
