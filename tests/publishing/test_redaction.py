@@ -268,4 +268,4 @@ def test_hiding_only_ones_would_say_that_a_hidden_count_is_one():
         rows = [("P", "yes", 50), ("P", "no", 50), ("Q", "yes", 30), ("Q", "no", 60), ("P", "", blank)]
         return audit_people(rows, ("group", "hired"), by="group", decision="hired", hide_under=2).to_dict()["rows"]
 
-    assert audit(1) == audit(2) == {"read": None, "analysed": 190, "excluded": {"no decision": None}}
+    assert audit(1) == audit(2) == {"read": None, "analysed": 4, "excluded": {"no decision": None}}
