@@ -42,9 +42,10 @@ def column_names(data: Any) -> list[str]:
     return _by_place(data)[1]
 
 
-def as_arrow(data: Any, places: Sequence[int]) -> pa.Table:
-    """Every row of these columns, for the one job that counts cannot do: telling which people two audits share."""
+def as_arrow(data: Any, places: Sequence[int] | None = None) -> pa.Table:
+    """Every row, of these columns or of all, for what counts cannot do, such as tell which people two audits share."""
     frame, names = _by_place(data)
+    places = range(len(names)) if places is None else places
     return collected(frame.select(**_columns(frame, places))).rename_columns([names[place] for place in places])
 
 
