@@ -8,7 +8,7 @@ from fairstats.api.guide.columns import sections_of
 from fairstats.api.guide.files import FILE_SETTINGS
 from fairstats.api.guide.outcomes import SORTING
 from fairstats.app.fields import field_for, is_offered
-from fairstats.app.questions import Question
+from fairstats.app.questions import QUESTIONS, Question
 from fairstats.app.wording import WORDS
 from fairstats.spec.sections import Amount, Decision
 
@@ -32,6 +32,7 @@ class Details:
         dated = [name for name in saved if field_for(name).control == "date"]
         first = [name for name in _FIRST if name != "yes_label" or question.is_of_decision]
         elsewhere = {"report", *FILE_SETTINGS, *question.settings, *question.fields, *dated, *_FIRST}
+        elsewhere |= {name for each in QUESTIONS.values() for name in each.further} - {*question.further, *saved}
         if question.is_of_decision:
             elsewhere |= {
                 "adverse",

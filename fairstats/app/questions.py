@@ -25,7 +25,10 @@ class Question:
     people: tuple[str, ...] = ()
     scope: tuple[str, ...] = ("split", "id")
     hints: dict[str, str] = field(default_factory=dict)
-    """In place of the usual ones."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """Like the hints, in place of the usual ones."""
+    further: tuple[str, ...] = ("driver", "alternative", "component")
+    """What its result offers to add."""
 
     @property
     def is_of_decision(self) -> bool:
@@ -53,6 +56,10 @@ class Question:
 
 
 _OF_SEX = {"by": "The column of sexes.", "id": "Optional. Finds anyone who appears twice."}
+_OF_LOANS = {
+    "control": "What may fairly explain a gap, such as credit score or loan-to-value. They are added in this order.",
+    "split": "Applicants should be compared with others who asked for the same thing, such as one product.",
+}
 _WITH_STEPS = ("score", "cutoff", "top", "total", "not_selected_column", "count", "stage", "furthest_stage")
 
 QUESTIONS = {
@@ -62,7 +69,7 @@ QUESTIONS = {
             key="selection",
             title="Hiring or promotion",
             text="Were some groups chosen less often than others? Also for any decision in which yes is the good "
-            "outcome, such as a loan or an admission.",
+            "outcome, such as an admission.",
             short="Selections",
             settings={},
             other_forms=_WITH_STEPS,
@@ -104,6 +111,32 @@ QUESTIONS = {
             hints={"id": "Optional. Finds anyone who appears twice."},
             other_forms=(),
             scope=("control", "category", "straight", "split", "id"),
+            further=("driver", "remedy", "budget", "raise_cap"),
+        ),
+        Question(
+            key="lending",
+            title="Loan approvals",
+            text="Were some groups’ applications for credit approved less often than others’, and does a gap remain "
+            "after allowing for their credit?",
+            short="Approvals",
+            settings={"domain": "lending"},
+            other_forms=_WITH_STEPS,
+            scope=("control", "category", "split", "id"),
+            hints={"decision": "The column that says whether each application was approved."} | _OF_LOANS,
+        ),
+        Question(
+            key="pricing",
+            title="Loan prices",
+            text="Were some groups charged a higher rate or more in fees, and does a gap remain after allowing for "
+            "their credit?",
+            short="Prices",
+            settings={"domain": "lending", "adverse": True},
+            measure=("amount",),
+            other_forms=(),
+            scope=("control", "category", "straight", "split", "id"),
+            hints={"amount": "One number for each loan, such as its interest rate. More is worse."} | _OF_LOANS,
+            labels={"amount": "Price"},
+            further=("driver",),
         ),
         Question(
             key="uk-pay-gap",
@@ -120,6 +153,7 @@ QUESTIONS = {
                 "and that period’s share of any bonus, and without overtime."
             }
             | _OF_SEX,
+            further=(),
         ),
         Question(
             key="eu-pay-gap",
@@ -132,6 +166,7 @@ QUESTIONS = {
             groups=("by",),
             scope=("worker_category", "id"),
             hints={"amount": "Each worker’s gross basic pay for the year."} | _OF_SEX,
+            further=(),
         ),
     )
 }
@@ -141,4 +176,6 @@ def question_for(settings: Mapping[str, Any]) -> Question:
     """The one that saved settings answer."""
     if named := QUESTIONS.get(settings.get("report", "")):
         return named
+    if settings.get("domain") == "lending" and bool(settings.get("amount")) == bool(settings.get("adverse")):
+        return QUESTIONS["pricing" if settings.get("amount") else "lending"]
     return QUESTIONS["pay" if settings.get("amount") else "adverse" if settings.get("adverse") else "selection"]

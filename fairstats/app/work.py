@@ -47,8 +47,8 @@ class Made:
         """That of a public document holds nothing of the audit but its date."""
         own = document.removeprefix("each_")
         name = _PUBLIC_NAMES.get(own) or f"{self.stem}-{own}"
-        if own == "analysis" and self.documents[1:]:
-            name = f"{self.stem}-confidential-analysis"
+        if own in ("raises", "backup") or (own == "analysis" and self.documents[1:]):
+            name = f"{self.stem}-confidential-{own}"
         elif own == document == "listing" and "each_listing" in self.formats:
             name = "employers-copy-of-all-listings"
         name += f"-{self.date}"
@@ -132,6 +132,17 @@ def write_splits(workspace: Workspace, folder: Path, document: Document, extensi
     """One kind of document to a ZIP file, so that no handout travels with an analysis."""
     _result_in(folder).save_splits(workspace.folder / "splits", formats=[extension], document=document)
     return Path(shutil.make_archive(str(workspace.folder / "splits"), "zip", workspace.folder / "splits"))
+
+
+def write_rows(workspace: Workspace, audit: Setup, date: str, document: str, extension: str) -> Path:
+    """The raises or the backup. A stored result has no rows, so the audit is run again, from its tally."""
+    result = (
+        audit.with_settings({"date": date}).plan().run(workspace.bar("Reading the files"), workspace.bar(_COMPARING))
+    )
+    if document == "raises":
+        return result.save_raises(workspace.folder / f"raises.{extension}")
+    result.save_backup(folder := workspace.folder / "backup")
+    return Path(shutil.make_archive(str(folder), "zip", folder))
 
 
 def verify(workspace: Workspace, report: Path, data: list[Path], supplied: dict[str, Path]) -> dict[str, Any]:

@@ -389,14 +389,14 @@ def test_only_a_private_download_is_named_after_the_title_or_the_data(document, 
 def test_the_authority_s_copy_is_offered_unless_counts_are_hidden(hide_under, copies):
     result = fairstats.audit(REPORTS / "eu-pay-gap" / "audit.toml", hide_under=hide_under)
 
-    assert list(documents.formats_of(result)) == ["summary", "analysis", *copies]
+    assert list(documents.formats_of(result)) == ["summary", "analysis", *copies, *["backup"] * (not hide_under)]
 
 
 def test_without_pango_everything_but_the_pdf_is_offered(user, monkeypatch):
     monkeypatch.setattr(documents, "missing_pango", lambda: Message.of("no_pango", cure=Message.of("pango_conda")))
     to_result(user)
 
-    assert user.texts("//section[@class='downloads']//a") == ["Word", "Excel", "HTML", "Settings"]
+    assert user.texts("//section[@class='downloads']//a") == ["Word", "Excel", "HTML", "ZIP", "Settings"]
     assert "conda install" in user.text
 
 

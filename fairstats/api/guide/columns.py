@@ -8,7 +8,14 @@ from fairstats.api.guide.files import DataFile, Layout, Link, joined_survey
 from fairstats.ingest.guess import Amount, Decision, SummaryTable, guess, pools_in
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.meaning.payroll import HOURS_IN_A_WEEK
-from fairstats.ingest.proposals import direction_of_yes, is_percentage, may_be_hourly, spelt_out, typical
+from fairstats.ingest.proposals import (
+    direction_of_amount,
+    direction_of_yes,
+    is_percentage,
+    may_be_hourly,
+    spelt_out,
+    typical,
+)
 from fairstats.ingest.survey import ColumnSurvey, Survey
 from fairstats.ingest.words import says
 from fairstats.kinds.registry import KINDS
@@ -54,7 +61,7 @@ def guess_columns(
         settings |= dict.fromkeys(("decision", "total", "not_selected_column"))
     if not (guessed.count or isinstance(guessed.decision, SummaryTable)):
         settings["id"] = guessed.suggestions.get("id")
-    settings["amount"] = _amount(guessed.amount, given.get("report")) if guessed.amount else None
+    settings["amount"] = _amount(guessed.amount, given) if guessed.amount else None
     age = "age" if "age" in guessed.suggestions else "birth_date"
     settings[age] = guessed.suggestions.get(age)
 
@@ -80,9 +87,14 @@ def guess_columns(
     )
 
 
-def _amount(amount: Amount, report: str | None) -> str | None:
-    """The British report is of hourly rates, and the EU's of a year's pay."""
-    is_hourly = {"uk-pay-gap": True, "eu-pay-gap": False}.get(report or "")
+def _amount(amount: Amount, given: Mapping[str, Any]) -> str | None:
+    """The British report is of hourly rates, and the EU's of a year's pay. Pay is never a price."""
+    if given.get("adverse"):
+        prices = (
+            each for each in (amount.column, *amount.others) if direction_of_amount(each.name, "lending") == "bad"
+        )
+        return next((column.name for column in prices), None)
+    is_hourly = {"uk-pay-gap": True, "eu-pay-gap": False}.get(given.get("report", ""))
     found = (column for column in (amount.column, *amount.others) if is_hourly in (None, may_be_hourly(column)))
     return next((column.name for column in found), None)
 

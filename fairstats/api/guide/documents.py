@@ -28,6 +28,12 @@ def formats_of(result: AuditResult | ReviewResult) -> dict[str, tuple[str, ...]]
         each: ("pdf", "docx", "csv", "html") if each in tables else ("pdf", "docx", "html") for each in documents
     }
     formats["analysis"] = ("pdf", "docx", "xlsx", "html", "json")
+    if isinstance(result, AuditResult) and not spec.hide_under:
+        remedy = result._results.remedy
+        if remedy and remedy.worksheet is not None and len(remedy.worksheet):
+            formats["raises"] = ("xlsx", "csv")
+        if result._inputs:
+            formats["backup"] = ("zip",)
     has_splits = isinstance(result, AuditResult) and spec.split_names
     return formats | {f"each_{document}": ("pdf", "docx") for document in documents if has_splits}
 

@@ -95,6 +95,7 @@ class Preview:
     roles: dict[str, list[str]]
     """By column, the settings that name it."""
     partly_left_out: list[PartlyLeftOut]
+    possible_drivers: tuple[str, ...]
     kept: Path
 
 
@@ -106,7 +107,7 @@ def preview(setup: Setup, keep_in: Path, progress: Progress | None = None) -> Pr
     if not questions:
         keep_in.write_bytes(pickle.dumps(tally))
     roles, partly = roles_in(job.spec), partly_left_out(tally, job.spec)
-    return Preview(tally.rows, tally.account, tally.caveats, questions, roles, partly, keep_in)
+    return Preview(tally.rows, tally.account, tally.caveats, questions, roles, partly, tally.possible_drivers, keep_in)
 
 
 def with_answers(settings: Mapping[str, Any], answers: Iterable[Answer]) -> dict[str, Any]:

@@ -8,13 +8,12 @@ from flask.typing import ResponseReturnValue
 
 from fairstats.api.demo import write_demo
 from fairstats.api.guide.saved import open_saved
-from fairstats.app import work
 from fairstats.app.answers import Form
 from fairstats.app.audit import Audit
-from fairstats.app.desk import Draft, Refusal, desk, value_of
+from fairstats.app.desk import Draft, Refusal, desk
 from fairstats.app.details import SHARED, UPLOADED
 from fairstats.app.questions import QUESTIONS
-from fairstats.app.steps import files, link, order
+from fairstats.app.steps import files, link, order, result
 from fairstats.app.uploads import new_folder, received_for
 from fairstats.app.wording import Problem, RefusedError, problem_of
 from fairstats.errors import InputError
@@ -126,10 +125,7 @@ def show(key: str, step: str) -> ResponseReturnValue:
         return _to(draft, reached)
     context: dict[str, Any] = {"form": Form(), "guessed": (), "problems": []}
     try:
-        if step == "result":
-            run = desk().task(draft.id, work.run_audit, audit.setup)
-            return render_template("result.html", made=value_of(run), task=run, **context)
-        context |= order.STEPS[step].show(audit)
+        context |= order.STEPS.get(step, result).show(audit)
     except (RefusedError, InputError) as error:
         asking = order.asking_for(audit, _problems(error)[0].field)
         page = asking if asking and audit.done.get(asking) else step
@@ -168,8 +164,8 @@ def go_on(key: str, step: str) -> ResponseReturnValue:
         abort(404)
     try:
         _record(draft)
-        if (reached := order.furthest(audit := Audit(draft), step)) != step:
-            return _to(draft, reached)
+        if order.furthest(audit := Audit(draft), step) != step:
+            return redirect(url_for(".resume", key=key, until=step), 303)
         order.STEPS[step].go_on(audit, request.form)
     except (RefusedError, InputError) as error:
         draft.refusal = Refusal(step, _problems(error))

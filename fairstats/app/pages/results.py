@@ -58,7 +58,9 @@ def download(key: str, document: str, extension: str) -> ResponseReturnValue:
         return send_file(task.folder / work.SETTINGS_FILE, as_attachment=True, download_name=name)
     if extension not in made.formats.get(document, ()):
         abort(404)
-    if document.startswith("each_"):
+    if document in ("raises", "backup"):
+        writing = desk().task(owner, work.write_rows, task.arguments[0], made.date, document, extension)
+    elif document.startswith("each_"):
         writing = desk().task(owner, work.write_splits, task.folder, document.removeprefix("each_"), extension)
     else:
         writing = desk().task(owner, work.write, task.folder, document, extension)

@@ -47,7 +47,8 @@ def _problems(audit: Audit) -> list[Problem]:
     if audit.reasons and (form.get("filled") or not is_sortable(settings | {"map": {}})):
         return [Problem("A reason goes only with a decision whose values are sorted. Choose None.", "reasons")]
     if not audit.question.is_of_decision and "amount" not in settings:
-        return [Problem("Choose the column that holds each person’s pay.", "amount")]
+        held = "loan’s price" if audit.question.key == "pricing" else "person’s pay"
+        return [Problem(f"Choose the column that holds each {held}.", "amount")]
     # A fault that only the details bring must not bar the way to them.
     return _refused(audit, settings) and _refused(audit, audit.details.settings)
 
