@@ -79,7 +79,7 @@ begin <- function(text, shown) {
   is_shown <<- shown || show_all
 }
 print_line <- function(...) {
-  if (!is.null(title)) cat("\n", paste0(encodeString(title), "\n"), sprintf("  %-46s %14s %14s\n", "", "report", "R"), sep = "")
+  if (!is.null(title)) writeLines(c("", encodeString(title), sprintf("  %-64s %14s %14s", "", "report", "R")))
   title <<- NULL
   cat("  ", ..., "\n", sep = "")
 }
@@ -90,11 +90,11 @@ check <- function(label, reported, computed, tolerance = 1e-9, size = 1, shown =
   same <- isTRUE(abs(computed - reported) <= tolerance * max(abs(reported), size, na.rm = TRUE))
   if (same) agreed <<- agreed + 1 else differed <<- differed + 1
   if (shown || !same) {
-    print_line(format(encodeString(label), width = 46), sprintf(" %14s %14s", as(reported), as(computed)),
+    print_line(format(encodeString(label), width = 64), sprintf(" %14s %14s", as(reported), as(computed)),
                if (same) "  ok" else "  DIFFERS")
   }
 }
-as_figure <- function(x) format(x, digits = 7, scientific = 4)
+as_figure <- function(x) format(x, digits = 7, scientific = isTRUE(x != 0 && abs(x) < 1e-4))
 check_count <- function(label, reported, computed, ...) check(label, reported, computed, tolerance = 0, ...)
 
 # P-values are compared as logarithms. The exact tests here cannot reach under 1e-250, so all such count as equal.
@@ -111,12 +111,14 @@ skip <- function(what) {
 
 described <- function(line) {
   splits <- unlist(line[startsWith(names(line), "split: ")])
+  strata <- paste(unlist(strata_names(audit_of(line), line$within)), collapse = " and ")
   part <- function(before, text) if (nzchar(text)) paste0(before, text)
-  sides <- if (nzchar(line$group)) paste(line$group, "against", if (nzchar(line$against)) line$against else "a benchmark")
+  other <- if (nzchar(line$against)) line$against else "a benchmark"
+  sides <- if (nzchar(line$group)) paste(line$group, "against", other)
   paste(c(part("", line$audit), sides, part("by ", paste0(line$by, part(" and ", line$and_by))),
           part("in ", paste(splits[nzchar(splits)], collapse = " / ")), part("at stage ", line$stage),
           part("class ", line$outcome_class),
-          if (nzchar(line$stratum)) part("only in ", line$stratum) else part("within ", line$within)), collapse = ", ")
+          if (nzchar(line$stratum)) part("only in ", line$stratum) else part("within each ", strata)), collapse = ", ")
 }
 
 
@@ -129,6 +131,9 @@ check_rows <- function(audit) {
   check_count("rows counted", audit$fact("rows", "analysed"), sum(audit$is_counted))
   for (reason in audit$named("left out")) {
     check_count(paste("left out:", reason), audit$fact("left out", reason), sum(why == reason & !audit$is_counted))
+  }
+  if (audit$against < 0 && !is.null(audit$column("yes"))) {
+    print_line("A yes is the adverse outcome, so an impact ratio is the other side's rate over the group's.")
   }
 
   # Each value as written must have been read as readings.csv says, in as many rows as it says.
@@ -167,11 +172,15 @@ check_rows <- function(audit) {
   }
 }
 
-# Each counted row's stratum, for a line that is `within` "splits", "strata" or "splits and strata".
-strata_of <- function(audit, within) {
+# The columns that make the strata of a line that is `within` "splits", "strata" or "splits and strata".
+strata_names <- function(audit, within) {
   splits <- if (grepl("splits", within)) audit$named("split column")
-  strata <- if (grepl("strata", within)) setdiff(audit$named("stratum column"), splits)
-  labels <- c(lapply(splits, audit$column, role = "split"), lapply(strata, audit$column, role = "stratum"))
+  list(splits = splits, strata = if (grepl("strata", within)) setdiff(audit$named("stratum column"), splits))
+}
+# Each counted row's stratum.
+strata_of <- function(audit, within) {
+  names <- strata_names(audit, within)
+  labels <- c(lapply(names$splits, audit$column, role = "split"), lapply(names$strata, audit$column, role = "stratum"))
   if (length(labels)) do.call(paste, c(labels, sep = " / ")) else rep("", length(audit$people))
 }
 
@@ -274,7 +283,7 @@ rank_p <- function(amount, ours, stratum, method) {
   strata <- strata[fewer >= if (sum(fewer[fewer < 3]) < 3) 3 else 1]
   statistic <- variance <- outcomes <- 0
   chances <- 1
-  for (own in strata) {
+  for (own in Filter(function(own) any(own$rank != 0), strata)) {
     size <- as.numeric(length(own$rank))
     weight <- 1 / (size + 1)
     statistic <- statistic + weight * sum(own$rank[own$ours])
@@ -295,7 +304,7 @@ rank_p <- function(amount, ours, stratum, method) {
     }
   }
   if (endsWith(method, "exact")) return(sum(chances[abs(outcomes) >= abs(statistic) - 1e-9]))
-  continuity <- if (method == "rank_sum_normal") sign(statistic) / (length(unlist(lapply(strata, `[[`, "rank"))) + 1) else 0
+  continuity <- if (method == "rank_sum_normal") sign(statistic) * weight else 0
   normal_p((statistic - continuity) / sqrt(variance))
 }
 
@@ -330,23 +339,23 @@ effect_of_gap <- function(audit, line, as_copies) {
 }
 deflated_p <- function(p, effect) if (effect == 1) p else normal_p(qnorm(p / 2) / sqrt(effect))
 
-check_sides <- function(line, pair) {
+check_sides <- function(line, pair, what = "yes") {
   check_count(paste0(line$group, ": counted"), line$n, sum(pair$n[pair$ours]))
-  check_count(paste0(line$group, ": yes"), line$selected, sum(pair$yes[pair$ours]))
+  check_count(paste0(line$group, ": ", what), line$selected, sum(pair$yes[pair$ours]))
   check_count(paste0(line$against, ": counted"), line$against_n, sum(pair$n[!pair$ours]))
-  check_count(paste0(line$against, ": yes"), line$against_selected, sum(pair$yes[!pair$ours]))
+  check_count(paste0(line$against, ": ", what), line$against_selected, sum(pair$yes[!pair$ours]))
 }
 check_means <- function(line, pair, values, what) {
   means <- sapply(c(TRUE, FALSE), function(side) weighted.mean(values[pair$ours == side], pair$n[pair$ours == side]))
-  check(paste0(line$group, ": mean ", what), line$value, means[1])
-  check(paste0(line$against, ": mean ", what), line$against_value, means[2])
+  check(paste0(line$group, ": ", what), line$value, means[1])
+  check(paste0(line$against, ": ", what), line$against_value, means[2])
   means
 }
 
 # Two groups' rates. Sums run over the strata that hold both; with one stratum they give the plain ratio.
 compare_rates <- function(audit, line) {
-  pair <- pair_of(audit, line)
-  if (nzchar(line$stratum)) pair <- pair[pair$stratum == line$stratum, ]
+  table <- table_of(audit, line)
+  pair <- pair_of(audit, line, if (nzchar(line$stratum)) table[which(table$stratum == line$stratum), ] else table)
   is_stratified <- nzchar(line$within) && !nzchar(line$stratum)
   stratum <- codes(pair$stratum)
   a <- sum_by(pair$yes * pair$ours, stratum)
@@ -383,7 +392,8 @@ compare_rates <- function(audit, line) {
     effects <- c(design_effect(audit, pair[pair$ours, ]), design_effect(audit, pair[!pair$ours, ]))
     rate <- sum(c(a, b) / effects) / sum(c(n, m) / effects)
     found$effect <- weighted.mean(effects, 1 / c(n, m))
-    found$z <- if (a * m == b * n) 0 else audit$against * (a / n - b / m) / sqrt(rate * (1 - rate) * sum(effects / c(n, m)))
+    variance <- rate * (1 - rate) * sum(effects / c(n, m))
+    found$z <- if (variance > 0) audit$against * (a / n - b / m) / sqrt(variance) else 0
     p <- normal_p(found$z)
   }
   modifyList(found, list(p = max(p, found$p), test = "p, larger of exact and that allowing for repeats"))
@@ -421,7 +431,7 @@ check_scores <- function(audit, line) {
   pair <- pair[!is.na(audit$column("score")[pair$row]), ]
   score <- audit$column("score")[pair$row]
   check_sides(line, pair)
-  means <- check_means(line, pair, score, "score")
+  means <- check_means(line, pair, score, "mean score")
   n <- sum_by(pair$n, !pair$ours)
   variances <- sum_by(pair$n * (score - means[2 - pair$ours])^2, !pair$ours) / (n - 1) / n
   p <- 2 * pt(-abs(diff(means)) / sqrt(sum(variances)), sum(variances)^2 / sum(variances^2 / (n - 1)))
@@ -444,9 +454,10 @@ check_criterion <- function(audit, line) {
   pair <- pair[!is.na(audit$column("actual")[pair$row]), ]
   # A row's yeses and its noes are taken apart, for a summary table.
   parts <- data.frame(ours = rep(pair$ours, 2), n = c(pair$yes, pair$n - pair$yes))
-  rule <- criteria[[line$measure]](rep(c(TRUE, FALSE), each = nrow(pair)), rep(audit$column("actual")[pair$row] == 1, 2))
+  actual <- audit$column("actual")[pair$row] == 1
+  rule <- criteria[[line$measure]](yes = rep(c(TRUE, FALSE), each = nrow(pair)), actual = rep(actual, 2))
   parts <- transform(parts, yes = n * rule[[2]])[rule[[1]], ]
-  check_sides(line, parts)
+  check_sides(line, parts, "of them, in the rate")
   rates <- check_means(line, parts, parts$yes > 0, "rate")
   check("gap", line$gap, -diff(rates))
   yes <- sum_by(parts$yes, !parts$ours)
@@ -464,7 +475,8 @@ check_adjusted_rates <- function(audit, line, fits) {
   check("gap in the chance of yes, after controls", line$gap, side * fits[[1]]$gap, 1e-4, size = 0.01)
   z <- sapply(fits, `[[`, "z") / sqrt(effect)
   is_one_way <- length(fits) == 1 || all(z > 0) || all(z < 0)
-  check_p(if (length(fits) > 1) "p, largest of the fits" else "p", line$p, if (is_one_way) max(normal_p(z)) else 1, 1e-4)
+  p <- if (is_one_way) max(normal_p(z)) else 1
+  check_p(if (length(fits) > 1) "p, largest of the fits" else "p", line$p, p, 1e-4)
 }
 
 check_amounts <- function(audit, line, fits) {
@@ -472,7 +484,7 @@ check_amounts <- function(audit, line, fits) {
   pair <- if (nzchar(line$stratum) && length(fits[[1]])) pair_of(audit, line, fits[[1]]$table) else pair_of(audit, line)
   amount <- audit$column("amount")[pair$row]
   check_sides(line, pair)
-  check_means(line, pair, amount, "amount")
+  check_means(line, pair, amount, "mean amount")
   if (length(fits) && length(fits[[1]])) {
     found <- fits[[1]]$gap(line$group, line$against)
     is_log <- audit$setting("scale") == "log"
@@ -486,7 +498,8 @@ check_amounts <- function(audit, line, fits) {
     skip("a rank test among people who are alike in their controls")
   } else if (nzchar(line$ranks)) {
     each <- rep(seq_along(amount), pair$n)
-    check_p(paste("p,", gsub("_", " ", line$ranks)), line$p, rank_p(amount[each], pair$ours[each], pair$stratum[each], line$ranks))
+    p <- rank_p(amount[each], pair$ours[each], pair$stratum[each], line$ranks)
+    check_p(paste("p,", gsub("_", " ", line$ranks)), line$p, p)
   }
 }
 
@@ -526,9 +539,11 @@ design <- function(terms, audit, table) {
 }
 
 check_coefficients <- function(terms, estimates, errors, tolerance) {
-  labels <- gsub(" +", " ", paste(terms$term, terms$level, sub("(.)", "over \\1", terms$over), sub("(.)", "up to \\1", terms$up_to)))
-  labels <- trimws(ifelse(terms$form == "constant", "constant", labels))
-  is_listed <- nrow(terms) <= 60 | show_all | !terms$form %in% c("category", "stratum")
+  with_word <- function(word, text) ifelse(nzchar(text), paste0(word, text), "")
+  labels <- paste0(ifelse(terms$form == "constant", "constant", terms$term), with_word(": ", terms$level),
+                   ifelse(terms$form == "line", ", slope", ""), with_word(" over ", terms$over),
+                   with_word(" up to ", terms$up_to))
+  is_listed <- nrow(terms) <= 40 | show_all | terms$form %in% c("constant", "group", "line")
   for (i in seq_len(nrow(terms))) {
     size <- max(number(terms$standard_error[i]), 1e-3 * !nzchar(terms$standard_error[i]), na.rm = TRUE)
     check(labels[i], terms$estimate[i], estimates[i], tolerance, size, shown = is_shown && is_listed[i])
@@ -548,15 +563,16 @@ fit_linear <- function(audit, terms, table) {
   check_count("people", terms$model_n[1], sum(w <- table$n))
   y <- audit$column("amount")[table$row]
   if (audit$setting("scale") == "log") y <- log(y)
-  has_levels <- terms$form %in% c("category", "stratum")
-  largest <- names(which.max(base::table(paste(terms$form, terms$term)[has_levels])))
-  levels <- terms[paste(terms$form, terms$term) %in% largest, ]
+  key <- paste(terms$form, terms$term)
+  can_absorb <- terms$form %in% c("category", "stratum") & !key %in% key[terms$status == "aliased"]
+  is_absorbed <- key %in% names(which.max(base::table(key[can_absorb])))
+  levels <- terms[is_absorbed, ]
   category <- rep(1, nrow(table))
   if (nrow(levels)) {
     values <- values_of(audit, levels[1, ], table)
     category <- match(values, as_level(levels$level, values))
   }
-  free <- terms[!paste(terms$form, terms$term) %in% largest & terms$form != "constant" & terms$status == "", ]
+  free <- terms[!is_absorbed & terms$form != "constant" & terms$status == "", ]
   if (nrow(table) * nrow(free)^2 > 2e10) return(NULL)
   x <- design(free, audit, table)
   size <- sum_by(w, category)
@@ -632,12 +648,14 @@ conditional_likelihood <- function(x, yes, n, stratum) function(beta) {
   for (k in 0:half) {
     angle <- 2 * pi * k / (2 * half + 1)
     each <- 1 - p + p * exp(1i * angle)
-    term <- complex(modulus = exp(sum_by(n * log(Mod(each)), stratum)), argument = sum_by(n * Arg(each), stratum) - angle * total)
+    term <- complex(modulus = exp(sum_by(n * log(Mod(each)), stratum)),
+                    argument = sum_by(n * Arg(each), stratum) - angle * total)
     term <- term * (1 + (k > 0)) / (2 * half + 1)
     chance <- chance + Re(term)
     expected <- expected + Re(term[stratum] * p * exp(1i * angle) / each)
   }
-  list(height = log_likelihood(eta, yes, n) - sum(log(chance)), slope = drop(crossprod(x, yes - n * expected / chance[stratum])))
+  list(height = log_likelihood(eta, yes, n) - sum(log(chance)),
+       slope = drop(crossprod(x, yes - n * expected / chance[stratum])))
 }
 
 # The log-F(1, 1) penalty of Greenland and Mansournia (2015): half a yes and half a no for each coefficient.
@@ -657,7 +675,8 @@ peak <- function(likelihood, beta, information, free = seq_along(beta)) {
   found <- NULL
   height <- function(by) (found <<- likelihood(moved(by)))$height
   slope <- function(by) drop(found$slope[free] %*% steps)  # optim() asks for it only where it has just had the height.
-  moved(optim(numeric(length(free)), height, slope, method = "BFGS", control = list(fnscale = -1, reltol = 1e-14, maxit = 1000))$par)
+  control <- list(fnscale = -1, reltol = 1e-14, maxit = 1000)
+  moved(optim(numeric(length(free)), height, slope, method = "BFGS", control = control)$par)
 }
 
 fit_logistic <- function(audit, terms, table) {
@@ -700,7 +719,8 @@ fit_logistic <- function(audit, terms, table) {
   # glm() starts from nothing. The other fits start from the report's coefficients, and leave them if they are no peak.
   if (is.null(likelihood)) {
     control <- list(epsilon = 1e-12, maxit = 100)
-    beta <- suppressWarnings(glm.fit(x, table$yes / table$n, table$n, family = binomial(), control = control))$coefficients
+    fit <- suppressWarnings(glm.fit(x, table$yes / table$n, table$n, family = binomial(), control = control))
+    beta <- fit$coefficients
   } else {
     beta <- solve(back, number(free$estimate), tol = 0)
     rough <- information(beta) + diag(0.01, length(beta))
@@ -736,7 +756,11 @@ fit_model <- function(id, shown) {
     terms <- models[models$model == id, ]
     model <- as.list(terms[1, ])
     audit <- audit_of(model)
-    begin(paste0("MODEL ", id, " (", gsub("_", " ", model$method), "; fit: ", model$fit, "): ", described(model)), shown)
+    outcome <- if (audit$setting("scale") == "log") "the log of the amount" else "the amount"
+    if (model$method != "least_squares") outcome <- "the log odds of yes"
+    baselines <- terms[terms$status == "baseline" & nzchar(terms$level), ]
+    begin(c(sprintf("MODEL %s (%s; fit: %s): %s", id, gsub("_", " ", model$method), model$fit, described(model)),
+            paste0("Of ", outcome, ", against ", toString(paste0(baselines$term, ": ", baselines$level)))), shown)
     fitted[id] <<- list(guarded({
       table <- table_of(audit, model)
       if (nzchar(model$control)) {
@@ -799,7 +823,8 @@ if (!any(comparisons$is_shown)) {
   cat("\nThe report has no conclusion. These are its comparisons with the lowest p.\n")
   comparisons$is_shown <- rank(number(comparisons$p), ties.method = "first") <= 20
 }
-for (line in lines_of(comparisons[order(!comparisons$is_shown, number(comparisons$conclusion), comparisons$leads != "yes"), ])) {
+comparisons <- comparisons[with(comparisons, order(!is_shown, number(conclusion), leads != "yes")), ]
+for (line in lines_of(comparisons)) {
   audit <- audit_of(line)
   fits <- lapply(strsplit(line$models, " ")[[1]], fit_model, shown = line$is_shown)
   heading <- switch(line$leads, yes = "CONCLUSION %s (%s)", no = "SUPPORT FOR CONCLUSION %s (%s)", "COMPARISON%s%s")

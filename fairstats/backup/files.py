@@ -32,9 +32,22 @@ _FIGURES = (
     *("n", "selected", "against_n", "against_selected", "value", "against_value", "impact_ratio", "gap", "shortfall"),
     *("z", "design_effect", "p", "log10_p", "p_report"),
 )
+_RESTS_ON = ("test", "models", "ranks")
 _COLUMNS = {
     "audits": ("audit", "kind", "name", "value"),
-    "comparisons": ("id", "audit", "conclusion", "strength", "group", "against", "measure", *PLACE, *_FIGURES),
+    "comparisons": (
+        "id",
+        "audit",
+        "conclusion",
+        "leads",
+        "strength",
+        "group",
+        "against",
+        "measure",
+        *PLACE,
+        *_FIGURES,
+        *_RESTS_ON,
+    ),
     "tests": (
         "test",
         "audit",
@@ -172,7 +185,12 @@ class _Backup:
             for id_ in model.serves:
                 models.setdefault((name, id_), []).append(str(number))
         concluded = {
-            (conclusion.audit, each.id): {"conclusion": number, "leads": each is conclusion, "strength": each.strength}
+            (conclusion.audit, each.id): {
+                "conclusion": number,
+                "leads": each is conclusion,
+                "strength": each.strength,
+                "p_report": each.p_report,
+            }
             for number, conclusion in enumerate(self._report.conclusions, 1)
             for each in (conclusion, *conclusion.support)
         }
@@ -180,10 +198,11 @@ class _Backup:
             ranked = _ranked(results)
             for each in results.comparisons:
                 key, test = (name, each.id), tests.get((name, each.id), {})
-                row = _comparison(each, results) | {"audit": name, "leads": None} | concluded.get(key, {})
+                row = _comparison(each, results) | {"audit": name}
                 # An audit's own comparisons are weighed over that audit alone, and a review's over all.
                 if name is not None and each.p_report is not None:
                     row["p_report"] = max(float(str(test["p_report"])), each.p or 0.0)
+                row |= concluded.get(key, {})
                 yield row | {"test": test.get("test"), "models": " ".join(models.get(key, ())), "ranks": ranked(each)}
 
 

@@ -149,9 +149,10 @@ def _logistic_terms(model: Model, rows: pd.DataFrame, setting: Setting, widening
             }
         sizes, everyone = np.bincount(term.values, people), np.bincount(term.values, cells.people)
         for code, level in levels.items():
-            status = _SET_ASIDE if not sizes[code] else _BASELINE if code == sizes.argmax() else _ALIASED
+            is_settled = not sizes[code] and term.name in model.separation.rows
+            status = _SET_ASIDE if is_settled else _BASELINE if code == sizes.argmax() else _ALIASED
             figures = estimated(unit[columns[term.name, code]]) if (term.name, code) in columns else {"status": status}
-            yield {"term": name, "n": int(sizes[code] or everyone[code])} | level | figures
+            yield {"term": name, "n": int((everyone if is_settled else sizes)[code])} | level | figures
 
 
 def _of_amounts(cohort: Cohort, splits: Sequence[Cohort], results: Results, spec: Spec) -> Iterator[Listed]:

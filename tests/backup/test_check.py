@@ -16,6 +16,7 @@ pytestmark = pytest.mark.r
 REPORTS = Path(__file__).parents[2] / "reports"
 MANY, FEW = people(1500), people(70, seed=1, pools=3)
 TABLE = MANY.groupby(["Sex", "Pool"]).agg(N=("Yes", "size"), Yes=("Yes", "sum"), Later=("Later", "sum")).reset_index()
+NESTED = MANY.assign(Unit=MANY["Job"] < "c", Twice=2 * MANY["Grade"])
 BOTH = ["Sex", "Race"]
 
 
@@ -100,11 +101,14 @@ def test_r_agrees_until_a_row_is_altered(tmp_path, run, shown, columns):
         (MANY, {"decision": "Yes", "id": "Id", "repeats": "last", "date_column": "Day", "split_dates": "year"}, "2025"),
         (MANY, {"stage": ["Yes", "Later"], "strata": "Pool"}, "at stage Later"),
         (MANY, {"decision": "Job", "classes": True}, "class a"),
-        (TABLE, {"stage": ["Yes", "Later"], "total": "N", "by": "Sex", "split": "Pool"}, "within splits"),
+        (TABLE, {"stage": ["Yes", "Later"], "total": "N", "by": "Sex", "split": "Pool"}, "within each Pool"),
         (TABLE, {"decision": "Yes", "total": "N", "by": "Sex", "control": "Pool"}, "maximum likelihood"),
         (MANY, {"decision": "Yes", "count": "Grade", "strata": "Site"}, "exact stratified"),
         (MANY, {"amount": "Pay", "control": ["Score", "Grade", "Job"], "split": "Site"}, "only in a"),
         (MANY, {"amount": "Pay", "count": "Grade", "control": "Age", "scale": "linear", "errors": "classical"}, "clas"),
+        (NESTED, {"amount": "Pay", "control": ["Unit", "Job", "Twice", "Grade"]}, "least squares"),
+        (people(15, seed=1, pools=5), {"decision": "Yes", "by": "Race", "control": "Job", "strata": "Pool"}, "log f"),
+        (MANY, {"amount": "Pay", "split": "Site", "by": "Sex"}, "van elteren normal"),
         (FEW, {"amount": "Pay", "split": "Pool"}, "van elteren"),
         (FEW, {"amount": "Pay", "split": "Job", "by": "Sex"}, "rank sum exact"),
     ],

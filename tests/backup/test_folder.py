@@ -138,6 +138,15 @@ def test_it_is_refused_once_the_data_have_changed(tmp_path):
     assert not (tmp_path / "backup").exists()
 
 
+def test_the_working_folder_may_change_first(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    people(40).to_csv("a.csv", index=False)
+    result = fairstats.audit("a.csv", **HIRES)
+    monkeypatch.chdir(tmp_path.parent)
+    result.save_backup(tmp_path / "backup")
+    assert len(read(tmp_path / "backup", "rows")) == 40
+
+
 def test_a_stored_result_or_a_stream_has_no_rows(tmp_path):
     result = fairstats.audit(people(40), **HIRES)
     for stored in (fairstats.load(result.save(tmp_path / "a.json")), pickle.loads(pickle.dumps(result))):
