@@ -171,7 +171,7 @@ class Bench:
         pay = ("--amount", "pay", "--bonus", "bonus", "--hours", "hours", "--worker-category", "category")
         arguments = ["audit", self.data(40_000, kind="workers"), "--report", "eu-pay-gap", "--by", "sex", *pay]
         work = "An EU report with 2,000 categories, to CSV"
-        return self.beside_release(work, [*arguments, "--authority-copy"], "report.csv", 0.25, is_long=True)
+        return self.beside_release(work, [*arguments, "--workers-copy"], "report.csv", 0.25, is_long=True)
 
     def beside_pandas(self, work: str, ours: Command, target: float, megabytes: float = inf) -> str:
         pairs = self.pairs(ours, python(PANDAS_SCRIPT, self.data(10_000_000)))
