@@ -599,3 +599,15 @@ def test_page_one_never_counts_those_on_leave_as_examined(tmp_path, others, coun
     page = saved(on_leave(*"FM" * 6, others=others), tmp_path, document="analysis")
 
     assert f"examines the pay of {count} employees" in page
+
+
+def test_the_short_view_leaves_many_categories_to_the_report(tmp_path):
+    rows = [(sex, f"Grade {job}", pay, 0, 2000, 5) for job in range(101) for sex, pay in (("F", 900), ("M", 1000))]
+    result = european(*rows, ask=False)
+    summary = " ".join(result.summary().split())
+
+    assert "reaches 5% in 101 of the 101 categories" in summary
+    assert "The full report gives the gaps in each of the 101 categories." in summary
+    assert "Grade 100" not in summary
+    assert "Grade 100" in saved(result, tmp_path, document="analysis")
+    assert "Grade 99" in european(*rows[:200], ask=False).summary()
