@@ -250,7 +250,8 @@ sum_of_counts <- function(counts) {
   one <- sum_of_counts(counts[half])
   other <- sum_of_counts(counts[-half])
   padding <- numeric(length(other$chance) - 1)
-  chance <- stats::filter(c(padding, one$chance, padding), other$chance, sides = 1)
+  # The chances are scaled up while they are multiplied, since arithmetic that underflows is very slow.
+  chance <- stats::filter(c(padding, one$chance * 1e150, padding), other$chance * 1e150, sides = 1) / 1e300
   count_from(one$lowest + other$lowest, tail(as.vector(chance), length(one$chance) + length(padding)))
 }
 count_from <- function(lowest, chance) {
