@@ -10,6 +10,7 @@ from pathlib import Path
 from fairstats.api.splits import SplitFolder, refuse_edited_reports
 from fairstats.backup.folder import backup_paths, check_backup, refuse_edited_backup
 from fairstats.backup.workings import Workings
+from fairstats.cores import usable_cores
 from fairstats.errors import InputError, ReportWarning
 from fairstats.kinds.layoff.listing import warn_if_several_units
 from fairstats.kinds.registry import kind_of
@@ -125,6 +126,14 @@ class Outputs:
         if self.per_split is not None:
             refuse_edited_reports([path for path in written if path not in named])
         return stale
+
+    def prepare(self) -> None:
+        """Start what can be got ready on another core while the data are read."""
+        has_splits = self.per_split is not None and ".pdf" in self._extensions()
+        if has_splits or any(path.suffix.lower() == ".pdf" for path, _ in self._documents()):
+            from fairstats.report.typesetters import start_early
+
+            start_early(usable_cores() if has_splits else 1)
 
     def without_unwritable_pdfs(self) -> "Outputs":
         """Where Pango is missing, leave out each PDF that is also written as HTML, with a warning."""

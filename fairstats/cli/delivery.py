@@ -64,6 +64,7 @@ class Delivery:
         from fairstats.api.result import check_conditions
 
         outputs = Outputs(**{name: options.pop(name) for name in Outputs.__annotations__ if name in options})
+        outputs.prepare()
         return cls(outputs, check_conditions(options.pop("fail_on", ())), options.pop("as_json", False))
 
     def deliver(self, result: "Result[Report]") -> int:

@@ -16,7 +16,7 @@ from fairstats.messages import Message
 from fairstats.report.attachments import attachments
 from fairstats.report.logo import logo_address
 from fairstats.report.templates import Subject, render
-from fairstats.report.typesetters import Job, Typeset, typeset_together
+from fairstats.report.typesetters import Job, Typeset, has_head_start, typeset_together
 
 # PDF/A-2 cannot carry the attachments, and some filing systems refuse part 3 because it can.
 _VARIANTS = {"archival": "pdf/a-3a", "no-attachments": "pdf/a-2a", "accessible": "pdf/ua-1"}
@@ -26,7 +26,8 @@ _FEWEST_FOR_A_CHILD = 2  # A child takes as long to start as a short report take
 def render_pdf(subject: Subject, *, attached: Subject | None = None) -> bytes:
     """A whole document. It carries its own results, unless others are `attached`."""
     job = _job(subject, attached)
-    return _finished(job, _typeset_here(job))
+    [(_, made)] = typeset_together([job], 1, _typeset_here) if has_head_start() else [(job, _typeset_here(job))]
+    return _finished(job, made)
 
 
 def render_pdfs(subjects: Sequence[Subject]) -> Iterator[bytes]:

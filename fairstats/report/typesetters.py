@@ -1,9 +1,10 @@
-"""Child processes that typeset several PDFs at once.
+"""Child processes that typeset PDFs on the other cores.
 
 They are plain interpreters that import WeasyPrint and little else. `multiprocessing` would run a user's script again in
 each of them, or else fork a process that has threads.
 """
 
+import atexit
 import gc
 import os
 import pickle
@@ -15,6 +16,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from queue import SimpleQueue
 from typing import Any, NamedTuple
+
+from fairstats.cores import usable_cores
 
 Job = dict[str, Any]
 """The arguments of `typeset`."""
@@ -29,6 +32,26 @@ class Typeset(NamedTuple):
 
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as own; own.serve()"
+_early: list[subprocess.Popen[bytes]] = []
+
+
+def start_early(children: int) -> None:
+    """So that they import WeasyPrint while the audit runs."""
+    if usable_cores() > 1 and "weasyprint" not in sys.modules:
+        _early.extend(filter(None, (_started() for _ in range(children - len(_early)))))
+
+
+def has_head_start() -> bool:
+    """Whether a child is nearer to typesetting than this process is."""
+    return bool(_early) and "weasyprint" not in sys.modules
+
+
+@atexit.register
+def _end_unused() -> None:
+    while _early:
+        child = _early.pop()
+        child.kill()
+        child.communicate()
 
 
 def typeset_together(
@@ -51,7 +74,7 @@ def typeset_together(
 
     with ExitStack() as pipes, ThreadPoolExecutor(children) as threads, ExitStack() as running:
         for _ in range(children):
-            idle.put(child := _started())
+            idle.put(child := _early.pop() if _early else _started())
             if child:
                 running.callback(child.kill)
                 pipes.callback(child.communicate)

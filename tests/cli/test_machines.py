@@ -27,6 +27,7 @@ def data(run):
 
 @pytest.fixture
 def without_pango(monkeypatch):
+    monkeypatch.setattr("fairstats.report.pdf.has_head_start", lambda: False)
     real_import = builtins.__import__
 
     def failing(name, *args, **keywords):

@@ -195,3 +195,17 @@ def test_a_script_with_no_main_guard_runs_once(tmp_path):
     for site in "ABCD":
         stored = json.loads(reader((tmp_path / f"out/{site.lower()}.pdf").read_bytes()).attachments["results.json"][0])
         assert stored["only_split"] == {"Site": site}
+
+
+@pytest.mark.slow
+def test_the_command_s_pdf_is_typeset_by_a_child_that_started_early(tmp_path):
+    script = (
+        "import sys; from fairstats.cli import main; from fairstats.report import typesetters\n"
+        "typesetters.usable_cores = lambda: int(sys.argv[1])\n"
+        "try: main(['compare', 'A=12/40', 'B=48/80', '--date', '2026-01-01', '-o', sys.argv[1] + '.pdf'])\n"
+        "finally: print('weasyprint' in sys.modules)"
+    )
+    printed = [subprocess.check_output([sys.executable, "-c", script, cores], cwd=tmp_path) for cores in "12"]
+
+    assert [each.split()[-1] for each in printed] == [b"True", b"False"]
+    assert (tmp_path / "1.pdf").read_bytes() == (tmp_path / "2.pdf").read_bytes()
