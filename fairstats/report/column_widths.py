@@ -14,7 +14,8 @@ _LEAST_FOR_LABELS = 9.0
 _PICTURE = 8.5
 
 
-def _width(text: str) -> float:
+def rough_width(text: str) -> float:
+    """In em."""
     return sum(
         0.26 if letter in " .,:;-()ijltfr" else 0.85 if letter in "%—mwMW" or not letter.isascii() else 0.55
         for letter in text
@@ -24,7 +25,7 @@ def _width(text: str) -> float:
 def _content_width(cell: str) -> float:
     if "<svg" in cell:
         return _PICTURE
-    return max(_width(html.unescape(_TAG.sub("", line)).strip()) for line in cell.split("<small>"))
+    return max(rough_width(html.unescape(_TAG.sub("", line)).strip()) for line in cell.split("<small>"))
 
 
 def column_widths(names: list[object], rows: str, kind: str = "") -> list[float]:
@@ -40,14 +41,15 @@ def column_widths(names: list[object], rows: str, kind: str = "") -> list[float]
     content = [max(map(_content_width, column)) for column in zip(*cells, strict=True)]
     headings = [html.unescape(_TAG.sub("", str(name))) for name in names]
     least = [
-        padding + max([width, *map(_width, heading.split())]) for width, heading in zip(content, headings, strict=True)
+        padding + max([width, *map(rough_width, heading.split())])
+        for width, heading in zip(content, headings, strict=True)
     ]
     for_labels = table - sum(least[1:])
     if for_labels < min(least[0], _LEAST_FOR_LABELS):
         return []
     least[0] = min(least[0], for_labels)
     # Spare room first lets headings stand on one line, and is then shared equally.
-    wanted = [max(0.0, padding + _width(heading) - width) for heading, width in zip(headings, least, strict=True)]
+    wanted = [max(0.0, padding + rough_width(heading) - width) for heading, width in zip(headings, least, strict=True)]
     spare = table - sum(least)
     granted = min(1.0, spare / sum(wanted)) if any(wanted) else 0.0
     each = (spare - granted * sum(wanted)) / len(least)

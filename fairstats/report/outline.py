@@ -28,6 +28,8 @@ class PlainTable:
     rows: list[list[list[Run]]]
     """The first holds the column names."""
     text_columns: frozenset[int]
+    lines: list[list[list[list[Run]]]]
+    """The same cells, with any smaller text on a line of its own and not in brackets."""
 
     def is_text(self, column: int) -> bool:
         """Whether a column holds words, and so is set to the left."""
@@ -58,7 +60,8 @@ def _flattened(blocks: Iterable[tree.Block]) -> Iterator[Passage | PlainTable]:
             case tree.TableBlock():
                 if block.caption:
                     yield Passage("caption", _plain(block.caption))
-                yield PlainTable([[_cell(cell.runs) for cell in row] for row in block.rows], block.text_columns)
+                lines = [[_lines(cell.runs) for cell in row] for row in block.rows]
+                yield PlainTable([[_cell(cell.runs) for cell in row] for row in block.rows], block.text_columns, lines)
                 yield from _flattened(block.notes)
             case tree.Figure():
                 yield from _flattened(block.notes)
@@ -76,11 +79,16 @@ def _item(blocks: list[tree.Block], marker: str) -> Iterator[Passage | PlainTabl
             yield block
 
 
+def _lines(runs: list[tree.Run]) -> list[list[Run]]:
+    return list(filter(None, (_plain(list(some)) for _, some in groupby(runs, lambda run: run.small))))
+
+
 def _cell(runs: list[tree.Run]) -> list[Run]:
     """A cell's smaller second line goes in brackets."""
     parts: list[tree.Run] = []
     for small, some in groupby(runs, lambda run: run.small):
-        parts += [*[tree.Run(" (")] * small, *some, *[tree.Run(")")] * small]
+        is_second = small and any(run.text.strip() for run in parts)
+        parts += [*[tree.Run(" (")] * is_second, *some, *[tree.Run(")")] * is_second]
     return _plain(parts)
 
 

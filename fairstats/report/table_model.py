@@ -40,8 +40,8 @@ class Row:
     """By column. A cell that is not given is blank, and one that has no column is left out."""
     note: Content = None
     """A second, smaller line under the label."""
-    kind: Literal["total", "quiet", "band"] | None = None
-    """Bold; grey; or a heading across the table."""
+    kind: Literal["total", "quiet", "band", "pair"] | None = None
+    """Bold; grey; a heading across the table; or set in under the row above."""
 
 
 class Table:

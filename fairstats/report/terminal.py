@@ -3,6 +3,7 @@
 import io
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -56,7 +57,7 @@ def _passage(passage: Passage) -> RenderableType:
 
 
 def _table(table: PlainTable, width: int) -> RenderableType:
-    head, *body = ([_text(cell) for cell in row] for row in table.rows)
+    head, *body = ([Text("\n").join(map(_text, cell)) for cell in row] for row in table.lines)
     # A figure is never cut or folded; words and headings wrap between words.
     least = [
         max(
@@ -68,14 +69,16 @@ def _table(table: PlainTable, width: int) -> RenderableType:
     ]
     spare = width - sum(least) - 2 * (len(head) - 1)
     if spare < 0:
-        return _stacked(head, body)
+        return _stacked(*([_text(cell) for cell in row] for row in table.rows))
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="")
     widths = list(least)
-    for column in sorted(range(len(head)), key=lambda column: (not table.is_text(column), -column)):
-        cells = [row[column] for row in (head, *body) if column < len(row)]
-        more = min(spare, max(cell.cell_len for cell in cells) - least[column])
-        widths[column] += more
-        spare -= more
+    # The cells get their room before the headings do, and those that lack least are served first.
+    for rows in (body, [head]):
+        lacking = [max((_width(row[at]) for row in rows), default=0) - width for at, width in enumerate(widths)]
+        for place, column in enumerate(sorted(range(len(head)), key=lacking.__getitem__)):
+            more = max(0, min(lacking[column], spare // (len(head) - place)))
+            widths[column] += more
+            spare -= more
     for column, name in enumerate(head):
         drawn.add_column(
             name, justify="left" if table.is_text(column) else "right", width=widths[column], overflow="fold"
@@ -85,13 +88,17 @@ def _table(table: PlainTable, width: int) -> RenderableType:
     return drawn
 
 
+def _width(cell: Text) -> int:
+    return max(map(cell_len, cell.plain.split("\n")))
+
+
 def _least_width(cell: Text, is_text: bool) -> int:
     if not is_text:
-        return cell.cell_len
-    return min(cell.cell_len, max(_NARROWEST_LABEL, *(min(len(word), 16) for word in cell.plain.split() or [""])))
+        return _width(cell)
+    return min(_width(cell), max(_NARROWEST_LABEL, *(min(len(word), 16) for word in cell.plain.split() or [""])))
 
 
-def _stacked(head: list[Text], body: list[list[Text]]) -> RenderableType:
+def _stacked(head: list[Text], *body: list[Text]) -> RenderableType:
     """A table that is too wide for the terminal, as a line of named figures for each row."""
     lines = [
         Text.assemble(

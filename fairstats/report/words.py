@@ -111,6 +111,16 @@ class Words:
         is_bare = len(by) == 1 and _BARE_CODE.fullmatch(name) and not re.fullmatch(r"other|\d+-\d+", name.casefold())
         return f"{capital(self.column(by[0]))}: {name}" if is_bare and by[0] != "group" else capital(name)
 
+    def party(self, name: str, by: Sequence[str]) -> str:
+        """A group among those of other attributes, where a band of numbers needs its column too."""
+        is_band = (
+            len(by) == 1
+            and by[0] != "group"
+            and _AGES.fullmatch(name)
+            and not _BARE_CODE.fullmatch(name.replace("-", "–"))
+        )
+        return f"{capital(self.column(by[0]))} {name}" if is_band else self.group(name, by)
+
     def groups(self, names: Iterable[str], by: Sequence[str]) -> list[str]:
         return [self.group(name, by) for name in names]
 
@@ -181,6 +191,10 @@ class Words:
         """Which decision an analysis is of, where there are several: phone screen stage, whole process, class A."""
         if place.outcome_class is not None:
             return f"class {place.outcome_class}"
+        if place.stage is not None and self._spec.furthest_stage:
+            # Those who got no further than one stage were stopped between it and the next.
+            before = self._spec.stage[self._spec.stage.index(place.stage) - 1]
+            return f"step from {self.stage(before)} to {self.stage(place.stage)}"
         if place.stage is not None:
             return f"{self.stage(place.stage)} stage"
         return "whole process" if self._spec.stages else ""

@@ -137,6 +137,7 @@ class AmountExhibits:
     @property
     def errors(self) -> Table:
         show, deciding, has_df = self._amount, self._spec.errors, not self._spec.hide_under
+        is_asked = self._audit.name is None or self._audit.is_full
         rows = [
             self._row(
                 row,
@@ -149,7 +150,7 @@ class AmountExhibits:
                 permutation_p=self._show.p_value(row.permutation.p) if row.permutation else None,
             )
             for row in self._view.modelled
-            if row.standard_error is not None
+            if row.standard_error is not None and (is_asked or row.errors_disagree)
         ]
         columns = ["group", "coefficient", "hc3_error", "hc3_p", "classical_error", "classical_p"]
         if has_df:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from fairstats.records import Limits
 from fairstats.report.phrases import Content, Wording
 from fairstats.results.amounts import AmountGroup, AmountPair, JointGap
-from fairstats.results.comparisons import Comparison
+from fairstats.results.comparisons import Comparison, turned_gap
 
 if TYPE_CHECKING:
     from fairstats.report.views.amount_table import AmountTableView
@@ -15,6 +15,7 @@ AmountRow = AmountGroup | AmountPair
 
 _NOTABLE_RAW_GAP = 0.01
 _NOTABLE_MOVE = 0.1
+_NOTABLE_SHARE = 0.05
 say = Wording("amounts")
 
 
@@ -99,6 +100,19 @@ class AmountGap:
         return ours, theirs
 
     @property
+    def on_those_modelled(self) -> float | None:
+        """The gap before any control, among the people who have a value for each."""
+        gap = self.row.steps[0].gap if self.row.steps else None
+        return gap if self.is_own else turned_gap(gap, None, self.view.table.scale)[0]
+
+    @property
+    def lacking_controls(self) -> Content:
+        """Where they are many, it may be their absence that moves the gap, and not the controls."""
+        lacking = [(side.n - (side.modelled or side.n), side.n) for side in (self.ours, self.theirs)]
+        is_notable = self.on_those_modelled is not None and any(count >= _NOTABLE_SHARE * n for count, n in lacking)
+        return say("lacking_controls", self, sum(count for count, _ in lacking), when=is_notable)
+
+    @property
     def cost(self) -> float | None:
         cost = self.row.cost_to_close if self.is_own else self.row.reference_cost_to_close
         return None if cost is None else abs(cost)
@@ -167,11 +181,19 @@ class AmountGap:
         if joint and joint.cost_to_close and (found := self.comparison) and found.strength == "strong":
             whom = [view.words.members(each.group, each.by) for each in joint.gaps if each.cost_to_close]
             return say("total_cost", view, joint.cost_to_close, whom)
+        return say("cost", self, when=self.cost_to_tell)
+
+    @property
+    def cost_to_tell(self) -> float | None:
+        """In a sum of money. With several attributes it is from their joint model, so that costs can be added."""
+        if self.adjusted is None or self.within or not self.view.is_money:
+            return None
         # Nobody would propose raises for the group whose mean is the higher, unless like was compared with like.
-        is_contradicted = not view.controls and (self.mean_gap or 0.0) * self.adjusted < 0
-        return say(
-            "cost", self, when=self.cost and not (is_contradicted or (self.joint and self.joint.accounted_for_by))
-        )
+        if not self.view.controls and (self.mean_gap or 0.0) * self.adjusted < 0:
+            return None
+        if (joint := self.joint) and joint.accounted_for_by:
+            return None
+        return abs(joint.cost_to_close) if joint and joint.cost_to_close else self.cost
 
     @property
     def means(self) -> Content:

@@ -118,6 +118,7 @@ class AmountsView:
             sentence(gap.statement),
             say("could_be_chance", gap, when=is_chance),
             gap.uncertainty,
+            gap.lacking_controls,
             gap.means,
             gap.measures,
         ]
@@ -127,7 +128,7 @@ class AmountsView:
         is_tested = (found := gap.comparison) and found.verdict != "untested" and gap.adjusted is not None
         outcome = "raw_gap_stays" if found and found.verdict == "behind" else "raw_gap_goes"
         after = say(outcome, gap, is_in_units) if is_tested else say("raw_gap_untested")
-        return [say("raw_gap", gap, is_in_units), after]
+        return [say("raw_gap", gap, is_in_units), after, gap.lacking_controls]
 
     @property
     def not_compared(self) -> Content:

@@ -35,6 +35,10 @@ class AnalysisView:
         is_told = all(each in self._told for each in section.divided)
         said = (*_ALREADY_SAID, *["ratios_disagree"] * is_told)
         self.caveats = [each for each in self._analysis.caveats if each.code not in said and each.text not in self._why]
+        if (found := audit.chapter_for(section).conclusions) and not (audit.is_small or audit.is_full):
+            self.caveats = [each for each in self.caveats if any(one.is_touched_by(each) for one in found)]
+        self.is_drawn = audit.is_small or audit.is_full or (len(compared) > 1 and audit.name is None)
+        """A long report does not draw a lone comparison, and a review has its grids."""
 
     @property
     def paragraphs(self) -> Iterator[Content]:

@@ -9,14 +9,20 @@ from fairstats.report.phrases import Content, Wording
 from fairstats.report.table_model import Cell, Column, Row, Table, heading
 from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
-from fairstats.report.views.groups import amount_columns, amount_rows, outcome, rate_cells, uncompared_rows
+from fairstats.report.views.groups import (
+    amount_columns,
+    amount_rows,
+    outcome,
+    pair_rows,
+    rate_cells,
+    stars,
+    uncompared_rows,
+)
 from fairstats.results.audit import Analysis
-from fairstats.results.comparisons import Strength
 
 # About forty pages.
 _MOST_ROWS_ON_PAPER = 2_000
 _RATE_COLUMNS = ("group", "units", "selected", "rate", "impact_ratio", "interval", "deciding_p", "finding")
-_STARS = {"strong": "**", "suggestive": "*"}
 say = Wording("groups")
 
 
@@ -25,10 +31,6 @@ class _Band(NamedTuple):
     rows: list[Row]
     why_missing: list[str]
     has_hidden: bool
-
-
-def stars(strength: Strength | None) -> str:
-    return _STARS.get(strength or "", "")
 
 
 def appendix(audit: AuditView) -> Table:
@@ -77,13 +79,17 @@ def _rate_band(
     rows, without_ratio = [], []
     for group in analysis.groups:
         found = outcome(analysis, group)
-        mark = "" if scope == "without_strata" else stars(audit.strength_of(analysis, group.group))
+        rates = audit.concluded_rates(analysis, group.group)
+        mark = stars(rates.found.strength) if rates and rates.found.against == analysis.reference else ""
         cells = rate_cells(audit, group) | {
             "finding": Cell(heading(f"findings.{found}"), is_bold=bool(mark), mark=mark)
         }
         if found == "reference":
             del cells["impact_ratio"]
         rows.append(Row(audit.words.group(group.group, analysis.by), cells))
+        rows += pair_rows(audit, analysis, group, is_starred=True)
         without_ratio += [group] * (found == "not_assessable")
     why = list(reasons(without_ratio, "impact_ratio"))
-    return _Band(say("band", analysis, scope), [*rows, *uncompared_rows(audit, analysis)], why, bool(analysis.hidden))
+    # The band gives those whose group is not known.
+    rows += uncompared_rows(audit, analysis.model_copy(update={"unknown": None}))
+    return _Band(say("band", analysis, scope), rows, why, bool(analysis.hidden))

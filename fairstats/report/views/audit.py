@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from fairstats.display import capital
@@ -14,11 +15,12 @@ from fairstats.report.sections import Section
 from fairstats.report.views.amount_table import AmountTableView
 from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.conclusions import ConclusionView
+from fairstats.report.views.evidence import EvidenceView
 from fairstats.report.words import Words
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Results
 from fairstats.results.changes import Change
-from fairstats.results.comparisons import Strength, place_of
+from fairstats.results.comparisons import place_of
 from fairstats.results.conclusions import Conclusion
 
 FEW_ANALYSES = 3
@@ -62,17 +64,17 @@ class AuditView:
         self._combined = {place_of(analysis): analysis for analysis in results.across_splits}
         self.conclusions = [self._view(each) for each in results.conclusions]
         self.significant = [each for each in self.conclusions if each.found.strength != "weak"]
+        self._against = grouped(
+            ((place_of(each.subject), each.subject.group), each)
+            for each in self.conclusions
+            if each.found.basis != "availability"
+        )
         self.chapters = [self._numbered(each, numbers) for each in self._chapters()]
         """Every table has one, though it may be omitted: a user's `analysis` block is run for each."""
         self.shown = [each for each in self.chapters if each.depth != "omitted"]
         self.shown_sections = [each.section for each in self.shown if each.section]
         self._chapter_for = {each.section: each for each in self.chapters}
         self._chapter_of = {id(view): chapter for chapter in self.shown for view in chapter.conclusions}
-        self._strengths = {
-            (place_of(each.subject), each.subject.group): each.found.strength
-            for each in reversed(self.conclusions)
-            if each.found.basis != "availability"
-        }
 
     def adjusts(self, analysis: Analysis) -> bool:
         """Whether the table's p-values allow for its several groups."""
@@ -82,9 +84,56 @@ class AuditView:
         """The end of a slice: a long list is cut short only in a PDF."""
         return most if self.is_on_paper else None
 
-    def strength_of(self, table: Analysis | Amounts, group: str) -> Strength | None:
-        """That of the strongest conclusion against a group of this table."""
-        return self._strengths.get((place_of(table), group))
+    def against(self, table: Analysis | Amounts, group: str) -> list[ConclusionView]:
+        """The conclusions against a group of this table, strongest first."""
+        return self._against.get((place_of(table), group), [])
+
+    def concluded_rates(self, table: Analysis, group: str) -> EvidenceView | None:
+        """The comparison of rates that a conclusion against the group rests on, or counts as support."""
+        if self.settings.strata and not table.strata:
+            return None
+        return next(filter(None, (each.of_rates for each in self.against(table, group))), None)
+
+    def rates_of(self, table: Analysis, group: str, against: str | None) -> EvidenceView | None:
+        """That comparison, or else the two groups' own, though it is evidence of nothing."""
+        if concluded := self.concluded_rates(table, group):
+            return concluded
+        found = self.digest.comparison(table, group, against=against) or self.digest.comparison(table, group)
+        if found is None:
+            return None
+        return EvidenceView(found, found.model_copy(update={"audit": self.name}), self.words, self.settings)
+
+    def only_repeats_a_split(self, conclusion: ConclusionView) -> bool:
+        """Whether it is of the splits combined, and the one split that accounts for it has as strong a conclusion."""
+        subject = conclusion.subject
+        if not subject.accounted_for_by:
+            return False
+        own = self._against.get(
+            (place_of(subject.model_copy(update={"split": subject.accounted_for_by})), subject.group)
+        )
+        return any(each.found.strength in ("strong", subject.strength) for each in own or ())
+
+    @cached_property
+    def already_named(self) -> list[ConclusionView]:
+        """Gaps across splits against a group that a stronger conclusion names. Their sizes overlap."""
+        seen, repeats = set(), []
+        for each in self.significant:
+            group = place_of(each.subject)[1:], each.subject.group
+            if self.settings.split_names and not each.subject.split and group in seen:
+                repeats.append(each)
+            seen.add(group)
+        return repeats
+
+    @property
+    def unweighed(self) -> ConclusionView | None:
+        """The surest significant gap that gives no conclusion, to be worded as if it gave one."""
+        found = (
+            each
+            for each in self.results.comparisons
+            if each.verdict == "behind" and not (each.strength or each.ignores_strata or each.finding)
+        )
+        surest = min(found, key=lambda each: each.log10_p or 0.0, default=None)
+        return self._view(Conclusion(**vars(surest) | {"strength": "weak", "audit": self.name})) if surest else None
 
     def chapter_of(self, conclusion: ConclusionView) -> Chapter | None:
         return self._chapter_of.get(id(conclusion))
@@ -95,12 +144,10 @@ class AuditView:
     def passage(self, conclusion: ConclusionView) -> list[Content]:
         """In brief, only a chapter's first is told at length, and only if it adds something to the others."""
         chapter = self._chapter_of[id(conclusion)]
-        matters = (conclusion.found.strength == "strong" or self.is_small) and not conclusion.subject.accounted_for_by
-        if self.is_full or (matters and chapter.conclusions[0] is conclusion):
+        matters = conclusion.found.strength == "strong" or self.is_small or conclusion is self.significant[0]
+        if self.is_full or (matters and chapter.conclusions[0] is conclusion and conclusion not in self.already_named):
             return conclusion.at_length
-        return [
-            [conclusion.in_brief, conclusion.as_in_tables if chapter.section and chapter.depth == "tables" else None]
-        ]
+        return [conclusion.in_brief]
 
     def strongest_in(self, split: dict[str, str] | None) -> ConclusionView | None:
         return next((each for each in self.conclusions if each.subject.split == (split or {})), None)
@@ -138,9 +185,17 @@ class AuditView:
         rest = sorted(self.amounts.tables, key=lambda each: (not each.is_combined, each.smallest_log10_p))
         return list(dict.fromkeys([*found, *rest]))
 
+    @property
+    def _told(self) -> list[ConclusionView]:
+        """Those that get a passage. Suggestive ones share a table, unless one leads or has drivers to show."""
+        own = [each for each in self.significant if not self.only_repeats_a_split(each)]
+        if self.is_small or self.is_full or self.settings.driver:
+            return own
+        return [each for each in own if each.found.strength == "strong"] or own[: self.name is None]
+
     def _chapters(self) -> list[Chapter]:
         """Worst first, unless every table is shown: then in their own order."""
-        found = grouped((self.table_of(one) or self.title_of(one.subject), one) for one in self.significant)
+        found = grouped((self.table_of(one) or self.title_of(one.subject), one) for one in self._told)
         worst = list(dict.fromkeys([*found, *self.tables_by_concern]))
         kept = set(
             worst[: self.on_paper(_MOST_WITH_TABLES_ON_PAPER if self.is_full or self.amounts else _MOST_ON_PAPER)]
@@ -165,7 +220,7 @@ class AuditView:
         if isinstance(table, AmountTableView):
             # Where nothing was found in any split, the splits combined still get their tables.
             return bool(conclusions) or table.is_combined
-        return any(each.found.strength == "strong" for each in conclusions)
+        return any(each.found.strength == "strong" or each is self.significant[0] for each in conclusions)
 
     def _numbered(self, chapter: Chapter, numbers: Iterator[int]) -> Chapter:
         section = chapter.section

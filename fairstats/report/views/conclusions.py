@@ -3,12 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from fairstats import display
+from fairstats.records import Caveat
 from fairstats.report.numbers import NumberFormat
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.views.amount_gap import AmountGap
 from fairstats.report.views.evidence import EvidenceView
 from fairstats.results.audit import Analysis
 from fairstats.results.comparisons import RATE_BASES
+from fairstats.results.conclusions import Conclusion
 from fairstats.results.evidence import UnknownBounds
 from fairstats.results.fairness import ERROR_RATES
 from fairstats.results.groups import RateFigures
@@ -18,6 +21,7 @@ from fairstats.results.groups import RateFigures
 class ConclusionView(EvidenceView):
     """The strongest evidence against a group, with the rest."""
 
+    subject: Conclusion
     analysis: Analysis | None
     """None for a benchmark or an amount."""
     gap: AmountGap | None = None
@@ -52,9 +56,15 @@ class ConclusionView(EvidenceView):
         return replace(self, found=found) if found else self
 
     @property
-    def own(self) -> "ConclusionView":
-        """The same conclusion, led by its strongest evidence even where `plainest` chose other evidence."""
-        return replace(self, found=self.subject)
+    def of_rates(self) -> EvidenceView | None:
+        """Its strongest evidence in the rates of the whole table."""
+        return next((each for each in (self, *self._support) if each.found.basis in RATE_BASES), None)
+
+    def is_touched_by(self, caveat: Caveat) -> bool:
+        """Whether a caveat of its table bears on it. One that quotes the names of other groups alone does not."""
+        table = self.gap.view.table if self.gap else self.analysis
+        named = {each.group for each in (table.groups if table else ()) if display.named(each.group) in caveat.text}
+        return self.subject.group in named or named <= {self.found.against}
 
     @property
     def is_tied(self) -> bool:
@@ -99,14 +109,6 @@ class ConclusionView(EvidenceView):
         return next(
             (each for each in (self.analysis.groups if is_a_row else pairs) if each.group == self.subject.group), None
         )
-
-    @property
-    def row_ratio(self) -> float | None:
-        """The ratio in the group's row, where the conclusion's own is against another group."""
-        table = self.analysis
-        if table is None or self.found.basis not in RATE_BASES or self.found.against == table.reference:
-            return None
-        return next((each.impact_ratio for each in table.compared if each.group == self.subject.group), None)
 
     @property
     def ratios_disagree(self) -> bool:
@@ -161,6 +163,18 @@ class ConclusionView(EvidenceView):
         return self.say("ratio_meets" if self.meets_threshold else "ratio_is_below")
 
     @property
+    def against_benchmark_in_brief(self) -> Content:
+        """Without a second ratio for the same gap."""
+        return self.say("ratios_differ") if self.ratios_disagree else self.against_benchmark
+
+    @property
+    def qualifications(self) -> list[Content]:
+        """What a row of a table cannot say, and without which it would mislead."""
+        amounts = (self.gap.measures, self.gap.jointly) if self.gap else ()
+        left_out = self.after_controls if self.found.after_controls == "left_out" else None
+        return [self.one_split, left_out, *map(self._of_amounts, filter(None, amounts))]
+
+    @property
     def after_controls(self) -> Content:
         effect = self.found.after_controls
         return self.say(f"controls_{effect}", when=self.adjusted if effect == "remains" else effect)
@@ -183,12 +197,8 @@ class ConclusionView(EvidenceView):
 
     @property
     def as_in_tables(self) -> Content:
-        """Why a table's figure is not the conclusion's."""
-        return (
-            self._of_amounts(self.gap.as_in_tables)
-            if self.gap
-            else self.say("row_ratio", when=self.row_ratio is not None)
-        )
+        """Why a table of amounts gives the gap from the other side."""
+        return self._of_amounts(self.gap.as_in_tables) if self.gap else None
 
     @property
     def in_brief(self) -> Content:

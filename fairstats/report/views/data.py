@@ -1,8 +1,9 @@
 """The account of the data, and the record by which a report is checked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from fairstats.ingest.account import Source
 from fairstats.report.digest import WarningGroup
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.table_model import Row, Table, heading
@@ -53,7 +54,6 @@ class DataView:
         self.rows_hold_counts = results.account.people != results.rows.analysed
         self.joins = results.account.joins or ()
         self._counts_joins = any(table.matched is not None for table in self.joins)
-        self.sources = [("input", each) for each in results.sources] + [("joined", each.source) for each in self.joins]
 
     @property
     def rows_table(self) -> Table:
@@ -102,12 +102,27 @@ class DataView:
         """Those of the analyses. The caveats about the data as a whole are each given in full."""
         return [each for each in self._audit.digest.warnings if each.caveat not in self._audit.results.caveats]
 
+
+class RecordView:
+    """What one audit was made from. In a review, a file that an earlier audit read alike is only named."""
+
+    def __init__(self, audit: AuditView, audits: Sequence[AuditView]) -> None:
+        self._audit = audit
+        earlier = [source for each in audits[: audits.index(audit)] for _, source in _sources(each.results)]
+        self.sources = [(role, each) for role, each in _sources(audit.results) if each not in earlier]
+        self.listed_above = [each.name for _, each in _sources(audit.results) if each in earlier]
+
     @property
     def settings(self) -> dict[str, object]:
         spec = self._audit.settings
         always = ("scale", "errors", "alpha") if spec.amount else ("threshold", "alpha", "resamples")
         given = spec.given() | {name: getattr(spec, name) for name in always}
         return {name: value for name, value in given.items() if name not in _NOT_RECORDED and value is not None}
+
+
+def _sources(results: Results) -> list[tuple[str, Source]]:
+    joined = (("joined", each.source) for each in results.account.joins or ())
+    return [*(("input", each) for each in results.sources), *joined]
 
 
 class HidingView:

@@ -9,8 +9,7 @@ from fairstats.messages import reason
 from fairstats.report.phrases import Content, Phrase, Wording, sentence
 from fairstats.report.sections import excludes
 from fairstats.report.words import Words
-from fairstats.results.comparisons import RATE_BASES, Evidence
-from fairstats.results.conclusions import Conclusion
+from fairstats.results.comparisons import RATE_BASES, Comparison, Evidence
 from fairstats.results.fairness import ERROR_RATES, RATE_OF
 from fairstats.spec import Spec
 
@@ -26,7 +25,7 @@ class EvidenceView:
     """One test that goes against a group."""
 
     found: Evidence
-    subject: Conclusion
+    subject: Comparison
     words: Words
     settings: Spec
 
@@ -78,8 +77,18 @@ class EvidenceView:
         if not ratio or self.certainty == "too_few":
             return "higher" if self.settings.adverse else "lower", ""
         if self.settings.adverse:
-            return "multiple", display.number(1 / ratio, (ratio > 0.1) + (ratio >= 0.5), lines=(1, 1 / line))
+            return "multiple", self.multiple(ratio)
         return "share", display.number(ratio * 100, lines=(0, 80, round(line * 100, 10), 100)) + "%"
+
+    def multiple(self, ratio: float) -> str:
+        """For a bad outcome: the group's rate over the other's, from the impact ratio."""
+        return display.number(1 / ratio, (ratio > 0.1) + (ratio >= 0.5), lines=(1, 1 / self.settings.threshold))
+
+    @property
+    def unfavourable(self) -> int | None:
+        """How many of the group's decisions went against them."""
+        n, selected = self.found.n, self.found.selected
+        return None if n is None or selected is None else selected if self.settings.adverse else n - selected
 
     @property
     def meets_threshold(self) -> bool:
@@ -166,7 +175,7 @@ class EvidenceView:
             return self.say("counts_and_shortfall" if self.shortfall else "counts_and_deviations")
         return [self.say("counts_and_ratio"), self.say("shortfall", when=self.shortfall)]
 
-    def how_sure(self, is_first_of_several: object = False) -> Content:
+    def how_sure(self) -> Content:
         if self.certainty == "exact":
             return Wording("amounts", self.audit)("untested")
         name: str = self.certainty
@@ -174,4 +183,4 @@ class EvidenceView:
             name = "strong_alone" if self.is_only_test else "strong"
         elif name == "suggestive" and self.found.p_report is None:
             name = "suggestive_without_p"
-        return self.say(name, bool(is_first_of_several))
+        return [self.say(name), self.say("declared", when=self.found.primary)]

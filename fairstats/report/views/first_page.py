@@ -1,17 +1,16 @@
-"""Page one: which conclusion leads, which others are told or named, and what to do next."""
+"""Page one: what leads, which conclusions are in its table, and what else a reader of this page alone must know."""
 
-from collections import Counter
+import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from markupsafe import Markup
 
 from fairstats.report.digest import WarningGroup
-from fairstats.report.phrases import Content
+from fairstats.report.grouping import grouped
+from fairstats.report.phrases import Content, Wording
 from fairstats.report.sections import SectionRow
-from fairstats.report.views.alternatives import AlternativesView
 from fairstats.report.views.amount_gap import AmountGap
 from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
@@ -20,94 +19,80 @@ from fairstats.report.views.drivers import DriverView, leading_drivers
 from fairstats.report.views.examined import Examined, PowerSummary
 from fairstats.report.views.exclusions import uneven_filters
 from fairstats.report.views.findings import FindingView
-from fairstats.report.views.raises import raises_of
+from fairstats.report.views.next_steps import checks_for, steps_for
+from fairstats.report.views.page_budget import PageLimits, fullest_page
 from fairstats.report.views.remarks import Remark, remarks_on
-from fairstats.report.views.word_budget import PageLimits, fullest_page
-from fairstats.results.drivers import can_be_split
+from fairstats.report.views.summary_table import SummaryTable
 from fairstats.spec import Spec
 
 _MOST_DRAWN = 5
 _MOST_STEPS_DRAWN = 7
+_FEW_FINDINGS = 5
+_MOST_IN_BRIEF = 12
+say = Wording("first_page")
 
-Verdict = Literal[
-    "strong",
-    "suggestive",
-    "reference_behind",
-    "weak",
-    "inconclusive",
-    "clear",
-    "no_ratio",
-    "all_hidden",
-    "not_compared",
-    "no_gap",
-]
-Controlled = Literal["remains", "unknown", "accounted_for"]
-Step = Literal[
-    "hidden",
-    "drivers",
-    "alternatives",
-    "raises",
-    "filter",
-    "stage",
-    "cause",
-    "errors",
-    "controls",
-    "like_with_like",
-    "mix",
-    "benchmark",
-    "watch",
-    "reference",
-    "more",
-]
-
-
-@dataclass(frozen=True, slots=True)
-class Named:
-    state: Controlled
-    conclusions: list[ConclusionView]
-    more: int
+Nothing = Literal["inconclusive", "clear", "no_ratio", "all_hidden", "not_compared", "no_gap"]
+Verdict = Literal["strong", "suggestive", "reference_behind", "unweighed", "weak"] | Nothing
 
 
 class FirstPage:
     def __init__(self, audits: Sequence[AuditView], conclusions: Sequence[ConclusionView], settings: Spec) -> None:
         self._audits, self._conclusions, self._settings = list(audits), conclusions, settings
-        self.lead = conclusions[0] if conclusions else None
-        strengths = Counter(each.found.strength for each in conclusions)
-        self.suggestive, self.weak = strengths["suggestive"], strengths["weak"]
-        self.strong = [each for each in conclusions if each.found.strength == "strong"]
+        self._by_name = {audit.name: audit for audit in audits}
         self.comparisons = sum(audit.results.shown.comparisons for audit in audits)
         self.examined = [Examined(audit) for audit in audits]
         self.power = PowerSummary(audits)
         self.uneven_filters = uneven_filters(audits)
-        self.warnings = sum(len(audit.digest.warnings) for audit in audits)
-        self.further_suggestive = sum(
-            each.found.strength == "suggestive" and not each.subject.accounted_for_by for each in conclusions
-        )
-        """Without those that only repeat one split's gap."""
-        self.too_few = sum(each.certainty == "too_few" for each in conclusions)
-        """Significant taken alone, but weak for the number of people."""
         self.hides_findings = any(audit.results.hides_comparisons for audit in audits)
-        others = {(each.audit, each.who_and_where): each for each in conclusions if each.found.strength == "suggestive"}
-        self.also_suggestive = sorted(
-            (each for each in list(others.values())[1:] if not each.subject.accounted_for_by),
-            key=lambda each: _group(each) == _group(conclusions[0]),
-        )
-        """Where a suggestive gap leads, the other groups that have one, and then its own group in other places."""
+        self.weak = [each for each in conclusions if each.found.strength == "weak"]
+        significant = [
+            each
+            for each in conclusions
+            if each.found.strength != "weak" and not self._by_name[each.audit].only_repeats_a_split(each)
+        ]
+        self._combined = [each for each in significant if each in self._by_name[each.audit].already_named]
+        # A tool's other criteria follow from its error rates by arithmetic.
+        with_errors = {each.audit for each in significant if each.is_of_an_error_rate}
+        self._tied = [
+            each
+            for each in significant[1:]
+            if each.audit in with_errors and each.topic == "criterion" and not each.is_of_an_error_rate
+        ]
+        repeats = {*self._combined, *self._tied}
+        self._own = [each for each in significant if each not in repeats]
+        self.strong = [each for each in self._own if each.found.strength == "strong"]
+        self.findings = self.strong if self.strong and len(self._own) > _FEW_FINDINGS else self._own
+        """Many suggestive gaps would crowd out the strong ones, and are then left to the table of all conclusions."""
+        self.lead = next(iter(self._own or self.weak), None)
 
     def fitted(self, caller: Callable[[PageLimits], Markup]) -> Markup:
         return fullest_page(caller, self._settings)
 
-    @property
+    def table(self, limits: PageLimits) -> SummaryTable:
+        return SummaryTable(self._by_name, self.findings, limits.findings, limits.warnings)
+
+    @cached_property
+    def short_table(self) -> SummaryTable:
+        """The short view has no other list of the suggestive gaps."""
+        return SummaryTable(self._by_name, self._own, _MOST_IN_BRIEF, sys.maxsize)
+
+    @cached_property
+    def unweighed(self) -> ConclusionView | None:
+        """Where there is no other, a significant gap that gives no conclusion, as in a score that decided nothing."""
+        found = [] if self._own else [each for audit in self._audits if (each := audit.unweighed)]
+        return min(found, key=lambda each: each.found.log10_p or 0.0, default=None)
+
+    @cached_property
     def verdict(self) -> Verdict:
-        findings = {finding for audit in self._audits for finding in audit.results.shown.findings}
-        if self.strong:
-            return "strong"
-        if self.suggestive:
-            return "suggestive"
+        if self._own:
+            return "strong" if self.strong else "suggestive"
         if self.behind:
             return "reference_behind"
-        if self.lead:
-            return "weak"
+        return "unweighed" if self.unweighed else "weak" if self.weak else self._nothing
+
+    @property
+    def _nothing(self) -> Nothing:
+        findings = {finding for audit in self._audits for finding in audit.results.shown.findings}
         if findings <= {"not_assessable"} and any(audit.amounts and audit.amounts.nearest for audit in self._audits):
             return "no_gap"
         if findings & {"inconclusive", "not_indicated"} and not all(map(_has_one_decision, self._audits)):
@@ -118,43 +103,23 @@ class FirstPage:
         return "no_ratio" if has_no_ratio else "not_compared"
 
     @property
-    def has_gaps_in_other_measures(self) -> bool:
-        """Significant gaps that give no conclusion, such as in a score that decided nothing."""
-        found = (each for audit in self._audits for each in audit.results.comparisons)
-        return any(
-            each.verdict == "behind" and not (each.strength or each.ignores_strata or each.finding) for each in found
-        )
-
-    @cached_property
-    def others(self) -> list[ConclusionView]:
-        """The further strong conclusions. Each audit and attribute gets one in before any gets a second."""
-        rest = [
-            each for each in self.strong[1:] if each not in self.combined and not self._follows_from_error_rates(each)
-        ]
-        backwards = [*self.strong[:1], *rest][::-1]
-        of_audit = {each.audit: each for each in backwards}
-        of_attribute = {(each.audit, each.subject.by): each for each in backwards}
-        return sorted(
-            rest,
-            key=lambda each: (
-                of_audit[each.audit] is not each,
-                each.found.after_controls == "accounted_for",
-                each.topic != "controls",
-                of_attribute[each.audit, each.subject.by] is not each,
-            ),
-        )
-
-    @cached_property
-    def combined(self) -> list[ConclusionView]:
-        """Gaps across splits against a group that a stronger conclusion already names: they add nothing."""
-        seen, repeats = set(), []
-        for each in self.strong:
-            if (
-                each.found.basis == "across_splits" or (each.settings.split_names and not each.subject.split)
-            ) and _group(each) in seen:
-                repeats.append(each)
-            seen.add(_group(each))
-        return repeats
+    def opening(self) -> list[Content]:
+        """The paragraphs under the headline."""
+        lead, power = self.lead, say("power", self.power, when=self._tells_power)
+        if lead and self._own:
+            among = say("one_of", len(self.strong), when=self.strong[1:])
+            controls = None if lead.found.after_controls in ("remains", "left_out") else lead.after_controls
+            told = [lead.against_benchmark_in_brief, controls, *lead.qualifications]
+            means = lead.gap.means if lead.gap and self.amounts else None
+            return [[among, lead.how_sure(), *told, means], power]
+        unweighed: Content = None
+        if other := self.unweighed:
+            unweighed = [say("claim", other, when=self.verdict != "unweighed"), other.figures(), other.say("unweighed")]
+        if lead is None:
+            return [unweighed or self._nearest, power]
+        claim = say("clearest" if self.weak[1:] else "claim", lead)
+        told = [lead.figures(), lead.against_benchmark, lead.after_controls, lead.how_sure(), lead.interval]
+        return [unweighed, [claim, *told], power]
 
     def needs_audit(self, conclusion: ConclusionView) -> bool:
         """Whether its sentence could be about another of a review's audits."""
@@ -164,36 +129,33 @@ class FirstPage:
         is_vague = conclusion.topic != "amount" and (words.yes.startswith("selected") or conclusion.topic == "score")
         return bool(conclusion.audit) and (is_shared or is_vague)
 
-    def is_also_combined(self, conclusion: ConclusionView) -> bool:
-        """Whether the gap holds across the splits, and not through one of them alone."""
-        return any(_group(each) == _group(conclusion) and not each.subject.accounted_for_by for each in self.combined)
-
-    def _follows_from_error_rates(self, conclusion: ConclusionView) -> bool:
-        """A tool's other criteria follow from its error rates by arithmetic, so page one leaves them out."""
-        leads_with_errors = self.strong[0].topic == "criterion" and self.strong[0].audit == conclusion.audit
-        return leads_with_errors and conclusion.topic == "criterion" and not conclusion.is_of_an_error_rate
-
-    @property
-    def tied(self) -> int:
-        return sum(map(self._follows_from_error_rates, self.strong[1:]))
-
-    def named(self, limits: PageLimits) -> list[Named]:
-        """Those that get no sentence, by what the controls do to them."""
-        found: dict[Controlled, dict[object, ConclusionView]] = {"remains": {}, "unknown": {}, "accounted_for": {}}
-        for each in self.others[limits.told :]:
-            found[_controlled(each)].setdefault((each.audit, each.who_and_where), each)
-        lists = {state: list(views.values()) for state, views in found.items() if views}
-        return [Named(state, *limits.naming(views)) for state, views in lists.items()]
-
-    def told_warnings(self, limits: PageLimits) -> list[tuple[AuditView, WarningGroup]]:
-        """Where something strong was found, only those that bear on the data as a whole or on its analysis."""
-        about = [each.analysis for each in self.strong]
+    def beyond(self, table: SummaryTable) -> Content:
+        """The conclusions that have no row."""
+        shown = set(table.shown)
+        omitted = [each for each in self._own if each not in shown]
+        strong = [each for each in omitted if each.found.strength == "strong"]
+        raw = [each for each in strong if each.found.after_controls == "accounted_for"]
+        standing = [each for each in strong if each not in raw]
+        combined = grouped((each.audit, each) for each in self._combined if each.found.strength == "strong")
+        too_few = sum(each.certainty == "too_few" for each in self.weak)
         return [
-            (audit, each)
-            for audit in self._audits
-            for each in audit.digest.warnings
-            if not about or each.section is None or any(each.section.analysis is analysis for analysis in about)
-        ][: limits.warnings]
+            say("more_strong", len(standing), _whom(standing), when=standing),
+            say("accounted_for", len(raw), _whom(raw), when=raw),
+            *(Wording("first_page", audit)("combined", _whom(each)) for audit, each in combined.items()),
+            say("tied", when=any(each.found.strength == "strong" for each in self._tied)),
+            say("more_suggestive", len(omitted) - len(strong), when=len(strong) < len(omitted)),
+            say("all_listed", when=omitted),
+            say("more_weak", len(self.weak) - 1, when=self.weak[1:]) if not self._own else None,
+            say("too_few", too_few, when=too_few and self._own),
+        ]
+
+    def other_warnings(self, limits: PageLimits) -> list[Content]:
+        """Where there is no finding for a warning to stand beside, each bears on that."""
+        found: list[tuple[AuditView, WarningGroup]] = [
+            (audit, each) for audit in self._audits if not self._own for each in audit.digest.warnings
+        ]
+        told = [Wording("first_page", audit.name)("warning", each) for audit, each in found[: limits.warnings]]
+        return [*told, say("further_warnings", when=found[limits.warnings :])]
 
     @cached_property
     def _all_remarks(self) -> list[Remark]:
@@ -210,24 +172,24 @@ class FirstPage:
         return [each for each in self._all_remarks if each is not headline]
 
     @property
-    def tells_power(self) -> bool:
+    def _tells_power(self) -> bool:
         """How large a gap could have been detected matters only where no strong one was found."""
         return bool(self.power.total) and self.verdict not in ("strong", "not_compared")
 
     @property
     def drawn(self) -> SectionRow | None:
-        """An audit of one small table shows it as a chart."""
-        digest = self._audits[0].digest
-        is_one_table = len(self._audits) == len(digest.sections) == 1 and len(digest.comparisons) <= _MOST_DRAWN
-        lead = self.lead
-        is_of_rates = lead is None or (lead.found.basis in ("reference", "strata") and lead.row_ratio is None)
-        return digest.comparisons[0] if is_one_table and is_of_rates and digest.comparisons else None
+        """An audit of one small table shows it as a chart, unless the table of findings has drawn it all."""
+        digest, lead = self._audits[0].digest, self.lead
+        is_one_table = len(self._audits) == len(digest.sections) == 1
+        is_of_rates = lead is None or lead.found.basis in ("reference", "pair", "strata")
+        is_drawn = is_one_table and is_of_rates and len(self.findings) < len(digest.comparisons) <= _MOST_DRAWN
+        return digest.comparisons[0] if is_drawn else None
 
     @property
-    def nearest(self) -> Content:
+    def _nearest(self) -> Content:
         """Where nothing was found in an amount, or in a small audit, the comparison that came nearest."""
-        if self.amounts and self.nearest_gap:
-            return self.amounts.nearest_told(self.nearest_gap)
+        if self.amounts and self._nearest_gap:
+            return self.amounts.nearest_told(self._nearest_gap)
         audit = self._audits[0]
         is_open = audit.is_small and not _has_one_decision(audit)
         rows = (audit.digest.comparisons or audit.digest.without_ratio) if is_open else []
@@ -239,14 +201,13 @@ class FirstPage:
         return self._audits[0].amounts if self._audits[0].name is None else None
 
     @property
-    def nearest_gap(self) -> AmountGap | None:
-        """Where nothing was found in an amount, the comparison that came nearest."""
+    def _nearest_gap(self) -> AmountGap | None:
         return self.amounts.nearest if self.amounts and not self.lead else None
 
     @property
     def drawn_gap(self) -> AmountGap | None:
         """The gap that the page opens with, if the controls take it along a path that is short enough to draw."""
-        gap = self.lead.gap if self.lead and self.amounts else self.nearest_gap
+        gap = self.lead.gap if self.lead and self.amounts else self._nearest_gap
         return gap if gap and gap.is_own and 1 < len(gap.row.steps or ()) <= _MOST_STEPS_DRAWN else None
 
     @property
@@ -254,7 +215,7 @@ class FirstPage:
         """A raw gap that has no conclusion, unless the page opens with that comparison."""
         if not (self.amounts and (gap := self.amounts.raw_only)):
             return None
-        is_told = (nearest := self.nearest_gap) and (gap.ours, gap.theirs) == (nearest.ours, nearest.theirs)
+        is_told = (nearest := self._nearest_gap) and (gap.ours, gap.theirs) == (nearest.ours, nearest.theirs)
         return None if is_told else self.amounts.raw_gap_told(gap)
 
     @cached_property
@@ -265,65 +226,27 @@ class FirstPage:
     def driver_step(self) -> Content:
         return [each.step(is_first=not at) for at, each in enumerate(self.drivers)]
 
-    @property
-    def possible_drivers(self) -> tuple[str, ...]:
-        """The unused columns that could show where the leading gap arises."""
-        if not (self.lead and can_be_split(self.lead.subject)):
-            return ()
-        return next(each for each in self._audits if each.name == self.lead.audit).results.possible_drivers or ()
+    @cached_property
+    def steps(self) -> list[Content]:
+        step, findings = Wording("next_steps"), self.strong or self._own
+        found = [
+            step("hidden", when=self.hides_findings),
+            *steps_for(self._audits, findings, self.drivers),
+            step("filter", when=self.uneven_filters),
+            *checks_for(self._audits, findings),
+            step(self._step_without_findings, when=not findings and self.verdict != "all_hidden"),
+        ]
+        return list(filter(None, found))
 
     @property
-    def alternatives(self) -> Content:
-        """What they found, in the audit of the strongest conclusion that has any."""
-        audits = {audit.name: audit for audit in self._audits if audit.results.alternatives}
-        name = next((each.audit for each in self.strong if each.audit in audits), next(iter(audits), None))
-        return AlternativesView(audits[name]).step if audits else None
-
-    @property
-    def raises(self) -> Content:
-        """The cost of each audit's plan."""
-        return [step for audit in self._audits if (view := raises_of(audit)) and (step := view.step)]
-
-    @property
-    def steps(self) -> list[Step]:
-        lead = self.lead if self.lead and self.lead.found.strength != "weak" else None
-        spec = lead.settings if lead else self._audits[0].settings
-        is_strong = bool(self.strong)
-        mixes = {each.kind for audit in self._audits for each in audit.digest.disagreements}
-        applies: dict[Step, object] = {
-            "hidden": self.hides_findings,
-            "drivers": self.drivers,
-            "alternatives": self.alternatives,
-            "raises": self.raises,
-            "stage": lead and lead.subject.stage is not None and lead.topic != "criterion",
-            "errors": lead and lead.topic == "criterion",
-            "cause": lead and is_strong and lead.subject.stage is None and lead.topic != "criterion",
-            "watch": lead and not is_strong,
-            "filter": self.uneven_filters,
-            "mix": mixes & {"reverses", "disappears", "weakens"},
-            "controls": (lead or (self.amounts and self.amounts.nearest)) and spec.control,
-            "like_with_like": is_strong
-            and lead
-            and lead.topic in ("rates", "amount")
-            and not (spec.strata or spec.control),
-            "benchmark": any(audit.results.availability for audit in self._audits),
-            "reference": self.verdict == "reference_behind",
-            "more": not lead and self.verdict not in ("all_hidden", "reference_behind"),
-        }
-        if (self.drivers and self.drivers[0].conclusion is lead) or (self.raises and lead and lead.topic == "amount"):
-            del applies["cause"]
-        return [step for step, holds in applies.items() if holds]
+    def _step_without_findings(self) -> str:
+        if self.verdict in ("reference_behind", "not_compared"):
+            return self.verdict.removesuffix("_behind")
+        return "layoff" if self._settings.report == "layoff" else "clear" if self.verdict == "clear" else "more"
 
 
-def _group(conclusion: ConclusionView) -> tuple[object, ...]:
-    subject = conclusion.subject
-    return subject.audit, subject.by, subject.stage, subject.outcome_class, subject.group
-
-
-def _controlled(conclusion: ConclusionView) -> Controlled:
-    if conclusion.adjusted and conclusion.adjusted.found.strength == "strong":
-        return "remains"
-    return "accounted_for" if conclusion.found.after_controls == "accounted_for" else "unknown"
+def _whom(conclusions: Sequence[ConclusionView]) -> list[str]:
+    return list(dict.fromkeys(each.who for each in conclusions))
 
 
 def _has_one_decision(audit: AuditView) -> bool:

@@ -1,24 +1,22 @@
-"""One picture of a whole audit, or of a whole review: a cell for each place and group, shaded by the evidence."""
+"""One picture of a whole audit: a cell for each place and group, shaded by the evidence."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from fairstats.display import capital
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.table_model import Cell, Column, Row, Table, heading
-from fairstats.report.views.appendix import stars
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusions import ConclusionView
-from fairstats.results.amounts import Amounts
+from fairstats.report.views.evidence import EvidenceView
+from fairstats.report.views.groups import stars
+from fairstats.results.amounts import AmountGroup, Amounts
 from fairstats.results.audit import Analysis
 from fairstats.results.comparisons import Strength
 from fairstats.results.groups import Group
 
 _MOST_COLUMNS = 10
 _MOST_ROWS_ON_PAPER = 40
-_MOST_ROWS_ON_PAGE_ONE = 12
-_MOST_EXPLAINED = 4
 _Column = tuple[tuple[str, ...], int | None, str]
 """An attribute, any age threshold, and a group."""
 _STRENGTHS: tuple[Strength, ...] = get_args(Strength)
@@ -46,30 +44,30 @@ class Grids:
             worst = sorted(self._rows, key=lambda row: (not row[1], self._rank(self._rows[row])))[:_MOST_ROWS_ON_PAPER]
             self._rows = {row: found for row, found in self._rows.items() if row in worst}
         self._omitted = total - len(self._rows)
-        self.batches = self._batches() if total > 1 else []
+        self.has_several_places = total > 1
+        self._quiet: list[str] = []
+        """The attributes by which nothing was concluded."""
+        self._batches = self._batched() if total > 1 else []
 
     @property
     def tables(self) -> list[Table]:
         """The stars say what the shading says, for a copy that has lost it."""
-        return [self._grid(columns, [self._key] * (columns is self.batches[-1])) for columns in self.batches]
-
-    @property
-    def _key(self) -> Content:
-        """It explains the leading conclusions whose ratio is not the one in their cell."""
-        conclusions = self._audit.conclusions
-        leading = [each for each in conclusions if each.found.strength == "strong"] or conclusions[:1]
-        others = [each for each in leading if each.row_ratio is not None and each.found.impact_ratio is not None]
-        return [
+        key = [
             say("key_to_gaps" if self._audit.amounts else "key_to_ratios"),
-            *(each.say("both_ratios") for each in others[:_MOST_EXPLAINED]),
             say("omitted", self._omitted, when=self._omitted),
         ]
+        return [self._grid(columns, [key] * (columns is self._batches[-1])) for columns in self._batches]
+
+    @property
+    def empty(self) -> Content:
+        return say("empty", self._quiet, self._audit.results.hides_comparisons, when=self._quiet)
 
     def _rank(self, analyses: Iterable[Analysis | Amounts]) -> int:
-        found = {self._audit.strength_of(each, group.group) for each in analyses for group in each.groups}
+        against = (self._audit.against(each, group.group) for each in analyses for group in each.groups)
+        found = {conclusion.found.strength for each in against for conclusion in each}
         return next((rank for rank, strength in enumerate(_STRENGTHS) if strength in found), len(_STRENGTHS))
 
-    def _batches(self) -> list[list[_Column]]:
+    def _batched(self) -> list[list[_Column]]:
         by_attribute: dict[tuple[str, ...], dict[_Column, None]] = {}
         analyses = [each for analyses in self._rows.values() for each in analyses]
         by_attribute |= {each.by: {} for each in analyses}
@@ -80,8 +78,10 @@ class Grids:
                 # At an age threshold the reference is always everyone younger.
                 if analysis.age_threshold is None or not name.startswith("under "):
                     by_attribute[analysis.by][analysis.by, analysis.age_threshold, name] = None
+        concluded = {each.subject.by for each in self._audit.significant if each.found.basis != "availability"}
+        self._quiet = [self._audit.words.columns(by) for by in by_attribute if by not in concluded]
         batches: list[list[_Column]] = []
-        for columns in map(list, filter(None, by_attribute.values())):
+        for columns in map(list, (each for by, each in by_attribute.items() if each and by in concluded)):
             if batches and len(batches[-1]) + len(columns) <= _MOST_COLUMNS:
                 batches[-1] += columns
             else:
@@ -113,118 +113,46 @@ class Grids:
             return Cell(heading("hidden"))
         if row is None or not row.n:
             return Cell()
-        figure: Content
         if isinstance(row, Group):
-            figure = say("reference") if row.finding == "reference" else self._audit.show.ratio(row.impact_ratio)
-        else:
-            view = self._audit.amounts and self._audit.amounts.table_of(table.by, table.split)
-            figure = view.adjusted_gap(row) if view and name != table.reference else say("reference")
-        strength = self._audit.strength_of(table, name)
-        return Cell(figure, mark=stars(strength), shade=strength)
+            assert isinstance(table, Analysis)
+            return self._of_rates(table, row)
+        return self._of_amount(table, row)
 
+    def _of_amount(self, table: Analysis | Amounts, row: AmountGroup) -> Cell:
+        amounts, name = self._audit.amounts, row.group
+        view = amounts.table_of(table.by, table.split) if amounts else None
+        found = next(iter(self._audit.against(table, name)), None)
+        if found and found.gap and found.gap.adjusted is not None and not found.gap.within:
+            return self._concluded(table, found, found.gap.view.show.gap(found.gap.adjusted), None)
+        figure = view.adjusted_gap(row) if view and name != table.reference else say("reference")
+        if found and not found.found.stratum:
+            return self._concluded(table, found, figure, None)
+        return Cell(figure, self._elsewhere(found))
 
-Shows = Literal["strong", "suggestive", "as_above", "hidden", "none", "not_examined"]
-"""`as_above`: the splits combined show a gap, but only against groups that a split's own cell is about."""
-
-
-@dataclass(frozen=True, slots=True)
-class ReviewCell:
-    shows: Shows
-    groups: tuple[str, ...] = ()
-    """Those against which the evidence is strong."""
-    raw: tuple[str, ...] = ()
-    """Those against which it is strong only before the controls."""
-
-    @property
-    def shown(self) -> Cell:
-        if self.shows == "strong":
-            return Cell(say("strong", self), shade="strong")
-        return Cell(say(f"cells.{self.shows}"), shade="suggestive" if self.shows == "suggestive" else None)
-
-
-class ReviewGrid:
-    """Splits by audits. The row with an empty label is everyone together: splits combined, or an audit without any."""
-
-    def __init__(self, audits: Sequence[AuditView]) -> None:
-        self._names = [audit.name or "" for audit in audits]
-        self._corner = capital(" or ".join(dict.fromkeys(filter(None, map(_split_columns, audits)))))
-        cells = [self._cells(audit) for audit in audits]
-        labels = sorted(dict.fromkeys(label for each in cells for label in each), key=lambda label: not label)
-        rows = {label: [each.get(label, ReviewCell("not_examined")) for each in cells] for label in labels}
-        order = get_args(Shows)
-        worst = sorted(rows, key=lambda label: (bool(label), min(order.index(cell.shows) for cell in rows[label])))
-        self.rows = {label: row for label, row in rows.items() if label in worst[:_MOST_ROWS_ON_PAGE_ONE]}
-        self._omitted = len(rows) - len(self.rows)
-
-    @property
-    def table(self) -> Table:
-        rows = [
-            Row(
-                label or say("together"),
-                dict(zip(self._names, (cell.shown for cell in cells), strict=True)),
-                kind=None if label else "total",
-            )
-            for label, cells in self.rows.items()
-        ]
-        return Table(
-            None,
-            [Column("place", self._corner or say("scope")), *(Column(name, name) for name in self._names)],
-            rows,
-            [[say("key_to_review"), say("not_shown", self._omitted, when=self._omitted)]],
-            style="grid named",
-            label=say("review_label"),
+    def _of_rates(self, table: Analysis, row: Group) -> Cell:
+        """A figure is shaded by its own evidence alone. Stronger evidence of another kind is named under it."""
+        audit = self._audit
+        rates = audit.concluded_rates(table, row.group)
+        # Where base rates differ, a tool's other criteria go against some group whatever it does.
+        found = (
+            each for each in audit.against(table, row.group) if each.topic != "criterion" or each.is_of_an_error_rate
         )
+        strongest = next(found, None)
+        is_shown = rates and strongest and rates.found.strength == strongest.found.strength
+        note = None if is_shown else self._elsewhere(strongest)
+        if rates:
+            return self._concluded(table, rates, audit.show.ratio(rates.found.impact_ratio), note)
+        return Cell(say("reference") if row.finding == "reference" else audit.show.ratio(row.impact_ratio), note)
+
+    def _concluded(self, table: Analysis | Amounts, each: EvidenceView, figure: Content, note: Content) -> Cell:
+        against, strength = each.found.against or "", each.found.strength
+        other = say("against", self._audit.words.group(against, table.by), when=against != table.reference)
+        return Cell(figure, [other, note] if other or note else None, mark=stars(strength), shade=strength)
 
     @staticmethod
-    def _cells(audit: AuditView) -> dict[str, ReviewCell]:
-        words, results = audit.words, audit.results
-        places = _tables(audit)
-        found: dict[str, list[ConclusionView]] = {words.split(each.split): [] for each in places}
-        found |= {words.split(each.split): [] for each in results.availability}
-        placed = {
-            (each.subject.by, each.subject.group, each.found.strength)
-            for each in audit.significant
-            if each.subject.split
-        }
-        repeated: set[Strength] = set()
-        for each in audit.significant:
-            subject = each.subject
-            is_placed = {(subject.by, subject.group, one) for one in ("strong", subject.strength)} & placed
-            if subject.basis == "across_splits" and is_placed:
-                repeated.add(subject.strength)
-            else:
-                found.setdefault(words.split(subject.split), []).append(each)
-        hidden = {words.split(each.split) for each in places if each.hidden and each.hidden.findings}
-        if results.hiding:
-            hidden |= {words.split(each.split) for each in results.hiding.availability}
-            # The comparisons within one stratum are hidden even where every row is shown.
-            hidden |= set(found) if results.settings.strata else set()
-            # The splits combined have no table where it would give a hidden count away.
-            hidden |= {""} - {words.split(each.split) for each in places} if places else set()
-            found |= {label: [] for label in sorted(hidden - found.keys())}
-        cells = {}
-        for label, views in (found or {"": []}).items():
-            cells[label] = _review_cell(views, set() if label else repeated, is_hidden=label in hidden)
-        return cells
-
-
-def _review_cell(views: Sequence[ConclusionView], repeated: set[Strength], *, is_hidden: bool) -> ReviewCell:
-    """`repeated` are the strengths of the gaps that belong here too, but that a split's cell shows."""
-    stands: dict[str, bool] = {}
-    for each in views:
-        if each.found.strength == "strong":
-            name = each.words.group(each.subject.group, each.subject.by)
-            stands[name] = stands.get(name, False) or each.found.after_controls in (None, "remains")
-    if stands:
-        raw = tuple(name for name in stands if not stands[name])
-        return ReviewCell("strong", tuple(name for name in stands if stands[name]), raw)
-    if views and "strong" not in repeated:
-        return ReviewCell("suggestive")
-    return ReviewCell("as_above" if repeated else "hidden" if is_hidden else "none")
-
-
-def _split_columns(audit: AuditView) -> str:
-    return audit.words.columns(audit.settings.split_names)
+    def _elsewhere(found: ConclusionView | None) -> Content:
+        mark = found and stars(found.found.strength)
+        return say("elsewhere", found.found.basis, mark) if found and mark else None
 
 
 def _tables(audit: AuditView) -> list[Analysis | Amounts]:

@@ -14,11 +14,13 @@ from fairstats.report.views.audit import AuditView
 from fairstats.report.views.data import hides_findings
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis
+from fairstats.results.comparisons import RATE_BASES, Evidence, Strength
 from fairstats.results.findings import ALARMS, Finding
 from fairstats.results.groups import Group
 
 Outcome = Finding | Literal["excluded", "hidden", "best", "ahead"]
 """What the last column says. A group whose ratio would divide by zero is the `best`, or `ahead` of the reference."""
+_STARS = {"strong": "**", "suggestive": "*"}
 say = Wording("groups")
 
 
@@ -81,17 +83,42 @@ def uncompared_rows(audit: AuditView, table: Analysis | Amounts) -> list[Row]:
     return [*rows, Row(heading("not_known"), withheld, kind="quiet")] if hidden and hidden.unknown else rows
 
 
+def concluded_pair(audit: AuditView, analysis: Analysis, group: Group) -> Evidence | None:
+    """The comparison of rates behind a conclusion, where that is with another group than the reference."""
+    rates = audit.concluded_rates(analysis, group.group)
+    return rates.found if rates and rates.found.against != analysis.reference else None
+
+
+def pair_rows(audit: AuditView, analysis: Analysis, group: Group, *, is_starred: bool = False) -> list[Row]:
+    """A row for that pair, to go under the group's own."""
+    if not (found := concluded_pair(audit, analysis, group)):
+        return []
+    show, sides = audit.show, (group.group, found.against, None)
+    pair = next((each for each in analysis.pairs if (each.group, each.against, each.stratum) == sides), None)
+    adjusted = pair.p_adjusted if pair else None
+    cells: dict[str, Content | Cell] = {
+        "impact_ratio": show.ratio(found.impact_ratio),
+        "interval": show.ratio_interval(found.ratio_interval),
+        "favourable_ratio": show.ratio(pair.favourable_ratio if pair else None),
+        "deciding_p": show.p_value(adjusted if audit.settings.adjust else found.p),
+        "finding": finding_cell(found.finding or "not_assessable", stars(found.strength) * is_starred),
+    }
+    return [Row(say("pair", *audit.words.groups([group.group, found.against or ""], analysis.by)), cells, kind="pair")]
+
+
+def stars(strength: Strength | None) -> str:
+    return _STARS.get(strength or "", "")
+
+
 def rate_table(audit: AuditView, analysis: Analysis, caption: Content, notes: Sequence[Content]) -> Table:
-    """The main table of an analysis. A dagger marks a conclusion that rests on another comparison than its row's."""
-    rows = [
-        Row(
-            audit.words.group(group.group, analysis.by),
-            rate_cells(audit, group)
-            | {"finding": finding_cell(outcome(analysis, group), "†" * bool(group.conclusion))},
-        )
-        for group in analysis.groups
-    ]
-    pointing = [say("pointer", analysis, group) for group in analysis.groups if group.conclusion]
+    """The main table of an analysis. A dagger marks a conclusion that rests on other evidence than these rates."""
+    elsewhere = [each for each in analysis.groups if each.conclusion and each.conclusion.basis not in RATE_BASES]
+    rows = []
+    for group in analysis.groups:
+        finding = finding_cell(outcome(analysis, group), "†" * (group in elsewhere))
+        rows.append(Row(audit.words.group(group.group, analysis.by), rate_cells(audit, group) | {"finding": finding}))
+        rows += pair_rows(audit, analysis, group)
+    pointing = [say("pointer", analysis, group) for group in elsewhere]
     hidden, has_repeats = analysis.hidden, analysis.distinct_people not in (None, analysis.n)
     is_allowed_for = any(group.clustered for group in analysis.compared)
     return Table(

@@ -18,7 +18,13 @@ def index_table(audit: AuditView, entries: Sequence[Mapping[str, Any]]) -> Table
         say("caption"),
         [Column("report", say("report")), size, "deviations", "p_alone", "evidence"],
         [_row(audit, say("link", entry), entry["results"]) for entry in entries],
-        [[Wording("conclusions")("strengths_mean"), say("key"), hidden_not_counted(audit.results.tables)]],
+        [
+            [
+                *map(Wording("conclusion_table"), ("strong_means", "suggestive_means")),
+                say("key"),
+                hidden_not_counted(audit.results.tables),
+            ]
+        ],
         style="findings",
     )
 

@@ -10,8 +10,9 @@ from fairstats.report.phrases import Content, Wording
 from fairstats.report.sections import worst_groups
 from fairstats.report.table_model import heading
 from fairstats.report.views.audit import AuditView
+from fairstats.report.views.groups import concluded_pair
 from fairstats.results.audit import Analysis
-from fairstats.results.comparisons import Comparison
+from fairstats.results.comparisons import Evidence
 from fairstats.results.groups import Group
 from fairstats.results.scores import CutoffCurve
 
@@ -26,7 +27,7 @@ class Estimate(NamedTuple):
     symbol: Symbol
 
 
-def symbol_of(found: Comparison | None) -> Symbol:
+def symbol_of(found: Evidence | None) -> Symbol:
     return "solid" if found and found.table_verdict == "behind" else "open"
 
 
@@ -34,6 +35,9 @@ def estimate_of(audit: AuditView, analysis: Analysis, group: Group) -> Estimate:
     name = audit.words.group(group.group, analysis.by)
     if group.finding == "reference":
         return Estimate(name, group.impact_ratio, None, "square")
+    if pair := concluded_pair(audit, analysis, group):
+        label = Wording("groups")("pair", name, audit.words.group(pair.against or "", analysis.by))
+        return Estimate(label, pair.impact_ratio, pair.ratio_interval, symbol_of(pair))
     return Estimate(
         name, group.impact_ratio, group.ratio_interval, symbol_of(audit.digest.comparison(analysis, group.group))
     )

@@ -59,6 +59,7 @@ _VIEWS: dict[str, Callable[..., object]] = {
     "ages": layoff.AgesView,
     "data": data.DataView,
     "exclusions": exclusions.ExclusionsView,
+    "record": data.RecordView,
     "hiding": data.HidingView,
     "appendix": appendix.appendix,
     "short": short.exhibits,

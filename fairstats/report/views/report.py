@@ -3,22 +3,22 @@
 from functools import cached_property
 from itertools import count
 
-from fairstats.report.phrases import Content, Wording
-from fairstats.report.table_model import Cell, Row, Table, heading
+from fairstats.report.phrases import Wording
+from fairstats.report.table_model import Table
 from fairstats.report.views.audit import AuditView, Chapter
 from fairstats.report.views.changes import ChangesView
-from fairstats.report.views.conclusions import ConclusionView
+from fairstats.report.views.conclusion_table import numbered_table
 from fairstats.report.views.first_page import FirstPage
-from fairstats.report.views.grid import Grids, ReviewGrid
+from fairstats.report.views.grid import Grids
 from fairstats.report.views.methods import MethodsView
+from fairstats.report.views.summary_table import strengths_in
 from fairstats.results.audit import Results
 from fairstats.results.review import Report, Review, as_weighed
 
 _LONG = 4
-_FEW_CONCLUSIONS = 3
 _FEW_CHAPTERS, _MOST_IN_CONTENTS = 8, 30
-_MOST_LISTED = {"pdf": 200, "terminal": 12, "notebook": 12}
-say = Wording("conclusions")
+_MOST_ON_PAPER = 200
+say = Wording("conclusion_table")
 
 
 class ReportView:
@@ -31,7 +31,6 @@ class ReportView:
         self.conclusions = [views[id(each)] for each in report.conclusions]
         """Strongest first."""
         self.significant = [each for each in self.conclusions if each.found.strength != "weak"]
-        self._listed = self.significant[: _MOST_LISTED.get(medium)]
         self._has_sections = medium not in ("terminal", "notebook")
         self.has_amounts = any(audit.amounts for audit in self.audits)
         self.has_rates = not all(audit.amounts for audit in self.audits)
@@ -53,49 +52,21 @@ class ReportView:
     def audit(self, name: str | None) -> AuditView:
         return self._by_name[name]
 
-    def chapter_of(self, conclusion: ConclusionView) -> Chapter | None:
-        return self.audit(conclusion.audit).chapter_of(conclusion)
-
     @property
     def conclusion_table(self) -> Table:
         """The strong and the suggestive ones, strongest first."""
-        page, shown, total = self.first_page, len(self._listed), len(self.significant)
-        repeating = page.suggestive - page.further_suggestive
-        key = [
-            say("strengths_mean"),
-            say("shortfall_means", when=self.has_rates and self._has_sections),
-            say("left_out_of_summary", repeating, when=self._has_sections and page.strong and repeating),
-            say("cut_short", shown, total, when=shown < total),
+        listed, total = self.significant[: self.audits[0].on_paper(_MOST_ON_PAPER)], len(self.significant)
+        declared = ["†", say("declared")] if any(each.found.primary for each in listed) else None
+        totals = say("counts_are_totals", when=any(each.is_combined for each in listed))
+        notes = [
+            [*strengths_in(listed), totals, say("cut_short", len(listed), total, when=len(listed) < total)],
+            declared,
         ]
-        return Table(
-            say("caption", when=self._has_sections),
-            ["group", "size", "deviations", self.has_rates and "shortfall", "p_alone", "p_report", "evidence"],
-            list(map(self._conclusion_row, self._listed)),
-            [key],
-            style="findings",
-            label=say("label"),
-        )
-
-    def _conclusion_row(self, each: ConclusionView) -> Row:
-        found, show, chapter = each.subject, self.audit(each.audit).show, self.chapter_of(each)
-        cells: dict[str, Content | Cell] = {
-            "size": each.own.size_in_table(show),
-            "deviations": show.deviations(found.z),
-            "shortfall": show.number(found.shortfall, 1),
-            "p_alone": show.p_value(found.p),
-            "p_report": show.p_value(found.p_report),
-            "evidence": Cell(heading(f"strengths.{found.strength}"), is_bold=found.strength == "strong"),
-        }
-        place = each.say("place", each.own.basis, say("link", chapter, when=chapter and self._has_sections))
-        return Row(each.words.group(found.group, found.by), cells, place)
+        return numbered_table(self._by_name, listed, notes)
 
     @cached_property
     def first_page(self) -> FirstPage:
         return FirstPage(self.audits, self.conclusions, self.settings)
-
-    @cached_property
-    def review_grid(self) -> ReviewGrid:
-        return ReviewGrid(self.audits)
 
     @cached_property
     def changes(self) -> ChangesView | None:
@@ -110,7 +81,7 @@ class ReportView:
     def has_overview(self) -> bool:
         """Of one audit: whether there is more to see at a glance than page one has said."""
         audit = self.audits[0]
-        return self.is_long or len(self.significant) > _FEW_CONCLUSIONS or bool(Grids(audit).batches)
+        return self.is_long or len(self.significant) > 1 or Grids(audit).has_several_places
 
     @property
     def has_table_of_findings(self) -> bool:

@@ -30,7 +30,7 @@ class StagesView:
     @property
     def _answer(self) -> Content:
         stages = self._section.stages
-        if flagged := [self._audit.words.stage(each.analysis.stage or "") for each in stages if each.flagged]:
+        if flagged := [self._audit.words.step(each.analysis) for each in stages if each.flagged]:
             how_many = "one" if len(flagged) == 1 else "every" if len(flagged) == len(stages) else "several"
             worst = worst_first(each for stage in stages for each in stage.flagged)[0]
             return say("stages_flagged", how_many, flagged, worst)

@@ -9,11 +9,11 @@ from fairstats.report.sections import Section
 from fairstats.report.table_model import Column, Row, Table, heading, missing_figures
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.findings import disagreement_told
-from fairstats.report.views.groups import rate_table
+from fairstats.report.views.groups import concluded_pair, rate_table
 from fairstats.report.views.rate_charts import Estimate, interval_chart
 from fairstats.results.audit import Analysis
 from fairstats.results.findings import ALARMS
-from fairstats.results.groups import Group
+from fairstats.results.groups import Group, Pair
 from fairstats.results.strata import StrataDetail, Stratum
 
 _MOST_DRAWN = 20
@@ -31,13 +31,20 @@ def _strata_to_list(detail: StrataDetail) -> list[Stratum]:
 
 
 class Mix:
-    """One group against the reference, within strata."""
+    """One group within strata, against the group that its conclusion names, or else the reference."""
 
     def __init__(self, audit: AuditView, analysis: Analysis, group: Group) -> None:
-        assert group.within_strata
-        self._audit, self.analysis, self.group, self.detail = audit, analysis, group, group.within_strata
-        self.who, self.whom = audit.words.who(group), audit.words.whom(group, analysis.reference or "")
-        self._found = audit.digest.comparison(analysis, group.group)
+        concluded = concluded_pair(audit, analysis, group)
+        sides = group.group, concluded and concluded.against
+        pair = next(
+            (each for each in analysis.pairs if (each.group, each.against) == sides and each.within_strata), None
+        )
+        self.group: Group | Pair = pair or group
+        assert self.group.within_strata
+        self._audit, self.analysis, self.detail = audit, analysis, self.group.within_strata
+        self.against = pair.against if pair else analysis.reference or ""
+        self.who, self.whom = audit.words.who(group), audit.words.whom(group, self.against)
+        self._found = audit.digest.comparison(analysis, group.group, against=self.against)
         self._is_significant = bool(self._found and self._found.is_significant)
         self.is_adjusted = audit.adjusts(analysis)
         self.idle = self.detail.strata - self.detail.informative
@@ -101,7 +108,7 @@ class Mix:
             say("not_tested", group, when=group.p_homogeneity is None),
         ]
         extent = say("withheld") if audit.results.hiding else say("some", self, when=is_some)
-        ours, theirs = audit.words.groups([group.group, analysis.reference or ""], analysis.by)
+        ours, theirs = audit.words.groups([group.group, self.against], analysis.by)
         return Table(
             [say("caption", self), extent],
             [
@@ -117,7 +124,7 @@ class Mix:
             [key, *missing_figures(reasons(self.strata, "impact_ratio"))],
         )
 
-    def _figures(self, found: Stratum | Group, p: float | None) -> dict[str, str]:
+    def _figures(self, found: Stratum | Group | Pair, p: float | None) -> dict[str, str]:
         show = self._audit.show
         return {
             "impact_ratio": show.ratio(found.impact_ratio),
@@ -143,7 +150,7 @@ class Mix:
                 "solid_diamond" if self._is_significant else "open_diamond",
             )
         )
-        return interval_chart(self._audit, rows, figure("strata", group), figure("strata_title"))
+        return interval_chart(self._audit, rows, figure("strata", self.who), figure("strata_title"))
 
 
 class StrataView:
@@ -165,7 +172,7 @@ class StrataView:
     def told(self, mix: Mix) -> Content:
         """A brief report does not say again what its disagreement said of the same two groups."""
         said = {each.pooled.group for each in self._disagreements if each.kind != "other_reference"}
-        is_new = self._audit.is_full or not said & {mix.group.group, self._section.analysis.reference}
+        is_new = self._audit.is_full or isinstance(mix.group, Pair) or not said & {mix.group.group, mix.against}
         return [mix.effect if is_new else None, mix.unevenness]
 
     def chart(self, mix: Mix) -> Chart | None:

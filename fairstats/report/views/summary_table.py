@@ -1,0 +1,99 @@
+"""Which conclusions open a report, and the notes that stand beside them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from fairstats.report.digest import WarningGroup
+from fairstats.report.grouping import grouped
+from fairstats.report.phrases import Content, Wording
+from fairstats.report.table_model import Table
+from fairstats.report.views.audit import AuditView
+from fairstats.report.views.conclusion_table import Audits, pictured_table, say
+from fairstats.report.views.conclusions import ConclusionView
+
+
+class SummaryTable:
+    """The first `most` of some conclusions. Each audit and attribute gets a row before any gets a second."""
+
+    def __init__(self, audits: Audits, found: Sequence[ConclusionView], most: int, most_notes: int) -> None:
+        self._audits, self._most_notes = audits, most_notes
+        backwards = sorted(found, key=_is_accounted_for)[::-1]
+        of_audit = {each.audit: each for each in backwards}
+        of_attribute = {(each.audit, each.subject.by): each for each in backwards}
+
+        def priority(each: ConclusionView) -> tuple[bool, ...]:
+            is_first = each is found[0], each.found.strength == "strong", of_audit[each.audit] is each
+            is_told = not _is_accounted_for(each), of_attribute[each.audit, each.subject.by] is each
+            return *is_first, *is_told, each.adjusted is not None
+
+        kept = set(sorted(found, key=priority, reverse=True)[:most])
+        self.shown = [*found[:1], *(each for each in backwards[::-1] if each in kept and each is not found[0])]
+        self.omitted = [each for each in found if each not in kept]
+
+    @cached_property
+    def _notes(self) -> list[tuple[Content, list[ConclusionView]]]:
+        """Each with the conclusions that it bears on. Warnings of one kind share a note."""
+        warnings = grouped(
+            ((each.audit, warning.caveat.code), (each, warning))
+            for each in self.shown
+            for warning in _warnings(self._audits[each.audit], each)
+        )
+        notes: list[tuple[Content, list[ConclusionView]]] = []
+        for (audit, _), found in warnings.items():
+            is_shared = len({warning.caveat.text for _, warning in found}) > 1
+            text = Wording("conclusion_table", audit)("warning", found[0][1], is_shared)
+            notes.append((text, [each for each, _ in found]))
+        # The paragraph above the table has said these of the first.
+        notes += [(text, [each]) for each in self.shown[1:] for text in each.qualifications if text]
+        if declared := [each for each in self.shown[1:] if each.found.primary]:
+            notes.append((say("declared"), declared))
+        return sorted(notes, key=lambda note: self.shown.index(note[1][0]))
+
+    def tells(self, audit: AuditView, warning: WarningGroup) -> bool:
+        own = (each for each in self.shown if each.audit == audit.name)
+        return any(told.caveat == warning.caveat for each in own for told in _warnings(audit, each))
+
+    def _marks(self, conclusion: ConclusionView) -> str:
+        notes = enumerate(self._notes[: self._most_notes], 1)
+        numbers = ",".join(str(number) for number, (_, found) in notes if conclusion in found)
+        return numbers and f"[{numbers}]"
+
+    def table(self, *, has_pictures: bool) -> Table:
+        table = pictured_table(self._audits, self.shown, self._marks)
+        table.notes = [
+            [
+                *strengths_in(self.shown),
+                say("deviations_mean"),
+                say(
+                    "size_means",
+                    when=any(each.shortfall or each.topic in ("score", "criterion") for each in self.shown),
+                ),
+                say("cost_means", when=any(each.gap and each.gap.cost_to_tell for each in self.shown)),
+                say("points_mean", when=any(each.adjusted or each.is_of_a_share for each in self.shown)),
+                say("counts_are_totals", when=any(each.is_combined for each in self.shown)),
+                say("picture_means", len({each.topic for each in self.shown}) > 1, when=has_pictures),
+            ],
+            *(say("note", number, text) for number, (text, _) in enumerate(self._notes[: self._most_notes], 1)),
+            say("further_warnings", when=self._notes[self._most_notes :]),
+        ]
+        return table
+
+
+def strengths_in(shown: Sequence[ConclusionView]) -> list[Content]:
+    """What those that occur mean. A primary comparison has a note of its own."""
+    found = {each.found.strength for each in shown if not each.found.primary}
+    return [say(f"{strength}_means", when=strength in found) for strength in ("strong", "suggestive")]
+
+
+def _is_accounted_for(conclusion: ConclusionView) -> bool:
+    return conclusion.found.after_controls == "accounted_for"
+
+
+def _warnings(audit: AuditView, conclusion: ConclusionView) -> Iterator[WarningGroup]:
+    """Those about the data as a whole, and those of its own table that are not about other groups."""
+    subject = conclusion.subject
+    table = conclusion.gap.view.table if conclusion.gap else conclusion.analysis
+    shares = (each for each in audit.results.availability if (each.group, each.split) == (subject.group, subject.split))
+    own = table.caveats if table else [caveat for each in shares for caveat in each.caveats]
+    found = (*audit.results.caveats, *filter(conclusion.is_touched_by, own))
+    return (WarningGroup(each) for each in found if each.level == "warning")
