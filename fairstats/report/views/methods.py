@@ -32,6 +32,7 @@ class MethodsView:
         # In full detail, controls and criteria are explained beside their tables.
         brief = [analysis for each in audits if not each.is_full for analysis in each.results.analyses]
         has_strong = any(one.found.strength == "strong" for each in audits for one in each.significant)
+        declared = list(dict.fromkeys(each for spec in specs for each in spec.primary))
         is_combined = has_strata or any(each.across_splits for each in results)
         return [
             self._ratios if self._tables else None,
@@ -41,7 +42,7 @@ class MethodsView:
                 say("tests_of_rates", when=self._tables),
                 say("repeats") if any(group.clustered for group in groups) else say("independent", when=self._tables),
             ],
-            say("conclusions", bool(self._minimums)),
+            [say("conclusions", bool(self._minimums)), say("primary", declared, when=declared)],
             say(
                 "findings",
                 sorted({each.settings.threshold for each in audits}),

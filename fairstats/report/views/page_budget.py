@@ -53,7 +53,7 @@ def fullest_page(page_with: Callable[[PageLimits], Markup], spec: Spec) -> Marku
     height, width = _PAPERS[spec.paper]
     for limits in _LIMITS:
         page = page_with(limits)
-        if _masthead(spec, width) + sum(_height(*each, width) for each in _BLOCK.findall(page)) <= height:
+        if _masthead(spec, width) + sum(_height(each, width) for each in _BLOCK.finditer(page)) <= height:
             break
     return page
 
@@ -67,7 +67,8 @@ def _masthead(spec: Spec, width: float) -> float:
     return 0.9 + lines + 3.4 * bool(spec.logo)
 
 
-def _height(tag: str, attributes: str, content: str, width: float) -> float:
+def _height(block: re.Match[str], width: float) -> float:
+    tag, attributes, content = block.groups()
     if tag == "svg":
         return float(re.findall(r'height="([\d.]+)"', attributes)[0]) / _CHART_UNITS_A_LINE + 1.1
     if tag == "tr":
