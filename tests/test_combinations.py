@@ -9,7 +9,7 @@ import pytest
 
 import fairstats
 from tests.audits import counts_of
-from tests.report.samples import text_of
+from tests.report.samples import fits_on_page_one, text_of
 from tests.variants import slow_except
 
 BROKEN = r".{0,20}\b(?:None(?! remains| of)|nan|inf)\b"
@@ -129,6 +129,6 @@ def test_any_review_beside_an_earlier_one(seed, tmp_path, monkeypatch):
     page = review.save("review.html").read_text("utf-8")
     assert set(re.findall(r'href="#([^"]+)"', page)) <= set(re.findall(r' id="([^"]+)"', page))
     assert not re.findall(BROKEN, review.summary() + text_of(page))
-    assert len(text_of(page.partition("</section>")[0]).split()) <= 350
+    assert fits_on_page_one(review._results)
     assert fairstats.load("review.html").conclusions == review.conclusions
     assert fairstats.verify("review.html", files, baseline=before).agrees

@@ -1,7 +1,6 @@
 """Several audits as one result."""
 
 import json
-import re
 
 import jsonschema
 import pytest
@@ -129,11 +128,11 @@ def test_a_new_audit_is_not_paired_with_one_that_has_its_namesake(spec):
     assert fairstats.review(spec, baseline=before).audits["Transfers"].changes == ()
 
 
-def test_the_grid_does_not_call_a_hidden_benchmark_free_of_gaps(tmp_path):
+def test_page_one_does_not_call_a_hidden_benchmark_free_of_gaps(tmp_path):
     audits = {"Hires": {"data": {"sex": ["F", "M"], "n": [2, 98]}, "count": "n", "benchmark": {"F": 0.5}}}
     page = fairstats.review({"by": "sex", "audits": audits}, hide_under=5).save(tmp_path / "review.md")
 
-    assert re.search(r"All together *\| *hidden", page.read_text("utf-8"))
+    assert "They may include a disparity." in page.read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import pypdf
 import fairstats
 from fairstats.report.html import render_html
 from fairstats.report.outline import Passage, outline
+from fairstats.report.pdf import render_pdf
 from tests.audits import audit_counts, audit_people
 
 DATE = "2026-03-31"
@@ -173,3 +174,12 @@ def elements_of(html):
     parser.handle_starttag = lambda tag, attributes: found.append((tag, dict(attributes)))
     parser.feed(html)
     return found
+
+
+def findings(results):
+    """The rows of the table on page one, each as its cells."""
+    return [line.split(" | ") for line in first_page(results).splitlines() if " | " in line][1:]
+
+
+def fits_on_page_one(results):
+    return "These results are statistical indicators" in pages_of(render_pdf(results))[0]

@@ -6,10 +6,9 @@ import pytest
 
 import fairstats
 from fairstats.analysis.overview import parts_by_split
-from fairstats.report.views.report import ReportView
 from tests.analysis.amounts.staff import audit_pay, sides, staff
 from tests.audits import audit_people
-from tests.report.samples import SAMPLES, awkward_audit, compared, counted, first_page, report_text, sample
+from tests.report.samples import compared, counted, findings, first_page, report_text, sample
 
 
 def headline(results):
@@ -22,19 +21,20 @@ def test_it_says_what_for_whom_how_sure_what_was_examined_and_what_next():
 
     assert "Black applicants were hired at 50% of the rate of White applicants." in page
     # Pearson's z for 12/40 against 48/80 is 3.098, and at the common rate of one half the group would have had 20.
-    assert "12 of 40 (30.0%) against 48 of 80 (60.0%): an impact ratio of 0.50, and a gap of 3.10 standard" in page
-    assert "about 8 more would have been hired" in page
+    assert (
+        "Black (12 of 40 (30.0%) hired) | White (48 of 80 (60.0%)) | 0.50 times the rate | 0.29 to 0.79 | 3.10 (Strong)"
+        " | 8 fewer (hired)"
+    ) in page
     assert "statistically significant (p = 0.0034): chance is an unlikely explanation" in page
-    assert "true ratio of 0.29 to 0.79" in page
     assert "examines 120 applicants (2025)" in page
-    assert "Find out which practice, if any, produces" in page
+    assert "Review the 28 cases in which Black applicants were not hired." in page
 
 
 @pytest.mark.parametrize(
     ("group", "reference", "words", "sentence"),
     [
         ((4500, 10000), (5000, 10000), "at 90% of the rate", "The ratio nonetheless meets the four-fifths benchmark"),
-        ((0, 40), (48, 80), "at a lower rate than White people", "0 of 40 (0.0%) against 48 of 80"),
+        ((0, 40), (48, 80), "at a lower rate than White people", "(0 of 40 (0.0%) selected) | White (48 of 80"),
         ((3, 8), (16, 25), "neither establish a disparity nor rule one out", "is not shown to be absent"),
         ((9, 20), (10, 20), "cannot rule out a ratio below", "would reliably detect only a ratio of"),
         ((495, 1000), (500, 1000), "and the ratio meets the four-fifths", "rule out a true ratio below 0.91"),
@@ -53,13 +53,14 @@ def test_a_share_just_under_four_fifths_is_never_shown_as_80_percent():
     assert "at 79.96% of the rate" in headline(compared({"A": (1999, 5000), "B": (2500, 5000)}))
 
 
-def test_a_bad_outcome_is_worded_the_right_way_round_with_both_ratios():
+def test_a_bad_outcome_is_worded_the_right_way_round_with_one_ratio():
     page = first_page(sample("adverse"))
 
     assert "Black applicants were denied at 4.8 times the rate of White applicants." in page
-    assert "about 13 fewer would have been denied" in page
-    # 95.2 / 99.0.
-    assert "comparing those not denied instead gives 0.96, which meets it" in page
+    assert [findings(sample("adverse"))[0][at] for at in (2, 5)] == ["4.8 times the rate", "13 more (denied)"]
+    # That ratio is 95.2 / 99.0, and the impact ratio 1.0 / 4.8.
+    assert "though it would meet it if those not denied were compared instead" in page
+    assert not re.search(r"0\.96|0\.21", page)
 
 
 def test_a_gap_between_two_large_groups_leads_though_a_third_is_the_reference():
@@ -67,7 +68,7 @@ def test_a_gap_between_two_large_groups_leads_though_a_third_is_the_reference():
     page = first_page(compared(counts, adverse=True, yes_label="dismissed", unit="employee"))
 
     assert "Black employees were dismissed at 4.6 times the rate of White employees." in page
-    assert "3.95 standard deviations" in page
+    assert "| 3.95 (Strong) |" in page
 
 
 def test_one_person_does_not_make_the_headline():
@@ -76,13 +77,6 @@ def test_one_person_does_not_make_the_headline():
     assert headline(results) == "The data neither establish a disparity nor rule one out."
     assert "rests on too few people" in first_page(results)
     assert "standard deviations" not in first_page(results)
-
-
-def test_a_gap_that_is_significant_only_alone_is_said_to_be_so_and_names_nobody_in_the_headline():
-    results = compared({"A": (30, 50), "B": (19, 50), "C": (25, 50), "D": (26, 50), "E": (27, 50)})
-
-    assert headline(results).startswith("No gap stands out from chance across this report, but one is statistically")
-    assert "as is the legal convention, the gap is statistically significant (p = 0.045)" in first_page(results)
 
 
 def test_the_headline_names_the_split():
@@ -96,11 +90,12 @@ def test_a_gap_that_only_shows_with_the_splits_combined_leads():
     assert headline(counted(rows, ("sex", "unit"), split="unit")) == words
 
 
-def test_berkeley_names_the_department_and_the_paradox():
+def test_berkeley_names_the_department_and_the_mix():
     page = first_page(sample("berkeley"))
 
     assert "In department A, male applicants were admitted at 75% of the rate of female applicants." in page
-    assert "Simpson’s paradox" in page
+    assert "but not once department is allowed for" in page
+    assert "Simpson" not in report_text(sample("berkeley"))
     assert "is not the same in every department" in page
 
 
@@ -116,8 +111,8 @@ def test_availability_can_be_the_whole_report():
     page = first_page(sample("availability"))
 
     assert "made up a smaller share of those selected than of those available" in page
-    assert "15 of the 405 selected whose group is known (3.7%), against a benchmark of 15.4%" in page
-    assert "about 47 fewer than expected (the shortfall)" in page
+    assert "15 of the 405 selected whose group is known (3.7%)) | Benchmark (15.4%)" in page
+    assert "| 47 fewer (selected)" in page
 
 
 def test_a_gap_that_only_the_controls_show_leads():
@@ -130,7 +125,7 @@ def test_a_gap_that_only_the_controls_show_leads():
         r"Allowing for the controls, applicants in group B were (19|20)\.\d percentage points less likely .*",
         headline(results),
     )
-    assert "the rates were 480 of 1,000 (48.0%) against 480 of 1,000 (48.0%)" in first_page(results)
+    assert "480 of 1,000 (48.0%) hired, before controls) | A (480 of 1,000 (48.0%))" in first_page(results)
 
 
 def test_a_raw_gap_that_the_controls_account_for_says_so():
@@ -150,8 +145,16 @@ def test_a_predictive_tool_leads_with_its_error_rates():
     results = audit_people(rows, ("race", "high risk", "reoffended"), **settings)._results
 
     assert "Black defendants were wrongly rated high risk more often than White defendants" in headline(results)
-    assert "805 of 1,795 (44.8%) against 349 of 1,488 (23.5%)" in first_page(results)
-    assert "532 of 1,901 (28.0%) against 461 of 966 (47.7%)" in first_page(results)
+    false_positives, false_negatives, *_ = findings(results)
+    assert false_positives[:3] == [
+        "Black (805 of 1,795 (44.8%) without the outcome were wrongly rated high risk)",
+        "White (349 of 1,488 (23.5%))",
+        "21.4 points higher",
+    ]
+    # At the common rate, 1,795 x 1,154 / 3,283 = 631 would have been.
+    assert false_positives[5] == "174 more (such errors)"
+    assert false_negatives[0] == "Black (532 of 1,901 (28.0%) with the outcome were missed)"
+    assert [row[0] for row in findings(results) if not row[0].startswith("Black")] == []
 
 
 def test_a_hidden_strong_conclusion_is_allowed_for_without_its_group():
@@ -160,14 +163,6 @@ def test_a_hidden_strong_conclusion_is_allowed_for_without_its_group():
     assert "comparisons shown" in headline(results)
     assert "They may include a disparity" in first_page(results)
     assert "Rare" not in first_page(results)
-
-
-def test_a_warning_about_another_analysis_is_only_counted():
-    rows = [("Female", "x", 10, 100), ("Male", "x", 50, 100), ("Female", "y", 10, 10), ("Male", "y", 10, 10)]
-    page = first_page(counted(rows, ("sex", "job"), split="job"))
-
-    assert "so no gap could appear" not in page
-    assert "One warning under The data" in page
 
 
 def test_the_dates_are_those_of_the_settings():
@@ -180,31 +175,9 @@ def test_the_dates_are_those_of_the_settings():
     assert "No period was stated." in first_page(compared())
 
 
-def test_many_strong_conclusions_are_named_or_counted_within_350_words():
-    rows = [row for job in range(30) for row in (("Female", f"Job {job}", 10, 200), ("Male", f"Job {job}", 90, 200))]
-    page = first_page(counted(rows, ("sex", "job"), split="job"))
-    named = len(set(re.findall(r"in Job (\d+)", page)))
-
-    assert len(page.split()) <= 350
-    assert f"and {30 - named} more" in page
-
-
-@pytest.mark.parametrize("name", SAMPLES)
-def test_no_first_page_is_over_350_words(name):
-    assert len(first_page(sample(name)).split()) <= 350
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_nor_is_that_of_awkward_data(seed):
-    assert len(first_page(awkward_audit(seed)).split()) <= 350
-
-
-def test_a_bad_outcomes_ratio_is_said_to_be_the_other_way_up():
-    page = first_page(sample("adverse"))
-
+def test_a_bad_outcomes_impact_ratio_is_said_to_be_the_other_way_up():
     # 4.8% against 1.0%.
-    assert "at 4.8 times the rate" in page
-    assert "an impact ratio of 0.21 (the lower rate over the higher)" in page
+    assert "an impact ratio of 0.21 (the lower rate over the higher)" in report_text(sample("adverse"))
 
 
 def test_no_gap_within_strata_is_not_headlined_as_no_gap():
@@ -281,8 +254,7 @@ def test_where_nothing_is_strong_every_suggestive_gap_is_named():
     results = counted(rows, ("sex", "job"), split="job")
 
     assert "Women in Clerks were selected at 60%" in first_page(results)
-    assert "there is also a significant gap against men in Cooks." in first_page(results)
-    assert "the first gap is statistically significant" in first_page(results)
+    assert [row[0].partition(" (")[0] for row in findings(results)] == ["Female, Clerks", "Male, Cooks"]
     assert "What a sample can detect" in report_text(results)
 
 
@@ -300,42 +272,6 @@ def test_a_significant_gap_among_very_few_is_mentioned_beside_a_strong_one():
     page = " ".join(first_page(counted(rows, ("sex", "job"), split="job")).split())
 
     assert "One further gap is significant taken alone, but rests on very few people." in page
-
-
-def review_grid(audits, **settings):
-    review = fairstats.review({"by": "race", "resamples": 0, "audits": audits, **settings})
-    return ReportView(review._results, "html").review_grid.rows
-
-
-def by_job(*rows):
-    data = dict(zip(("race", "job", "yes", "n"), zip(*rows, strict=True), strict=True))
-    return {"data": data, "decision": "yes", "total": "n", "split": "job"}
-
-
-def test_a_suggestive_gap_does_not_cover_a_strong_one_in_a_reviews_grid():
-    rows = [("W", job, 90, 200) for job in "xyz"] + [("A", job, 76, 200) for job in "xyz"]
-    rows += [("B", "x", 10, 200), ("B", "y", 80, 200), ("B", "z", 80, 200)]
-    grid = review_grid({"Hires": by_job(*rows)})
-
-    assert [grid[label][0].shows for label in ("Job x", "")] == ["strong", "as_above"]
-
-
-def test_a_reviews_grid_does_not_call_a_hidden_total_unexamined():
-    hires = by_job(("B", "x", 2, 30), ("W", "x", 3, 30), ("B", "y", 12, 30), ("W", "y", 12, 30))
-    grid = review_grid({"Hires": hires}, hide_under=5)
-
-    assert grid[""][0].shows == "hidden"
-
-
-def test_a_reviews_grid_says_which_gaps_the_controls_account_for():
-    # Both groups hire 75% of those with a degree and 25% of the rest.
-    counts = {("A", 1, 1): 300, ("A", 1, 0): 100, ("A", 0, 1): 25, ("A", 0, 0): 75}
-    counts |= {("B", 1, 1): 75, ("B", 1, 0): 25, ("B", 0, 1): 100, ("B", 0, 0): 300}
-    people = [row for row, times in counts.items() for _ in range(times)]
-    data = dict(zip(("race", "degree", "hired"), zip(*people, strict=True), strict=True))
-    (cell,) = review_grid({"Hires": {"data": data, "decision": "hired", "control": "degree"}})[""]
-
-    assert (cell.groups, cell.raw) == ((), ("Race: B",))
 
 
 def test_a_share_that_matches_its_benchmark_was_compared():

@@ -34,11 +34,12 @@ def test_the_grid_shades_and_marks_each_strength(jobs):
     assert "Porters | ref. | 0.98" in report_text(jobs)
 
 
-def test_only_conclusions_get_a_section_and_the_appendix_has_every_row(jobs):
+def test_only_strong_conclusions_get_a_section_and_the_appendix_has_every_row(jobs):
     numbered = [each for each in headings(jobs) if each[0].isdigit()]
     appendix = report_text(jobs).partition("Appendix: every comparison")[2]
 
-    assert numbered == ["1. Clerks: sex", "2. Sex: every job combined", "3. Drivers: sex"]
+    assert numbered == ["1. Clerks: sex"]
+    assert "Female, Drivers (25 of 100 (25.0%) selected) | Male (40 of 100 (40.0%)) | 0.63" in report_text(jobs)
     for job, (selected, n) in JOBS.items():
         assert f"\nFemale | {n} | {selected} | " in appendix.partition(f"{job}: sex")[2].partition("Male")[0]
     assert "Mid-p" not in report_text(jobs)
@@ -64,13 +65,6 @@ def test_a_small_audit_shows_each_analysis_with_its_chart_and_needs_no_appendix(
 def test_a_section_says_whose_decisions_it_rests_on():
     # 16 of 40 against 48 of 80 gives p = 0.052, and 15 gives 0.032.
     assert "with 4 more selected among Black people" in report_text(compared())
-
-
-def test_a_section_explains_why_its_table_has_another_ratio():
-    text = report_text(compared({"A": (300, 600), "B": (60, 300), "C": (8, 12)}, min_share=0))
-
-    assert "an impact ratio of 0.40" in text
-    assert "give this group a ratio of 0.30" in text
 
 
 def test_the_methods_are_only_those_used():
@@ -158,8 +152,7 @@ def test_a_review_words_each_audit_in_its_own_terms_and_states_methods_and_law_o
     ids = re.findall(r' id="([^"]+)"', html)
 
     assert "Female applicants for job A were hired at 25% of the rate of male applicants." in page
-    assert "Female employees in job A were dismissed at 3.0 times the rate of male employees." in page
-    assert "Job | Hires | Exits\nJob A | Female | Female\nJob B |  | " in page
+    assert "Female, Job A (Exits: 45 of 100 (45.0%) dismissed) | Male (15 of 100 (15.0%)) | 3.0 times the rate" in page
     assert text.count("Fisher’s exact test") == text.count("Title VII, 42 U.S.C. 2000e-2(k)") == 1
     assert len(ids) == len(set(ids))
     assert set(re.findall(r'href="#([^"]+)"', html)) <= set(ids)
@@ -172,4 +165,4 @@ def test_a_gap_is_said_to_have_moved_only_where_the_change_is_significant(tmp_pa
 
     before = year(240, 1000, period="2025").save(tmp_path / "before.json")
 
-    assert words in report_text(year(hired, 1200, period="2026", baseline=before)._results).partition("How sure")[0]
+    assert words in report_text(year(hired, 1200, period="2026", baseline=before)._results).partition("What to do")[0]

@@ -177,24 +177,12 @@ def against_a_small_reference(job):
     return [("Asian", job, 18, 30), ("White", job, 500, 1000), ("Black", job, 30, 100)]
 
 
-def test_page_one_says_why_the_tables_give_another_ratio():
-    page = first_page(counted(against_a_small_reference("Clerks"), ("race", "job")))
-    assert "Black people were selected at 60% of the rate of White people." in page
-    assert "The tables compare with another group, the reference, and so give 0.50." in page
-
-
-def test_a_grid_says_why_its_ratio_is_not_the_conclusions():
-    rows = [*against_a_small_reference("Clerks"), ("White", "Sales", 50, 100), ("Asian", "Sales", 50, 100)]
-    text = report_text(counted(rows, ("race", "job"), split="job"))
-    assert "in Clerks, the 0.50 here is against Asian people; the conclusion’s 0.60 is against White people." in text
-
-
-@pytest.mark.parametrize(("adverse", "words"), [(False, "20 fewer than"), (True, "20 more than")])
+@pytest.mark.parametrize(("adverse", "words"), [(False, "20 fewer (selected)"), (True, "20 more (such cases)")])
 def test_a_further_gap_on_page_one_says_what_its_shortfall_is(adverse, words):
     # At the common rate of one half, each sex in Sales would have had 50.
     rows = [("Female", "Clerks", 10, 100), ("Male", "Clerks", 90, 100)]
     rows += [("Female", "Sales", 30, 100), ("Male", "Sales", 70, 100)]
-    assert f"{words} at equal rates" in first_page(counted(rows, ("sex", "job"), split="job", adverse=adverse))
+    assert words in first_page(counted(rows, ("sex", "job"), split="job", adverse=adverse))
 
 
 @pytest.mark.parametrize(("adjust", "words"), [(False, "is significant taken alone;"), (True, "is significant;")])

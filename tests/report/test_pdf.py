@@ -47,7 +47,7 @@ def test_every_page_has_the_legend_and_title_as_they_were_typed():
 
 def test_bookmarks_follow_the_headings():
     titles = [entry.title for entry in reader(pdf_of("two_groups")).outline if not isinstance(entry, list)]
-    assert {"How sure this is", "1. Group", "The data", "Methods", "Basis and limits"} <= set(titles)
+    assert {"What to do next", "1. Group", "The data", "Methods", "Basis and limits"} <= set(titles)
 
 
 @pytest.mark.slow

@@ -34,7 +34,9 @@ def test_a_long_label_is_whole_in_sentences_tables_and_charts():
         (race, job, selected, 100) for race, selected in ((LONG, 10), ("White", 40)) for job in (LONG + " job", "y")
     ]
     page = render_html(with_settings(counted(rows, ("race", "job"), strata="job"), detail="full"))
-    charts = [" ".join(re.findall(r">([^<>]+)</text>", each)) for each in re.findall(r"<svg.*?</svg>", page, re.DOTALL)]
+    charts = [
+        " ".join(re.findall(r">([^<>]+)</text>", each)) for each in re.findall(r"<figure.*?</figure>", page, re.DOTALL)
+    ]
 
     assert "…" not in page.partition("<main>")[2].partition("</main>")[0]
     assert charts

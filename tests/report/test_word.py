@@ -309,7 +309,7 @@ def test_every_reference_of_a_review_leads_to_its_section():
     document = opened(fairstats.review(EXAMPLES / "review/review.toml")._results)
     typed = document.element.xpath("//w:t/text()")
 
-    assert set(references(document)) == {(str(number), number) for number in range(1, 6)}
+    assert set(references(document)) == {(str(number), number) for number in range(1, 4)}
     assert [text for text in typed if re.search(r"^\d\. |[Ss]ection\s\d", text)] == []
     assert set(document.element.xpath("//w:tc//w:r[w:instrText]/w:rPr/w:rStyle/@w:val")) == {"Detail"}
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from xml.etree import ElementTree
 
 from fairstats import display
+from fairstats.report.numbers import NumberFormat
 from fairstats.report.outline import Passage, outline, words_of
 
 GROUPS = ("White", "Black", "Asian")
@@ -44,9 +45,7 @@ _OF_RATES = {
     rf"there is a significant gap against {_WHO} \(ratio": ({"behind"}, None),
     rf"A disparity is also indicated against “(?P<group>{_GROUP})”": ({"behind"}, None),
 }
-_NO_GAP = (
-    r"[Nn]o (statistically )?(significant )?gap (?P<rates>in rates )?was found against (a group|the groups) compared"
-)
+_NO_GAP = r"[Nn]o (statistically )?(significant )?gap was found against a group compared"
 
 
 @dataclass(frozen=True)
@@ -91,6 +90,10 @@ class _Section:
     def _ratio(self, each):
         return "—" if each.impact_ratio is None else display.ratio(each.impact_ratio, self._spec.threshold)
 
+    @staticmethod
+    def _deviations(each):
+        return "hidden" if each.p is None else NumberFormat.deviations(each.z and abs(each.z))
+
     def _passage(self, text):
         for pattern, allowed in _WITH_P.items():
             for found in re.finditer(pattern, text):
@@ -111,11 +114,11 @@ class _Section:
         for found in re.finditer(r"a gap of ([\d.]+) percentage points remains", text):
             adjusted = (each for each in self._all if each.measure == "adjusted_rate" and each.verdict == "behind")
             yield Claim("sentence", text, any(display.points(abs(each.gap)) == found[1] for each in adjusted))
-        if found := re.search(_NO_GAP, text):
+        if re.search(_NO_GAP, text):
             behind = (
                 each for each in self._results.comparisons if each.verdict == "behind" and not each.ignores_strata
             )
-            yield Claim("headline", text, not any(each.finding or not found["rates"] for each in behind))
+            yield Claim("headline", text, not any(behind))
         if found := re.search(rf"reference group, {_WHO}, fared significantly worse than (?P<against>{_GROUP})", text):
             sides = found["group"], found["against"], "behind"
             yield Claim("sentence", text, any((each.group, each.against, each.verdict) == sides for each in self._all))
@@ -155,9 +158,18 @@ class _Section:
             )
         if stars := re.search(r"\*+$", cells.get("Finding", "")):
             yield Claim("stars", text, any(_is(each, len(stars[0])) for each in self._all if each.group == group[0]))
-        if "Evidence" in cells:
-            own = (each for each in own if self._p(each.p) == cells["p taken alone"] or each.p is None)
-            yield Claim("conclusion", text, any(_is(each, 1 + (cells["Evidence"] == "Strong")) for each in own))
+        if sureness := re.fullmatch(r"([\d.]+|hidden) \((.+)\)", cells.get("Standard deviations", "")):
+            alike = [
+                each
+                for each in own
+                if self._deviations(each) == sureness[1]
+                and each.against in (None, *re.findall(_GROUP, cells["Against"]))
+            ]
+            stars = {"Strong": 2, "Suggestive": 1}.get(sureness[2])
+            allowed = {"Not significant": _NOT, "In its favor": {"ahead"}}.get(sureness[2], {"behind"})
+            yield Claim(
+                "conclusion", text, any(_is(each, stars) if stars else each.verdict in allowed for each in alike)
+            )
         if cells.get("Changes to lose significance"):
             rows = [
                 each
@@ -174,7 +186,7 @@ class _Section:
                 }
                 yield Claim("p", text, bool(verdicts & (_SIGNIFICANT if p < self._spec.alpha else _NOT)))
         for name in GROUPS if "Group" not in cells else ():
-            if stars := re.search(r"\*+$", cells.get(name, "")):
+            if stars := re.search(r"\*+", cells.get(name, "")):
                 site = next((each for each in SITES if each in label), None)
                 placed = (each for each in self._all if (each.group, each.split.get("site")) == (name, site))
                 yield Claim("grid", text, any(_is(each, len(stars[0])) for each in placed))

@@ -175,13 +175,18 @@ class AmountGap:
         if self.adjusted is None or self.within:
             return None
         if view.is_rate:
-            return say("proportion", self, when=view.show.is_log)
+            return self.proportion
         if not view.is_money:
             return None
         if joint and joint.cost_to_close and (found := self.comparison) and found.strength == "strong":
             whom = [view.words.members(each.group, each.by) for each in joint.gaps if each.cost_to_close]
             return say("total_cost", view, joint.cost_to_close, whom)
         return say("cost", self, when=self.cost_to_tell)
+
+    @property
+    def proportion(self) -> Content:
+        """A percentage of a rate is easily taken for points."""
+        return say("proportion", self, when=self.view.is_rate and self.view.show.is_log and self.adjusted is not None)
 
     @property
     def cost_to_tell(self) -> float | None:
@@ -233,12 +238,12 @@ class AmountGap:
     @property
     def uncertainty(self) -> Content:
         """The interval, and the other standard error if that gives the other verdict."""
-        if not self.interval:
-            return None
-        other = (
-            "other_error_finds_none" if (found := self.comparison) and found.is_significant else "other_error_finds_one"
-        )
-        return [say("interval", self), say(other, self, when=self.other_p is not None)]
+        return [say("interval", self), self.other_error] if self.interval else None
+
+    @property
+    def other_error(self) -> Content:
+        is_significant = (found := self.comparison) and found.is_significant
+        return say("other_error_finds_" + ("none" if is_significant else "one"), self, when=self.other_p is not None)
 
     @property
     def as_in_tables(self) -> Content:

@@ -83,6 +83,8 @@ class Line:
             return self._say("times", self.each.multiple(ratio)) if ratio else self._say("higher_rate")
         if self._amount and self._amount.adjusted is not None:
             return self._say("amount", self._amount)
+        if self._amount and self._amount.pairs_behind is not None:
+            return self._say("ranks", self._amount)
         if self.kind in ("points", "score") and found.gap is not None:
             return self._say(self.kind)
         return self._say("worse")

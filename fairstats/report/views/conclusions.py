@@ -170,7 +170,8 @@ class ConclusionView(EvidenceView):
     @property
     def qualifications(self) -> list[Content]:
         """What a row of a table cannot say, and without which it would mislead."""
-        amounts = (self.gap.measures, self.gap.jointly) if self.gap else ()
+        gap = self.gap
+        amounts = (gap.proportion, gap.measures, gap.jointly, gap.other_error) if gap else ()
         left_out = self.after_controls if self.found.after_controls == "left_out" else None
         return [self.one_split, left_out, *map(self._of_amounts, filter(None, amounts))]
 

@@ -45,6 +45,7 @@ class SummaryTable:
             notes.append((text, [each for each, _ in found]))
         # The paragraph above the table has said these of the first.
         notes += [(text, [each]) for each in self.shown[1:] for text in each.qualifications if text]
+        notes += [(each.how_sure(), [each]) for each in self.shown[1:] if each.certainty == "doubted"]
         if declared := [each for each in self.shown[1:] if each.found.primary]:
             notes.append((say("declared"), declared))
         return sorted(notes, key=lambda note: self.shown.index(note[1][0]))
