@@ -80,7 +80,7 @@ def test_the_grid_the_table_the_chart_and_the_appendix_give_the_concluded_pair()
 
     assert "Clerk | ref. | 0.40** (against White) | 0.75" in text
     assert re.search(
-        r"Black, against White \|  \|  \|  \| 0.40 \|.*indicated\*\*", text.partition("Appendix: every")[2]
+        r"Black, against White \|  \|  \|  \| 0.40 \|.*indicated\*\*", text.partition("Appendix: ")[2]
     )
     assert not re.search(r"\| 0.30 \|.*\*", text)
     assert ">0.40</text>" in page
@@ -156,7 +156,8 @@ def test_findings_that_do_not_fit_are_counted_and_all_listed_later():
     results = counted(rows, ("sex", "job"), split="job")
     listed = report_text(results).partition("Conclusions, strongest first")[2].partition("Table 2")[0]
 
-    assert f"strong evidence of {30 - len(findings(results))} further gaps, against women." in first_page(results)
+    # The jobs combined are one more.
+    assert f"strong evidence of {31 - len(findings(results))} further gaps, against women." in first_page(results)
     assert len(re.findall(r"Female, Job \d+", listed)) == 30
 
 
