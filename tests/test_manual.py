@@ -13,7 +13,7 @@ import pytest
 import fairstats
 from fairstats.api.demo import write_demo
 from fairstats.api.review import plan_review
-from fairstats.spec import parse_settings
+from fairstats.spec import Spec, parse_settings
 from fairstats.spec.file import read_spec_file
 from tests.variants import slow_except
 
@@ -94,6 +94,17 @@ def test_the_readme_lists_every_page():
     table = (ROOT / "README.md").read_text("utf-8").partition("## Manual")[2]
 
     assert set(re.findall(r"\(docs/(.+?)\)", table)) == {page.name for page in (ROOT / "docs").glob("*.md")}
+
+
+def test_the_help_of_audit_opens_with_a_dozen_flags_and_gives_every_setting_once(run):
+    options = run("audit", "--help").out.partition("Most audits need only these:\n")
+    first, _, rest = options[2].partition("\n\n")
+    usual, others = (re.findall(r"^  (?:-\w, )?--([\w-]+)", text, re.MULTILINE) for text in (first, rest))
+
+    assert not re.search(r"^  --", options[0], re.MULTILINE)
+    assert len(usual) == 12
+    assert {"decision", "amount", "by", "output"} <= set(usual)
+    assert {(usual + others).count(name.replace("_", "-")) for name in Spec.model_fields} == {1}
 
 
 def test_the_settings_page_is_current():

@@ -19,9 +19,14 @@ if TYPE_CHECKING:
 # Messages offer these flags as cures, and whoever takes one means to add to the spec.
 _EASILY_LOST = ("selected", "rejected", "also_selected", "expected", "join", "keep", "drop", "map", "unknown")
 _DOCUMENTS = ("output", "full_analysis", "listing", "workers_copy", "authority_copy", "raises")
+_USUAL = (
+    *("decision", "selected", "adverse", "amount"),
+    *("by", "bands", "drop", "id"),
+    *("split", "strata", "control", "output"),
+)
 
 
-@click.command(cls=SettingsCommand)
+@click.command(cls=SettingsCommand, usual=_USUAL)
 @click.argument("data", nargs=-1, required=True)
 @delivery_options
 @click.option("--full-analysis", multiple=True, type=FILE, metavar="FILE", help="Beside a filing: the full analysis.")
@@ -33,13 +38,14 @@ _DOCUMENTS = ("output", "full_analysis", "listing", "workers_copy", "authority_c
 @click.option("--per-split-format", multiple=True, metavar="pdf|html|...", help="Their format. Default: pdf. Repeats.")
 @click.option("--per-split-document", metavar="listing|summary|analysis", help="Write only this one for each split.")
 def audit(data: tuple[str, ...], **options: Any) -> int:
-    """Audit a file of decisions, or run a saved spec.
+    """Audit a file of decisions or pay, or run a saved spec.
 
     DATA is one or more CSV, Excel, ODS, Parquet, Stata or JSON Lines files, or - for standard input. It may be a
     spec (.toml), which flags override, followed if you like by data to use in place of the spec's own.
 
     \b
       fairstats audit applicants.csv --decision Hired --by Sex --by Race -o report.pdf
+      fairstats audit payroll.xlsx --amount Salary --by Sex --control Job -o pay.pdf
       fairstats audit hiring.toml next-quarter.csv -o next-quarter.pdf
     """
     return run_audit(data, typed(options))

@@ -1,5 +1,6 @@
 """Flags made from the declared settings."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from os.path import expanduser
@@ -19,11 +20,15 @@ class SettingsCommand(click.Command):
     """A command that also takes settings as flags. They are built on first use, which keeps top-level help quick.
 
     For the same reason `settings`, a collection of their names, is given as "module:attribute".
+    The help opens with the options that `usual` names.
     """
 
-    def __init__(self, *args: Any, settings: str = "fairstats.spec:Spec.model_fields", **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, settings: str = "fairstats.spec:Spec.model_fields", usual: Sequence[str] = (), **kwargs: Any
+    ) -> None:
         super().__init__(*args, **kwargs)
         self._settings = settings
+        self._usual = usual
 
     @cached_property
     def _sections(self) -> dict[str, list[click.Parameter]]:
@@ -44,7 +49,13 @@ class SettingsCommand(click.Command):
         own: list[click.Parameter] = [
             parameter for parameter in super().get_params(ctx) if isinstance(parameter, click.Option)
         ]
-        for heading, options in {"Options": own, **self._sections}.items():
+        named = {parameter.name: parameter for parameter in self.get_params(ctx)}
+        usual = [named[name] for name in self._usual]
+        rest = {
+            heading: [option for option in options if option not in usual]
+            for heading, options in {"Other options" if usual else "Options": own, **self._sections}.items()
+        }
+        for heading, options in {"Most audits need only these": usual, **rest}.items():
             records = [record for option in options if (record := option.get_help_record(ctx))]
             if records:
                 with formatter.section(heading):
