@@ -21,6 +21,7 @@ Mask = NDArray[np.bool_]
 
 TEXT = pa.large_string()
 _EXACT_INTEGERS = 2**53
+_FIRST_ROUNDED = 1e15
 _TRAILING_ZEROS = r"(?: 00:00:00)?(?:\.0+)?$|(\.\d*[1-9])0+$"
 """Midnight, and the end of a fraction of a second, which depends on the precision of the store."""
 
@@ -60,6 +61,10 @@ class Column:
     def matching(self, pattern: str, *, numbers: bool = False) -> Mask:
         """For each text, whether the pattern is found in it, whatever the case; for each stored number, `numbers`."""
         return np.concatenate([matches(self.texts, pattern), np.full(len(self.numbers), numbers)])
+
+    def rounded_by_spreadsheets(self) -> Mask:
+        """For each value, whether it is a number with more than the 15 digits that a spreadsheet keeps."""
+        return np.concatenate([np.zeros(len(self.texts), bool), np.abs(self.numbers) >= _FIRST_ROUNDED])
 
     def take(self, rows: Ints | Mask) -> "Column":
         return Column(self.codes[rows], self.texts, self.numbers)
@@ -108,6 +113,10 @@ def stacked(columns: Sequence[Column]) -> Column:
     ]
     texts = pa.concat_arrays([column.texts for column in columns])
     return Column(np.concatenate(codes), texts, np.concatenate([column.numbers for column in columns]))
+
+
+def blank_column(rows: int) -> Column:
+    return Column(np.zeros(rows, np.intp), pa.array([""], TEXT))
 
 
 def from_numbers(codes: Ints, numbers: Floats) -> Column:

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
-
 from fairstats.ingest.columns import Ints, Mask
-from fairstats.ingest.raw import summed
+from fairstats.ingest.raw import in_runs, summed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,10 +19,7 @@ class DriverCounts:
 
     def within(self, cells: Ints) -> Self:
         """The entries of these cells, which are then numbered by their place among them."""
-        first, last = (np.searchsorted(self.cell, cells, side) for side in ("left", "right"))
-        counts = last - first
-        places = np.repeat(np.arange(len(cells)), counts)
-        entries = np.arange(len(places)) + (first - counts.cumsum() + counts)[places]
+        entries, places = in_runs(self.cell.searchsorted(cells), self.cell.searchsorted(cells, "right"))
         return replace(self, cell=places, value=self.value[entries], people=self.people[entries])
 
     def people_by_value(self, cells: Mask) -> Ints:

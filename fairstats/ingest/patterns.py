@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from fairstats.ingest.columns import Ints
-from fairstats.ingest.raw import distinct, summed
+from fairstats.ingest.raw import distinct, in_runs, summed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,9 +51,7 @@ class Patterns:
 
     def entries_in(self, cells: Ints) -> tuple[Ints, Ints]:
         """The entries of these cells, and for each the place of its cell among them."""
-        first, counts = self._starts[cells], self._starts[cells + 1] - self._starts[cells]
-        places = np.repeat(np.arange(len(cells)), counts)
-        return np.arange(len(places)) + (first - counts.cumsum() + counts)[places], places
+        return in_runs(self._starts[cells], self._starts[cells + 1])
 
     @cached_property
     def _starts(self) -> Ints:

@@ -103,6 +103,17 @@ def summed(codes: Ints, amounts: Ints, size: int) -> Ints:
     return sums
 
 
+def in_runs(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """Every index from each start up to its end, and the number of the run that each is in.
+
+    >>> [each.tolist() for each in in_runs(np.array([5, 0]), np.array([7, 1]))]
+    [[5, 6, 0], [0, 0, 1]]
+    """
+    lengths = ends - starts
+    runs = np.repeat(np.arange(len(starts)), lengths)
+    return np.arange(len(runs)) + (ends - lengths.cumsum())[runs], runs
+
+
 def end_to_end(parts: Sequence[RawTally], names: Iterable[str]) -> RawTally:
     columns = {name: joined([part.columns[name] for part in parts]) for name in names}
     rows = np.concatenate([part.rows for part in parts])

@@ -22,7 +22,7 @@ from fairstats.ingest.meaning.build import build_tally, too_many_splits
 from fairstats.ingest.meaning.dates import without_times
 from fairstats.ingest.meaning.ledger import POSITIONS_PER_SOURCE, Ledger
 from fairstats.ingest.meaning.mapping import label_map
-from fairstats.ingest.meaning.scope import matching_values
+from fairstats.ingest.meaning.scope import matching_any
 from fairstats.ingest.raw import RawTally, accumulated, end_to_end, merged
 from fairstats.ingest.request import Request, match_column, setting_for
 from fairstats.ingest.sample import SAMPLED_CELLS, Sample, sampled_records
@@ -219,6 +219,5 @@ def _passing_filters(ledger: Ledger, keep: Mapping[str, Sequence[str]], drop: Ma
     for filters, is_kept in ((keep, True), (drop, False)):
         for name, wanted in filters.items():
             if name in ledger.columns and wanted:
-                found = np.logical_or.reduce(list(matching_values(ledger, name, wanted).values()))
-                kept &= found[ledger.columns[name].codes] == is_kept
+                kept &= matching_any(ledger, name, wanted)[ledger.columns[name].codes] == is_kept
     return kept

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
-from fairstats.ingest.columns import TEXT, Column, joined
+from fairstats.ingest.columns import Column, blank_column, joined
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.meaning.ledger import POSITIONS_PER_SOURCE
 from fairstats.ingest.raw import RawTally
@@ -33,8 +32,7 @@ def sampled_records(readings: Sequence[Reading]) -> RawTally:
 
     def column(part: RawTally, name: str) -> Column:
         alike = (each for other, each in part.columns.items() if plain_key(other) == plain_key(name))
-        blank = Column(np.zeros(len(part.rows), np.intp), pa.array([""], TEXT))
-        return part.columns.get(name) or next(alike, blank)
+        return part.columns.get(name) or next(alike, None) or blank_column(len(part.rows))
 
     columns = {
         name: joined([column(part, name) for _, part in parts]).pruned()

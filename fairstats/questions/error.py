@@ -45,7 +45,7 @@ def question_message(question: Question) -> Message:
         # A flag would reach every audit of a review, so there the answer is a line of its spec.
         lines = (_INDENT + "   ").join(toml_line(*each) for each in given.items())
         parts.append(lines if question.audit else tuple(Mention(*each) for each in given.items()))
-        for name in answer.settings.keys() - given.keys():
+        for name in sorted(answer.settings.keys() - given.keys()):
             parts += (" " * bool(given), *Message.of("take_out", setting=name).parts)
     return Message("questions", None, tuple(parts))
 

@@ -5,12 +5,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from fairstats.errors import InputError
 from fairstats.ingest.columns import Ints
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.meaning.build import build_tally
 from fairstats.ingest.meaning.ledger import Ledger
+from fairstats.ingest.raw import distinct
 from fairstats.ingest.read import can_be_read_again, sample_ledger
 from fairstats.ingest.request import Request
 from fairstats.ingest.sample import Sample
@@ -76,3 +78,10 @@ class Export:
     def _tally(self, ledger: Ledger, *, with_positions: bool = False) -> Tally:
         finds = kind_of(ledger.spec).finds_sex_and_race
         return build_tally(ledger, self.tally.sources, finds_sex_and_race=finds, with_positions=with_positions)
+
+
+def label_combinations(cells: pd.DataFrame, *roles: str) -> Ints:
+    """For each cell of a tally, a number for its combination of the columns in these roles, such as split."""
+    labels = (cells[name].cat for name in cells.columns if name.startswith(tuple(f"{role}:" for role in roles)))
+    coded = ((each.codes.to_numpy(), len(each.categories)) for each in labels)
+    return distinct([(np.zeros(len(cells), np.intp), 1), *coded])[0]

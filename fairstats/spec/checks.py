@@ -125,22 +125,17 @@ def _value_problems(spec: Spec) -> Iterator[InputError]:
 def _role_problems(spec: Spec) -> Iterator[InputError]:
     outcomes = tuple(name for name in (spec.decision, spec.furthest_stage) if name)
     outcomes += () if spec.furthest_stage else spec.stage
-    for setting in ("by", "split", "strata", "control"):
+    counts = outcomes if spec.total or spec.not_selected_column else ()
+    for setting in ("by", "split", "strata", "control", "driver"):
         for column in getattr(spec, setting):
-            if among(column, outcomes):
+            # A decision's values, such as its reasons, may be a driver.
+            if among(column, counts if setting == "driver" else outcomes):
                 yield InputError.of("decision_in_other_role", column=column, setting=setting)
             if among(column, spec.amount_columns):
                 yield InputError.of("amount_in_other_role", column=column, setting=setting)
             if setting != "by" and among(column, spec.by):
                 yield InputError.of("attribute_in_other_role", column=column, setting=setting)
-    counts = outcomes if spec.total or spec.not_selected_column else ()
     for column in spec.driver:
-        if among(column, spec.amount_columns):
-            yield InputError.of("amount_in_other_role", column=column, setting="driver")
-        if among(column, counts):
-            yield InputError.of("decision_in_other_role", column=column, setting="driver")
-        if among(column, spec.by):
-            yield InputError.of("attribute_in_other_role", column=column, setting="driver")
         for other in ("id", "count", "total", "not_selected_column", "ethnicity", "birth_date"):
             if among(column, (getattr(spec, other) or "",)):
                 yield InputError.of("driver_in_other_role", column=column, other=other)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from os import PathLike, fspath
 from pathlib import PurePath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
-from fairstats.spec.values import Names, Text
+from fairstats.spec.values import InputFormat, Names, Text, shown_path
 
 _FORM = 'write it as FILE=COLUMN, or as { data = "FILE", on = "COLUMN" }'
 
@@ -30,7 +30,7 @@ class Join(BaseModel):
     found: Text | None = None
     columns: Names | None = None
     """The columns to take from this table and no other. Unless given, those that no earlier table has."""
-    input_format: Literal["csv", "xlsx", "xlsb", "xls", "ods", "parquet", "jsonl", "dta"] | None = None
+    input_format: InputFormat | None = None
     sheet: Text | None = None
     header_row: int | None = Field(None, ge=1)
     separator: Text | None = None
@@ -72,8 +72,7 @@ def _named(value: Any) -> list[dict[str, Any]]:
 def _name(data: Any, number: int) -> str:
     if not isinstance(data, str | PathLike):
         return f"frame of join {number}"
-    name = PurePath(fspath(data)).name or fspath(data)
-    return name.encode(errors="surrogateescape").decode(errors="replace")
+    return shown_path(PurePath(fspath(data)).name or fspath(data))
 
 
 Joins = Annotated[tuple[Join, ...], BeforeValidator(_named)]

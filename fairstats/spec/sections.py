@@ -15,6 +15,7 @@ from fairstats.spec.values import (
     Day,
     DayOrWords,
     Filters,
+    InputFormat,
     LabelMaps,
     Lines,
     Names,
@@ -213,9 +214,7 @@ class Statistics(Section):
 class Reading(Section):
     """Reading the file (each is guessed unless given)"""
 
-    input_format: Literal["csv", "xlsx", "xlsb", "xls", "ods", "parquet", "jsonl", "dta"] | None = _setting(
-        None, "", "The kind of file; csv is any delimited text."
-    )
+    input_format: InputFormat | None = _setting(None, "", "The kind of file; csv is any delimited text.")
     sheet: Text | None = _setting(None, "NAME", "The sheet of a workbook.")
     header_row: int | None = _setting(None, "N", "The row that holds the column names, counting from 1.", ge=1)
     separator: Text | None = _setting(None, "CHAR", "The character between fields, or the word tab.")
@@ -338,21 +337,8 @@ class EuropeanPayGap(Section):
 
 
 SECTIONS = (
-    *(
-        Decision,
-        Amount,
-        OtherTables,
-        Groups,
-        Scope,
-        Doubts,
-        Questions,
-        Alternatives,
-        Raises,
-        Statistics,
-        Reading,
-        Document,
-    ),
-    *(LocalLaw144, Layoff, PayGap, BritishPayGap, EuropeanPayGap),
+    *(Decision, Amount, OtherTables, Groups, Scope, Doubts, Questions, Alternatives, Raises, Statistics, Reading),
+    *(Document, LocalLaw144, Layoff, PayGap, BritishPayGap, EuropeanPayGap),
 )
 ALIASES = {"organization": "organisation"}
 """Other spellings of a setting's name, as flag, key and keyword."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
 from os.path import expanduser
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
@@ -17,6 +17,11 @@ SOLE_ATTRIBUTE = ""
 def local_path(path: str | PathLike[str]) -> Path:
     """Outside a shell nothing expands ~, and an output would go into a folder of that name."""
     return Path(expanduser(path))  # noqa: PTH111 - unlike Path.expanduser, it accepts Excel's ~$name.xlsx
+
+
+def shown_path(path: str) -> str:
+    """As valid text, even where the locale could not decode it."""
+    return path.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _text(value: Any) -> Any:
@@ -140,6 +145,7 @@ def _day_or_words(value: Any) -> Any:
     return datetime.date.fromisoformat(day) if isinstance(day, str) else day
 
 
+InputFormat = Literal["csv", "xlsx", "xlsb", "xls", "ods", "parquet", "jsonl", "dta"]
 Text = Annotated[str, BeforeValidator(_text)]
 Cell = Annotated[str, BeforeValidator(_cell)]
 Lines = Annotated[tuple[Text, ...], BeforeValidator(_items)]

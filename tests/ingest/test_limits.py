@@ -1,5 +1,7 @@
 """Input at each limit is read, and input past it is refused."""
 
+import gzip
+
 import pytest
 
 import fairstats
@@ -100,6 +102,32 @@ def test_most_cells_in_a_sheet(saved, monkeypatch, write):
     assert counts(read(path)) == COUNTS
     monkeypatch.setattr(sheet_markup, "MOST_SHEET_CELLS", cells - 1)
     assert "too many cells" in refusal(path)
+
+
+def test_most_cells_in_a_sparse_sheet(saved, monkeypatch):
+    path = saved(xlsx([HEADER, *RECORDS, *[[]] * 2_000, ["End of report"]]))
+    filled, cells = len(HEADER) * (1 + len(RECORDS)) + 1, len(HEADER) * (len(RECORDS) + 2_002)
+    assert filled < limits.SPARSEST_SHEET * cells
+
+    monkeypatch.setattr(sheet_markup, "MOST_SPARSE_CELLS", cells)
+    assert counts(read(path)) == COUNTS
+    monkeypatch.setattr(sheet_markup, "MOST_SPARSE_CELLS", cells - 1)
+    assert "too many cells" in refusal(path)
+    monkeypatch.setattr(sheet_markup, "SPARSEST_SHEET", (filled - 0.5) / cells)
+    assert counts(read(path)) == COUNTS
+    monkeypatch.setattr(sheet_markup, "SPARSEST_SHEET", (filled + 0.5) / cells)
+    assert "too many cells" in refusal(path)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_largest_workbook_as_it_is_stored(saved, monkeypatch, pack):
+    content = xlsx([HEADER, *RECORDS])
+    path = saved(pack(content))
+
+    monkeypatch.setattr(files, "LARGEST_WORKBOOK", len(content))
+    assert counts(read(path)) == COUNTS
+    monkeypatch.setattr(files, "LARGEST_WORKBOOK", len(content) - 1)
+    assert "the limit for a workbook" in refusal(path)
 
 
 @pytest.mark.parametrize("write", [xlsx, lambda rows: "".join(",".join(map(str, cells)) + "\n" for cells in rows)])

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from fairstats.errors import InputError
 from fairstats.ingest.account import JoinedTable
-from fairstats.ingest.columns import TEXT, Column, Ints, from_objects, joined
+from fairstats.ingest.columns import TEXT, Column, Ints, blank_column, joined
 from fairstats.ingest.joining.keys import Keys, as_integers, key_at, keys_of
 from fairstats.ingest.joining.table import Table
 from fairstats.ingest.labels import plain_key
@@ -22,7 +22,6 @@ from fairstats.spec import Spec
 from fairstats.spec.checks import among
 
 ABSENT = -1
-_FIRST_ROUNDED = 1e15
 
 
 class Lookup:
@@ -146,8 +145,7 @@ class Lookup:
         coded = [(column.codes, column.size) for column in columns.values()]
         profiles, examples = distinct(coded or [(np.zeros(len(rows), np.intp), 1)])
         self._profile_of_key = np.append(profiles, len(examples)).astype(np.int32)
-        blank = from_objects([""])
-        self._profiles = {name: joined([column.take(examples), blank]) for name, column in columns.items()}
+        self._profiles = {name: joined([column.take(examples), blank_column(1)]) for name, column in columns.items()}
 
     def _refuse_disagreement(self, rows: Ints, firsts: Ints) -> None:
         records = self.table.records
@@ -189,7 +187,7 @@ class Lookup:
             if pc.any(pc.match_substring(column.texts, "+")).as_py():
                 rounded = column.matching(r"^\d([.,]\d+)?e\+\d\d$")
             if "sheet" in reading.read_as:
-                rounded[len(column.texts) :] = np.abs(column.numbers) >= _FIRST_ROUNDED
+                rounded |= column.rounded_by_spreadsheets()
             if (rows := np.flatnonzero(rounded[column.codes])).size:
                 place = reading.place(int(self.table.records.positions[rows[0]]))
                 raise InputError.of("join_key_rounded", place=place, name=name, key=key_at([column], int(rows[0])))

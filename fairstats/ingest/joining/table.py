@@ -4,10 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 
 from fairstats.errors import InputError
-from fairstats.ingest.columns import TEXT, Column, joined, stacked
+from fairstats.ingest.columns import Column, blank_column, joined, stacked
 from fairstats.ingest.raw import RawTally
 from fairstats.ingest.request import Request
 from fairstats.ingest.sources.files import FILE_SETTINGS
@@ -56,4 +55,4 @@ def read_table(data: object, join: Join, optional: Mapping[str, str], audit: Req
 
 
 def _column(batch: RawTally, name: str) -> Column:
-    return batch.columns.get(name) or Column(np.zeros(len(batch.rows), np.intp), pa.array([""], TEXT))
+    return batch.columns.get(name) or blank_column(len(batch.rows))

@@ -38,7 +38,7 @@ class Answers:
 def read_answers(ledger: Ledger, names: Sequence[str], chosen: Sequence[str], setting: str) -> dict[str, Answers]:
     """Read columns with the values that `setting` chose as yes. Among several, a plain yes/no column needs none."""
     keys = {name: _keys(ledger, name, setting) for name in names}
-    present = {name: _present(ledger, name, keys[name]) for name in names}
+    present = {name: keys_present(ledger, name, keys[name]) for name in names}
     adverse = ledger.spec.adverse and setting == "selected"
     wanted = set(map(plain_key, chosen))
     explained = [name for name in names if not is_plain_yes_no(present[name], adverse=adverse)]
@@ -57,7 +57,7 @@ def read_answers(ledger: Ledger, names: Sequence[str], chosen: Sequence[str], se
         if name in explained:
             meanings = _by_choice(ledger, name, present[name], wanted)
         else:
-            meanings = {key: OPEN if key in MISSING else int(bool(yes_or_no(key))) for key in present[name]}
+            meanings = plain_meanings(present[name])
         of_values = np.array([meanings.get(key, OPEN) for key in keys[name]], np.int8)
         answers[name] = Answers(of_values, of_values[ledger.columns[name].codes])
     return answers
@@ -95,8 +95,13 @@ def _any_value_as_yes(ledger: Ledger, name: str, setting: str) -> Message | None
     return Message.of("any_value_as_outcome", name=name, meanings={EVERYONE_ELSE: "Yes"} | dict.fromkeys(blanks, "No"))
 
 
-def _present(ledger: Ledger, name: str, keys: Sequence[str]) -> set[str]:
+def keys_present(ledger: Ledger, name: str, keys: Sequence[str]) -> set[str]:
     return {keys[place] for place in np.flatnonzero(ledger.rows_by_value(name)).tolist()}
+
+
+def plain_meanings(keys: set[str]) -> dict[str, int]:
+    """For a column that needs no explaining."""
+    return {key: OPEN if key in MISSING else YES if yes_or_no(key) else NO for key in keys}
 
 
 def _refuse_unexplained(ledger: Ledger, name: str, keys: Sequence[str], setting: str, adverse: bool) -> None:

@@ -1,8 +1,6 @@
 """From the raw tally to the tally: scope, outcomes, groups and repeats, in that order, and then the account."""
 
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -11,21 +9,21 @@ import pandas as pd
 
 from fairstats.errors import InputError
 from fairstats.ingest import tally
-from fairstats.ingest.account import Account, Rows, ScoreRule, Source, YesNo
+from fairstats.ingest.account import Account, Rows, ScoreRule, Source
 from fairstats.ingest.columns import Floats, Ints, Mask
-from fairstats.ingest.labels import tidy
 from fairstats.ingest.limits import MOST_ANALYSES
+from fairstats.ingest.meaning.account import merged_spellings, unknown_values, yeses_and_noes
 from fairstats.ingest.meaning.alternatives import at_their_best, read_other_ways
 from fairstats.ingest.meaning.amounts import check_one_unit
-from fairstats.ingest.meaning.answers import MOST_VALUES, NO, OPEN, YES, Answers, read_answers
+from fairstats.ingest.meaning.answers import OPEN, YES, Answers, read_answers
 from fairstats.ingest.meaning.attributes import attributes, names_present
 from fairstats.ingest.meaning.controls import read_control
 from fairstats.ingest.meaning.drivers import read_drivers
 from fairstats.ingest.meaning.fates import count_fates
-from fairstats.ingest.meaning.groups import UNKNOWN, Labelled, context_groups
+from fairstats.ingest.meaning.groups import UNKNOWN, Labelled, context_groups, group_combinations
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.matching import note_matching
-from fairstats.ingest.meaning.outcomes import Outcomes, decided_by_score, people_per_row, read_outcomes
+from fairstats.ingest.meaning.outcomes import Outcomes, decided_by_score, people_in_cells, read_outcomes
 from fairstats.ingest.meaning.repeats import settle_repeats
 from fairstats.ingest.meaning.roster import read_roster
 from fairstats.ingest.meaning.scope import NO_DATE, ages_in_years, apply_scope, periods
@@ -71,8 +69,7 @@ def build_tally(
     if spec.amount and outcomes.amounts is not None:
         # A year's pay for a few days' work is no other unit.
         rates = outcomes.amounts / outcomes.payroll.get(tally.HOURS, 1)
-        one = np.zeros(len(rates), np.intp), 1
-        split = distinct([one, *((each.codes + 1, len(each.names) + 1) for each in splits.values())])[0]
+        split = group_combinations(splits.values(), len(rates))
         signs = signs_shown(ledger, split)
         unit = amount_unit(ledger, spec.amount, signs, outcomes.amounts)
         if not signs.mixed:
@@ -113,10 +110,10 @@ def build_tally(
     account = Account(
         people=int(people.sum()),
         distinct_people=int(patterns.people.sum()) if patterns else None,
-        values=_values(ledger, outcomes, actual),
+        values=yeses_and_noes(ledger, outcomes, actual),
         score_rule=score_rule,
-        merged={name: found for name, one in labelled.items() if (found := _merged(ledger, name, one))},
-        unknown={name: rows for name, one in groups.items() if (rows := _unknown(ledger, name, one))},
+        merged={name: found for name, one in labelled.items() if (found := merged_spellings(ledger, name, one))},
+        unknown={name: rows for name, one in groups.items() if (rows := unknown_values(ledger, name, one))},
         read_as=ledger.read_as,
         repeats=settled.repeats if settled else None,
         joins=ledger.joins or None,
@@ -232,7 +229,7 @@ def _people(ledger: Ledger, outcomes: Outcomes) -> tuple[Ints, Ints, list[Ints]]
         steps: list[Ints] = [(passed > step).astype(np.int8) for step in range(ends - 1)]
     else:
         cells, steps = np.arange(len(ledger.rows)), outcomes.steps
-        people = ledger.rows * people_per_row(ledger, ledger.spec.count) if ledger.spec.count else ledger.rows
+        people = people_in_cells(ledger)
     some = people > 0
     if not some.any():
         raise InputError.of("counts_add_to_nobody")
@@ -264,47 +261,3 @@ def _collapsed(columns: Mapping[str, Any], people: Ints) -> tuple[pd.DataFrame, 
 def _patterns(person: Ints, cell: Ints, rows: Ints) -> Patterns | None:
     has_repeats = (np.bincount(person + 1, rows)[1:] > 1).any()
     return Patterns.of(person, cell, rows) if has_repeats else None
-
-
-def _values(ledger: Ledger, outcomes: Outcomes, actual: dict[str, Answers]) -> dict[str, YesNo]:
-    """A row that `also_selected` made a yes is listed under that column, and not under the decision."""
-    values = {name: _yes_no(ledger, name, answers, outcomes) for name, answers in (outcomes.answers | actual).items()}
-    if outcomes.also:
-        *_, (last, answers) = outcomes.answers.items()
-        rest = replace(ledger, rows=ledger.rows * ~np.logical_or.reduce(list(outcomes.also.values())))
-        values[last] = _yes_no(rest, last, answers, outcomes)
-    for name, cells in outcomes.also.items():
-        yes = replace(ledger, rows=ledger.rows * cells).counted_values(name, np.ones(ledger.columns[name].size, bool))
-        known = values.get(name, YesNo(yes={}, no={}))
-        values[name] = YesNo(yes=yes | known.yes, no=known.no)
-    return values
-
-
-def _yes_no(ledger: Ledger, name: str, answers: Answers, outcomes: Outcomes) -> YesNo:
-    no: Mask = answers.of_values == NO
-    if ledger.spec.blank == "no" and name in outcomes.answers:
-        no = answers.of_values != YES
-    yes, noes = (ledger.counted_values(name, among) for among in (answers.of_values == YES, no))
-    return YesNo(yes=_summarised(yes), no=_summarised(noes))
-
-
-def _summarised(rows: dict[str, int]) -> dict[str, int]:
-    """A map can make an answer of every date in a column, which is too many to list."""
-    return rows if len(rows) <= MOST_VALUES else {f"({len(rows):,} different values)": sum(rows.values())}
-
-
-def _merged(ledger: Ledger, name: str, labelled: Labelled) -> dict[str, tuple[str, ...]]:
-    if labelled.is_banded:
-        return {}
-    values = ledger.columns[name].values
-    spellings = defaultdict(set)
-    for place in np.flatnonzero((ledger.rows_by_value(name) > 0) & (labelled.of_values != UNKNOWN)):
-        spellings[int(labelled.of_values[place])].add(tidy(values[place]) or tally.BLANK_LABEL)
-    gathered = ((labelled.names[group], found) for group, found in sorted(spellings.items()))
-    return {group: tuple(sorted(found)) for group, found in gathered if found != {group}}
-
-
-def _unknown(ledger: Ledger, name: str, labelled: Labelled) -> dict[str, int]:
-    """A row whose group came from elsewhere, such as a separate ethnicity column, is not among these."""
-    unsettled = replace(ledger, rows=ledger.rows * (labelled.codes == UNKNOWN))
-    return unsettled.counted_values(name, labelled.of_values == UNKNOWN)

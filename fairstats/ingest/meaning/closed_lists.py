@@ -8,10 +8,19 @@ import numpy as np
 from fairstats.errors import InputError
 from fairstats.ingest.columns import Mask
 from fairstats.ingest.labels import BLANKS, MISSING, is_plain_yes_no, plain_key, yes_or_no
-from fairstats.ingest.meaning.answers import NO, OPEN, YES, Answers, read_answers, with_synonyms
+from fairstats.ingest.meaning.answers import (
+    NO,
+    OPEN,
+    YES,
+    Answers,
+    keys_present,
+    plain_meanings,
+    read_answers,
+    with_synonyms,
+)
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import mapped_values, nearest
-from fairstats.ingest.meaning.scope import matching_values
+from fairstats.ingest.meaning.scope import matching_any, matching_values
 from fairstats.ingest.tally import BLANK_LABEL
 
 _UNLISTED = -2
@@ -42,11 +51,7 @@ def refuse_unexpected(ledger: Ledger) -> None:
     spec = ledger.spec
     for name, expected in spec.expected.items():
         listed = [*expected, *spec.also_selected.get(name, ()), *spec.keep.get(name, ()), ""]
-        _refuse(ledger, name, ~_any_of(ledger, name, listed), "unexpected_value", expected)
-
-
-def _any_of(ledger: Ledger, name: str, values: Sequence[str]) -> Mask:
-    return np.asarray(np.logical_or.reduce(list(matching_values(ledger, name, values).values())))
+        _refuse(ledger, name, ~matching_any(ledger, name, listed), "unexpected_value", expected)
 
 
 def _also_selected(ledger: Ledger) -> dict[str, Mask]:
@@ -68,14 +73,14 @@ def _also_selected(ledger: Ledger) -> dict[str, Mask]:
 def _by_lists(ledger: Ledger, name: str, is_one_of_several: bool) -> Answers:
     spec = ledger.spec
     keys = list(map(plain_key, mapped_values(ledger, name)))
-    present = {keys[place] for place in np.flatnonzero(ledger.rows_by_value(name)).tolist()}
+    present = keys_present(ledger, name, keys)
     yes, no = ({"" if v == BLANK_LABEL else plain_key(v) for v in values} for values in (spec.selected, spec.rejected))
     if both := [value for value in spec.rejected if plain_key(value) in yes]:
         raise InputError.of("selected_and_rejected", value=both[0])
     meanings = dict.fromkeys(MISSING if is_plain_yes_no(present, adverse=True) else BLANKS, OPEN)
     is_reversed = any(yes_or_no(key) is False for key in yes) or any(map(yes_or_no, no))
     if is_one_of_several and not is_reversed and is_plain_yes_no(present, adverse=spec.adverse):
-        meanings |= {key: OPEN if key in MISSING else int(bool(yes_or_no(key))) for key in present}
+        meanings |= plain_meanings(present)
     for listed, meaning in (
         (with_synonyms(no, present), NO),
         (with_synonyms(yes, present), YES),
@@ -102,7 +107,5 @@ def _note_open_columns(noes: Ledger, decisions: Sequence[str]) -> None:
         if plain_key(name) in map(plain_key, others):
             continue
         values = list(noes.counted_values(name, noes.columns[name].matching(r"\S", numbers=True)))
-
-        if not 0 < len(values) <= _MOST_CODES:
-            continue
-        noes.note("reasons_counted_as_no", name=name, values=values)
+        if 0 < len(values) <= _MOST_CODES:
+            noes.note("reasons_counted_as_no", name=name, values=values)

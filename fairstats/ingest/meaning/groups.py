@@ -1,7 +1,7 @@
 """A column's values sorted into named groups: spellings merged, codes mapped, numbers banded, refusals set apart."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -23,6 +23,7 @@ from fairstats.ingest.meaning.eeo1 import looks_like_race
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import is_attribute, label_map, mapped_values, note_idle_entries
 from fairstats.ingest.meaning.numbers import numbers_in
+from fairstats.ingest.raw import distinct
 from fairstats.ingest.request import setting_for
 from fairstats.ingest.tally import BLANK_LABEL
 from fairstats.ingest.words import says
@@ -162,3 +163,9 @@ def band_labels(edges: Sequence[float], values: Floats) -> list[str]:
 def context_groups(ledger: Ledger, name: str) -> Labelled:
     """The groups of a column that nobody can be left out of, such as a split."""
     return grouped(ledger, name, blank=BLANK_LABEL)
+
+
+def group_combinations(groupings: Iterable[Labelled], cells: int) -> Ints:
+    """For each cell, a number for its combination of groups. With no groupings, all have 0."""
+    coded = ((each.codes + 1, len(each.names) + 1) for each in groupings)
+    return distinct([(np.zeros(cells, np.intp), 1), *coded])[0]

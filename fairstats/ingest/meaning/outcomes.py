@@ -130,7 +130,11 @@ def _exclude_unscored(ledger: Ledger, name: str, unscored: Mask) -> None:
     ledger.exclude(unscored, NO_SCORE)
 
 
-def people_per_row(ledger: Ledger, name: str) -> Ints:
+def people_in_cells(ledger: Ledger) -> Ints:
+    return ledger.rows * _people_per_row(ledger, ledger.spec.count) if ledger.spec.count else ledger.rows
+
+
+def _people_per_row(ledger: Ledger, name: str) -> Ints:
     counts, blank = count_column(ledger, name)
     ledger.refuse_cells(name, blank, "blank_total")
     return counts
@@ -143,7 +147,7 @@ def _summary_counts(ledger: Ledger, names: Sequence[str]) -> list[Ints]:
         refuse_too_many_people(ledger, f"{names[0]} + {spec.not_selected_column}", selected + others)
         return [selected + others, selected]
     names = [str(spec.total), *names]
-    reached = [people_per_row(ledger, names[0])]
+    reached = [_people_per_row(ledger, names[0])]
     for earlier, name in pairwise(names):
         reached.append(_passed(ledger, name, reached[-1]))
         if (cell := ledger.first(reached[-1] > reached[-2])) is not None:

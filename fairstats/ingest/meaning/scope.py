@@ -62,6 +62,12 @@ def matching_values(ledger: Ledger, name: str, wanted: Sequence[str]) -> dict[st
     return {value: (forms == meant.get(key, key)).any(axis=0) for value, key in asked.items()}
 
 
+def matching_any(ledger: Ledger, name: str, wanted: Sequence[str]) -> Mask:
+    """The column's values that are one of these."""
+    none = np.zeros(ledger.columns[name].size, bool)
+    return np.asarray(np.logical_or.reduce([none, *matching_values(ledger, name, wanted).values()]))
+
+
 def _filter(ledger: Ledger, *, on_ages: bool) -> None:
     for setting, filters in (("keep", ledger.spec.keep), ("drop", ledger.spec.drop)):
         for name, wanted in filters.items():
@@ -88,8 +94,7 @@ def _also_selected(ledger: Ledger, but: str) -> Mask:
     found = np.zeros(len(ledger.rows), bool)
     for name, wanted in ledger.spec.also_selected.items():
         if name != but and name in ledger.columns:
-            for among in matching_values(ledger, name, wanted).values():
-                found |= among[ledger.columns[name].codes]
+            found |= matching_any(ledger, name, wanted)[ledger.columns[name].codes]
     return found
 
 

@@ -28,7 +28,7 @@ from fairstats.ingest.sources.reading import Reading
 from fairstats.ingest.sources.text import MARK_UNDECODABLE, codec_named, encoding_sample, text_pieces
 from fairstats.messages import Message
 from fairstats.progress import Progress
-from fairstats.spec.values import local_path
+from fairstats.spec.values import local_path, shown_path
 
 STANDARD_INPUT = "-"
 BLOCK_BYTES = 2**22
@@ -63,7 +63,7 @@ def read_files(
 
     for path in inputs:
         reading = (
-            Reading(request, _shown(path.name or path.resolve().name), "file")
+            Reading(request, shown_path(path.name or path.resolve().name), "file")
             if path
             else Reading(request, "standard input", "standard_input")
         )
@@ -83,28 +83,25 @@ def refuse_unused_settings(readings: Sequence[Reading]) -> None:
             raise InputError.of("setting_does_not_apply", setting=setting, title=readings[0].title)
 
 
-def _shown(name: str) -> str:
-    """A file's name as valid text, even where the locale could not decode it."""
-    return name.encode(errors="surrogateescape").decode(errors="replace")
-
-
 def _files_of(path: Path) -> list[Path]:
     """The file itself, or the parts of a folder."""
     try:
         if not path.exists():
             hint = suggestion(path.name, (other.name for other in path.parent.glob("*"))) or Message.of("check_path")
-            raise InputError.of("no_such_file", path=_shown(str(path)), hint=hint)
+            raise InputError.of("no_such_file", path=shown_path(str(path)), hint=hint)
         if not path.is_dir():
             return [path]
         parts = parts_of(path)
         other = next((part for part in parts if not _is_parquet(part)), None)
     except OSError as error:
-        name = _shown(str(error.filename or path))
+        name = shown_path(str(error.filename or path))
         raise InputError.of("cannot_open", name=name, cause=error.strerror) from None
     if other:
-        raise InputError.of("folder_not_parquet", path=_shown(str(path)), other=_shown(str(other.relative_to(path))))
+        raise InputError.of(
+            "folder_not_parquet", path=shown_path(str(path)), other=shown_path(str(other.relative_to(path)))
+        )
     if not parts:
-        raise InputError.of("folder_empty", path=_shown(str(path)))
+        raise InputError.of("folder_empty", path=shown_path(str(path)))
     return parts
 
 
@@ -119,7 +116,7 @@ def _refuse_repeats(files: Sequence[Path | None]) -> None:
     seen = set()
     for file in files:
         if (identity := file and file.resolve()) in seen:
-            name = _shown(file.name) if file else "Standard input"
+            name = shown_path(file.name) if file else "Standard input"
             raise InputError.of("input_given_twice", name=name)
         seen.add(identity)
 
@@ -252,7 +249,7 @@ def _read_folder(folder: Path, reading: Reading) -> Iterator[RawTally]:
     request = replace(reading.request, sampled_cells=reading.request.sampled_cells // len(parts))
     for path in parts:
         name, rows_before = path.relative_to(folder), rows
-        part = Reading(request, f"{reading.name}/{_shown(name.as_posix())}", "file")
+        part = Reading(request, f"{reading.name}/{shown_path(name.as_posix())}", "file")
         with _opened(path, part) as file:
             for batch in read_parquet(file, part, partition_of(name)):
                 rows += len(batch.rows)

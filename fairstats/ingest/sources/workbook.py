@@ -37,9 +37,6 @@ if TYPE_CHECKING:
 Rows = list[list[Any]]
 Merges = list[tuple[Cell, Cell]]
 
-_FIRST_ROUNDED = 1e15
-"""A spreadsheet keeps 15 digits of a number."""
-
 
 def read_workbook(content: bytes, reading: Reading) -> Iterator[RawTally]:
     with _refusing_damage(reading):
@@ -124,8 +121,7 @@ def _refuse_rounded_ids(records: RawTally, reading: Reading) -> None:
     if name not in records.columns:
         return
     ids = records.columns[name]
-    is_long = np.concatenate([np.zeros(len(ids.texts), bool), np.abs(ids.numbers) >= _FIRST_ROUNDED])
-    shared = (is_long & (np.bincount(ids.codes, minlength=ids.size) > 1))[ids.codes]
+    shared = (ids.rounded_by_spreadsheets() & (np.bincount(ids.codes, minlength=ids.size) > 1))[ids.codes]
     if shared.any():
         raise InputError.of("long_id_rounded", place=reading.place(records.positions[shared][0]), name=name)
 

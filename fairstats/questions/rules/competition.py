@@ -1,7 +1,7 @@
 """Who was competing with whom."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
@@ -22,7 +22,7 @@ from fairstats.ingest.tally import PEOPLE, column
 from fairstats.ingest.words import says
 from fairstats.kinds.registry import kind_of
 from fairstats.questions.doubt import Doubt, OtherReading
-from fairstats.questions.export import Export
+from fairstats.questions.export import Export, label_combinations
 
 _ASSOCIATION_LEVEL = 0.002
 """Only a column that goes with the groups can make or mask a gap. This is strict, as many are looked at."""
@@ -48,8 +48,7 @@ def unused_pool(export: Export) -> Iterator[Doubt]:
     except InputError:
         return
     cells = records.cells
-    splits = _combined(cells, [column("split", name) for name in spec.split_names])
-    strata = _combined(cells, [name for name in cells.columns if name.startswith(("split:", "strata:"))])
+    splits, strata = label_combinations(cells, "split"), label_combinations(cells, "split", "strata")
     scale = math.sqrt(export.tally.cells[PEOPLE].sum() / records.cells[PEOPLE].sum())
     moves = {}
     for name in candidates:
@@ -120,11 +119,6 @@ def follows_the_decision(export: Export) -> Iterator[Doubt]:
 def _may_part_contests(column: ColumnSurvey) -> bool:
     is_named = column.distinct > 1 and says(column.name, "contest") and not says(column.name, "not_pool", "eligibility")
     return (is_named or is_pool(column)) and not names_a_person(column)
-
-
-def _combined(cells: pd.DataFrame, names: Sequence[str]) -> Ints:
-    coded = [(cells[name].cat.codes.to_numpy(), len(cells[name].cat.categories)) for name in names]
-    return distinct([(np.zeros(len(cells), np.intp), 1), *coded])[0]
 
 
 def _largest_move(pool: Pool, splits: Ints, strata: Ints, finer: Ints, scale: float) -> float:

@@ -17,7 +17,7 @@ from fairstats.ingest.survey import ColumnSurvey
 from fairstats.ingest.tally import AMOUNT, FULL_PAY, PEOPLE
 from fairstats.ingest.words import says, words_of
 from fairstats.questions.doubt import Doubt, OtherReading
-from fairstats.questions.export import Export
+from fairstats.questions.export import Export, label_combinations
 from fairstats.questions.rules.codes import codes_among_numbers
 
 _CLEARLY_LESS = 0.85
@@ -192,18 +192,15 @@ def _is_plain(value: str) -> bool:
     return value.rstrip("% ").replace(",", ".").replace(".", "", 1).isdecimal()
 
 
-def _splits(cells: pd.DataFrame) -> Floats:
-    names = [name for name in cells.columns if name.startswith("split:")]
-    return np.asarray(cells.groupby(names, observed=True).ngroup() if names else np.zeros(len(cells)), float)
-
-
 def _rows(export: Export, name: str) -> pd.DataFrame:
     """The sampled records that have an amount: its logarithm, their split, and their value in an unused column."""
     if export.records is None:
         return pd.DataFrame({"log": [], "split": [], "code": np.zeros(0, int), "value": pd.Series(dtype=object)})
     cells, codes = export.records.cells, export.codes_in(name)
     values = np.array([tidy(value) for value in export.sample.records.columns[name].values], object)
-    rows = pd.DataFrame({"log": cells[AMOUNT], "split": _splits(cells), "code": codes, "value": values[codes]})
+    rows = pd.DataFrame(
+        {"log": cells[AMOUNT], "split": label_combinations(cells, "split"), "code": codes, "value": values[codes]}
+    )
     return rows[rows["log"] > 0].assign(log=lambda own: np.log(own["log"]))
 
 
@@ -228,7 +225,7 @@ def _get_less(rows: pd.DataFrame, values: list[str]) -> bool:
 def _are_in_two_sets(export: Export) -> bool:
     """Within a split, and with no control whose categories tell the sets apart."""
     everyone = export.tally.cells[export.tally.cells[AMOUNT] > 0]
-    for _, cells in everyone.groupby(_splits(everyone)):
+    for _, cells in everyone.groupby(label_combinations(everyone, "split")):
         amounts = np.sort(np.repeat(cells[AMOUNT].to_numpy(), np.minimum(cells[PEOPLE].to_numpy(), 1_000)))
         least_below, least_above = (max(_FEWEST_IN_A_SET, share * len(amounts)) for share in _LEAST_SHARES)
         for below in np.flatnonzero(amounts[1:] >= _EMPTY_STRETCH * amounts[:-1]) + 1:
