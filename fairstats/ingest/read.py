@@ -150,7 +150,7 @@ def _read(inputs: Iterable[tuple[Reading, Iterator[RawTally]]], request: Request
             written = [batch for batch in batches if len(batch.rows)]
             batches = map(partial(_without_keys, request=request), written)
         if reading.kind != "frame":
-            batches = map(partial(with_long_decimals_read, roles=request.wanted), batches)
+            batches = map(partial(with_long_decimals_read, request=request), batches)
         by_day: Iterable[RawTally] = map(partial(_by_day, spec=spec), batches)
         by_day = list(by_day) if written else by_day
         counts = accumulated(by_day, check, latest=latest)

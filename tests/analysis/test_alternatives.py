@@ -108,6 +108,16 @@ def test_long_decimals_in_a_file_give_what_the_frame_gives(tmp_path, form):
     assert of_file.alternatives == of_frame.alternatives
 
 
+def test_a_map_reaches_long_decimals_in_a_file(tmp_path):
+    data = applicants(3_000).assign(model=lambda d: d.swap + d.index / 4_000)
+    data.loc[100::9, "model"] = 999.99
+    data.to_csv(tmp_path / "data.csv", index=False, float_format="%.6f")
+    mapped = fairstats.audit(tmp_path / "data.csv", alternative="model", map={"model": {"999.990000": "0"}}, **BY_SCORE)
+    corrected = fairstats.audit(data.replace({"model": {999.99: 0}}), alternative="model", **BY_SCORE)
+
+    assert mapped.alternatives == corrected.alternatives
+
+
 def test_copies_of_a_row_add_no_certainty():
     data = applicants().assign(person=range(900))
     once, thrice = (

@@ -18,6 +18,7 @@ from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import mapped_values
 from fairstats.ingest.meaning.numbers import Numbers, amounts, numbers_in
 from fairstats.ingest.raw import RawTally, distinct
+from fairstats.ingest.request import Request, setting_for
 from fairstats.spec.checks import among
 
 _MANY_TEXTS = 1_000
@@ -48,12 +49,15 @@ def read_other_ways(
     return OtherWays(cell=tally_cell, people=people, alternatives=alternatives, components=components)
 
 
-def with_long_decimals_read(batch: RawTally, roles: Mapping[str, str]) -> RawTally:
+def with_long_decimals_read(batch: RawTally, request: Request) -> RawTally:
     """Models' scores are often written to 17 digits, which as text take four times the memory of a number."""
     columns = dict(batch.columns)
-    for name in (name for name, role in roles.items() if role in ("alternative", "component") and name in columns):
+    for name in columns.keys() & {
+        name for name, role in request.wanted.items() if role in ("alternative", "component")
+    }:
         column = columns[name]
-        if len(column.texts) < _MANY_TEXTS or len(column.numbers):
+        # A map goes by the values as they were written.
+        if len(column.texts) < _MANY_TEXTS or len(column.numbers) or setting_for(name, request.spec.map):
             continue
         is_read = matches(column.texts, r"^-?\d{1,15}\.\d{5,30}$").copy()
         # One stays as it was written, to show which decimal mark the column has.
