@@ -6,6 +6,7 @@ from typing import Any
 from fairstats.ingest.meaning.build import build_tally
 from fairstats.ingest.proposals import possible_drivers
 from fairstats.ingest.read import read_with_sample, with_origin
+from fairstats.ingest.request import setting_for
 from fairstats.ingest.tally import Origin, Tally
 from fairstats.kinds.registry import kind_of
 from fairstats.progress import Progress
@@ -20,6 +21,12 @@ def questioned_tally(data: Any, spec: Spec, progress: Progress | None = None) ->
 
     origin = Origin(data, spec, kind_of(spec).finds_sex_and_race)
     tally = with_origin(build_tally(read.under(spec), sources, finds_sex_and_race=origin.finds_sex_and_race), origin)
-    export = Export(data=data, spec=spec.without_follow_ups(), read=read, tally=tally, sample=sample)
+    export = Export(data=data, spec=_to_question(spec), read=read, tally=tally, sample=sample)
     drivers = possible_drivers(export.unused, has_decision=spec.has_decision)
     return replace(questioned(export), possible_drivers=drivers)
+
+
+def _to_question(spec: Spec) -> Spec:
+    """Other readings are quicker without the follow-ups. But a map must keep the column that it names."""
+    is_named = any(setting_for(name, spec.map | spec.bands) for name in (*spec.alternative, *spec.component))
+    return spec if is_named else spec.without_follow_ups()

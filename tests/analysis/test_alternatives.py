@@ -118,6 +118,14 @@ def test_a_map_reaches_long_decimals_in_a_file(tmp_path):
     assert mapped.alternatives == corrected.alternatives
 
 
+@pytest.mark.parametrize("settings", [{"alternative": "swap"}, {"component": ["now", "swap"]}])
+def test_a_map_fills_the_blanks_of_an_alternative(settings):
+    data = applicants().assign(swap=lambda d: d.swap.mask(d.index % 50 == 7))
+    mapped = fairstats.audit(data, map={"swap": {"": "0"}}, **settings, **BY_SCORE)
+
+    assert mapped.alternatives == fairstats.audit(data.fillna(0), **settings, **BY_SCORE).alternatives
+
+
 def test_copies_of_a_row_add_no_certainty():
     data = applicants().assign(person=range(900))
     once, thrice = (
