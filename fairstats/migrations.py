@@ -11,7 +11,6 @@ from fairstats.analysis.controls.evidence import after_controls, control_compari
 from fairstats.analysis.controls.regression import with_agreement
 from fairstats.analysis.fairness.evidence import criterion_comparisons
 from fairstats.analysis.overview import overview
-from fairstats.analysis.run import Analysed
 from fairstats.analysis.scores.evidence import score_comparisons
 from fairstats.analysis.selection.evidence import RateRow, RateTest, rate_comparisons
 from fairstats.analysis.selection.options import SelectionOptions
@@ -89,7 +88,7 @@ def _from_1_0(results: Results) -> Results:
             tests[place_of(analysis)] = rates.tests
         analyses.append(analysis)
     results = _with_verdicts(results.model_copy(update={"analyses": tuple(analyses)}))
-    whole = weighed({None: Analysed(results, list(_tested(results, tests)))}, options.alpha).audits[None]
+    whole = weighed({None: results}, {None: list(_tested(results, tests))}, options.alpha).audits[None]
     return with_publishable(results, whole)
 
 

@@ -88,32 +88,29 @@ def _run(
         with in_audit(name):
             ranked = floor[name].without_raw_gap
             analysed[name] = analyse(each.tally, each.spec, each.rules, progress=progress, without_raw_gap=ranked)
-    whole = weighed(analysed, alpha)
     tested = {name: each.tested for name, each in analysed.items()}
+    whole = weighed({name: each.results for name, each in analysed.items()}, tested, alpha)
+    whole = replace(whole, audits={name: analysed[name].completed(each) for name, each in whole.audits.items()})
     if tests is not None:
         tests |= tested
     found = publish(whole, tested, shared, floor)
-    for name, results in found.audits.items():
-        with in_audit(name):
-            refuse_stated_totals(results)
-    completed = {name: kind_of(each.spec).completed(found.audits[name], each.tally) for name, each in audits.items()}
-    company = {name: each.company(name) for each in shared for name in each.audits}
-    # Drivers split only what may be published: a withheld cost has no parts.
+    company, completed = {name: each.company(name) for each in shared for name in each.audits}, {}
     for name, each in audits.items():
         with in_audit(name):
-            withheld, has_company = floor[name].without_raw_gap, bool(company.get(name))
-            results = with_drivers(completed[name], each.tally, each.rules, withheld, has_company=has_company)
+            refuse_stated_totals(found.audits[name])
+            results, others = kind_of(each.spec).completed(found.audits[name], each.tally), company.get(name, [])
+            # Drivers split only what may be published: a withheld cost has no parts.
+            withheld = floor[name].without_raw_gap
+            results = with_drivers(results, each.tally, each.rules, withheld, has_company=bool(others))
             completed[name] = with_published_drivers(results)
-    for name, each in audits.items():
-        if each.spec.plans_raises and not each.spec.hide_under:
-            # Most audits start sooner without the models of amounts.
-            from fairstats.analysis.raises.plan import plan_raises
-            from fairstats.publishing.remedy import with_remedy
+            if each.spec.plans_raises and not each.spec.hide_under:
+                # Most audits start sooner without the models of amounts.
+                from fairstats.analysis.raises.plan import plan_raises
+                from fairstats.publishing.remedy import with_remedy
 
-            own = whole.audits[name]
-            concluded = own.conclusions if name is None else [one for one in whole.conclusions if one.audit == name]
-            has_company = any(other.spec.plans_raises for other in company[name])
-            with in_audit(name):
+                own = whole.audits[name]
+                concluded = own.conclusions if name is None else [one for one in whole.conclusions if one.audit == name]
+                has_company = any(other.spec.plans_raises for other in others)
                 remedy = plan_raises(each.tally, own, analysed[name].cohorts, concluded, has_company=has_company)
-            completed[name] = with_remedy(completed[name], remedy)
+                completed[name] = with_remedy(completed[name], remedy)
     return replace(found, audits=completed)

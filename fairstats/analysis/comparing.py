@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
 
 from fairstats.analysis.selection.options import SelectionOptions
-from fairstats.inference.clustered import combined_effect
+from fairstats.inference.clustered import combined_effect, deflated_p
 from fairstats.inference.multiplicity import ReportTest
-from fairstats.inference.results import z_against
+from fairstats.inference.results import PValue, z_against
 from fairstats.metrics.counts import Counts
 from fairstats.records import Limits, Undefined
 from fairstats.results.audit import Analysis
-from fairstats.results.comparisons import Comparison, Placed, Scale, Verdict, comparison_id, turned_gap
+from fairstats.results.comparisons import Comparison, Placed, Scale, Verdict, comparison_id, place_fields, turned_gap
 from fairstats.results.groups import FEWEST_PEOPLE, Headcount
 
+_Test = TypeVar("_Test", bound=PValue)
 _NOT_RATES = Undefined.because("not_a_comparison_of_rates")
 
 
@@ -61,7 +62,10 @@ class PairRepeats(NamedTuple):
 
     design_effect: float
     distinct_people: int
-    against_distinct_people: int | None
+    against_distinct_people: int
+
+    def turned(self) -> "PairRepeats":
+        return PairRepeats(self.design_effect, self.against_distinct_people, self.distinct_people)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,11 +90,7 @@ class TableContext:
     def of(cls, table: Analysis, options: SelectionOptions, *, ignores_strata: bool = False) -> "TableContext":
         """That of a finished table."""
         return cls(
-            by=table.by,
-            split=table.split,
-            stage=table.stage,
-            outcome_class=table.outcome_class,
-            age_threshold=table.age_threshold,
+            **place_fields(table),
             options=options,
             reference=table.reference,
             is_fixed=table.reference_fixed,
@@ -123,11 +123,7 @@ class TableContext:
         ignores_strata = self.ignores_strata or None
         return Comparison(
             id=comparison_id(self, group, against, measure, ignores_strata=ignores_strata, **named),
-            by=self.by,
-            split=self.split,
-            stage=self.stage,
-            outcome_class=self.outcome_class,
-            age_threshold=self.age_threshold,
+            **place_fields(self),
             group=group,
             against=against,
             measure=measure,
@@ -163,9 +159,9 @@ class TableContext:
         if verdict == "ahead" and not (self.is_fixed and theirs.name == self.reference):
             ours, theirs, verdict, is_behind = theirs, ours, "behind", True
             gap, interval = turned_gap(gap, interval, scale)
-            repeats = repeats and PairRepeats(repeats[0], repeats[2] or 0, repeats[1])
+            repeats = repeats and repeats.turned()
         is_few = min(ours.n, theirs.n) < self.options.min_per_group if is_weak is None else is_weak
-        is_few |= bool(repeats and min(repeats[1], repeats[2] or 0) < FEWEST_PEOPLE)
+        is_few |= bool(repeats and min(repeats.distinct_people, repeats.against_distinct_people) < FEWEST_PEOPLE)
         is_evidence &= verdict == "behind" and not self.ignores_strata
         usual = {
             "basis": "other",
@@ -202,3 +198,11 @@ def widened(interval: tuple[float, float], estimate: float, design_effect: float
     """An interval that took rows for people, stretched about its estimate."""
     low, high = (estimate + (end - estimate) * math.sqrt(design_effect) for end in interval)
     return low, high
+
+
+def deflated(test: _Test, design_effect: float, degrees: int = 1) -> _Test:
+    """A test that took rows for people, with its p raised to allow for that."""
+    if design_effect == 1:
+        return test
+    p, log10_p = deflated_p(test.log10_p, design_effect, degrees)
+    return replace(test, p=p, log10_p=log10_p)

@@ -75,13 +75,11 @@ def measure(
     *,
     side_figures: bool,
     without_raw_gap: Set[tuple[int, int]] = frozenset(),
-    effort: Effort | None = None,
     progress: Progress | None = None,
 ) -> Measurements:
     """`without_raw_gap` holds the place of a pool and the code of a group. See `Comparisons`."""
     found = divided(tally, spec, rules)
-    if effort is None:
-        effort = "full" if sum(len(pool.groups) for pool in found) <= _MOST_GROUPS_AT_FULL_EFFORT else "low"
+    effort: Effort = "full" if sum(len(pool.groups) for pool in found) <= _MOST_GROUPS_AT_FULL_EFFORT else "low"
     options = SelectionOptions.of(spec, rules, effort, side_figures=side_figures)
     benchmarks = spec.options(AvailabilityOptions)
     require_splits(found, benchmarks)

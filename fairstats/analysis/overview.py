@@ -1,8 +1,8 @@
 """An audit seen whole: the findings that lead, and its parts by split."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import get_args
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar, get_args
 
 from fairstats.results.amounts import Amounts
 from fairstats.results.audit import Analysis, Hiding, Overview, Results, leading
@@ -10,6 +10,8 @@ from fairstats.results.availability import Availability
 from fairstats.results.comparisons import Comparison
 from fairstats.results.findings import ALARMS, Finding
 from fairstats.spec import Spec
+
+_Part = TypeVar("_Part", Analysis, Availability, Amounts, Comparison)
 
 
 def overview(
@@ -56,20 +58,10 @@ def _without_bad_outcomes(analyses: Sequence[Analysis], availability: Sequence[A
 
 
 def parts_by_split(results: Results) -> Iterator[Results]:
-    analyses: dict[tuple[str, ...], list[Analysis]] = {}
-    availability: dict[tuple[str, ...], list[Availability]] = {}
-    for analysis in results.analyses:
-        analyses.setdefault(tuple(analysis.split.values()), []).append(analysis)
-    for each in results.availability:
-        availability.setdefault(tuple(each.split.values()), []).append(each)
-    amounts: dict[tuple[str, ...], list[Amounts]] = {}
-    for table in results.amounts:
-        amounts.setdefault(tuple(table.split.values()), []).append(table)
-    comparisons: dict[tuple[str, ...], list[Comparison]] = {}
-    for comparison in results.comparisons:
-        comparisons.setdefault(tuple(comparison.split.values()), []).append(comparison)
+    analyses, availability = _by_split(results.analyses), _by_split(results.availability)
+    amounts, comparisons = _by_split(results.amounts), _by_split(results.comparisons)
     for labels in dict.fromkeys((*analyses, *availability, *amounts)):
-        own = tuple(analyses.get(labels, ())), tuple(availability.get(labels, ())), tuple(amounts.get(labels, ()))
+        own = tuple(analyses[labels]), tuple(availability[labels]), tuple(amounts[labels])
         split, found = dict(zip(results.settings.split_names, labels, strict=True)), overview(*own, results.settings)
         further = tuple(each for each in results.further_tables or () if each.pooled or each.split == split)
         yield results.model_copy(
@@ -81,7 +73,7 @@ def parts_by_split(results: Results) -> Iterator[Results]:
                 "across_splits": (),
                 "availability": own[1],
                 "amounts": own[2],
-                "comparisons": tuple(comparisons.get(labels, ())),
+                "comparisons": tuple(comparisons[labels]),
                 "amounts_across_splits": (),
                 "alternatives": tuple(each for each in results.alternatives or () if each.split == split) or None,
                 "joint_models": tuple(each for each in results.joint_models or () if each.split == split) or None,
@@ -92,6 +84,13 @@ def parts_by_split(results: Results) -> Iterator[Results]:
                 "only_split": split,
             }
         )
+
+
+def _by_split(parts: Iterable[_Part]) -> defaultdict[tuple[str, ...], list[_Part]]:
+    found = defaultdict(list)
+    for each in parts:
+        found[tuple(each.split.values())].append(each)
+    return found
 
 
 def _hiding_in(split: dict[str, str], whole: Hiding, shown: Overview) -> Hiding:

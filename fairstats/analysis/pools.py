@@ -121,7 +121,7 @@ class Pool:
         return self.all_cells.iloc[self.rows].assign(**{YES: self.yes}, group=group.set_categories(list(self.groups)))
 
     def by_stratum(self, strata: tuple[str, ...]) -> tuple[list[tuple[str, ...]], dict[str, CountsByStratum]]:
-        """The labels of the pool's strata, and every group's counts in each. A split's column may serve as one."""
+        """The labels of the pool's strata, and every group's counts in each."""
         labels, positions = self.strata(strata)
         shape = (len(self.grouping.names) + 1, len(labels))
         selected, n = self._sums((self.codes + 1) * len(labels) + positions, shape)
@@ -133,8 +133,7 @@ class Pool:
 
     def strata(self, strata: tuple[str, ...]) -> tuple[list[tuple[str, ...]], _Rows]:
         """The labels of the pool's strata, and each cell's place among them."""
-        columns = [column("strata" if column("strata", name) in self.all_cells else "split", name) for name in strata]
-        return _combinations(self.all_cells, columns, self.rows)
+        return _combinations(self.all_cells, strata_columns(self.all_cells, strata), self.rows)
 
     def _members(self, strata: _Rows | None) -> dict[str, PeopleByStratum]:
         if not (persons := self.persons):
@@ -181,6 +180,11 @@ def pools(
                     step=step,
                     patterns=patterns,
                 )
+
+
+def strata_columns(cells: pd.DataFrame, strata: Sequence[str]) -> list[str]:
+    """A split's column may serve as one."""
+    return [column("strata" if column("strata", name) in cells else "split", name) for name in strata]
 
 
 def _combinations(cells: pd.DataFrame, columns: list[str], rows: _Rows) -> tuple[list[tuple[str, ...]], _Rows]:

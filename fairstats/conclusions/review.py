@@ -1,11 +1,13 @@
 """The conclusions of the audits of a review, each weighed alone and all weighed together."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from fairstats.analysis.run import Analysed
+from fairstats.analysis.comparing import Tested
 from fairstats.conclusions.weigh import conclusions_from, ranked, weigh
+from fairstats.inference.multiplicity import Adjustment, p_report
 from fairstats.results.audit import Results
+from fairstats.results.comparisons import Comparison
 from fairstats.results.conclusions import Conclusion
 
 
@@ -19,17 +21,26 @@ class Weighed:
     """Weighed over all the audits. Empty for an audit that stands alone."""
 
 
-def weighed(audits: Mapping[str | None, Analysed], alpha: float) -> Weighed:
-    results = {}
-    for name, each in audits.items():
-        (own,) = weigh([each.tested], alpha)
-        found = {"comparisons": tuple(own), "conclusions": tuple(conclusions_from(own))}
-        results[name] = each.completed(each.results.model_copy(update=found))
+def weighed(
+    audits: Mapping[str | None, Results],
+    tested: Mapping[str | None, Sequence[Tested]],
+    alpha: float,
+    *,
+    adjustment: Callable[[Sequence[str | None]], Adjustment] = lambda _: p_report,
+    may_conclude: Callable[[str | None, Comparison], bool] = lambda *_: True,
+) -> Weighed:
+    """`adjustment` takes the names of the audits that are weighed together, and `may_conclude` one audit's name."""
+
+    def among(*names: str | None) -> Iterator[tuple[str | None, list[Comparison], list[Conclusion]]]:
+        for name, own in zip(names, weigh([tested[name] for name in names], alpha, adjustment(names)), strict=True):
+            yield name, own, conclusions_from(each for each in own if may_conclude(name, each))
+
+    results = {
+        name: audits[name].model_copy(update={"comparisons": tuple(own), "conclusions": tuple(found)})
+        for alone in audits
+        for name, own, found in among(alone)
+    }
     if None in audits:
         return Weighed(results, ())
-    together = [
-        conclusion.model_copy(update={"audit": name})
-        for name, own in zip(audits, weigh([each.tested for each in audits.values()], alpha), strict=True)
-        for conclusion in conclusions_from(own)
-    ]
+    together = [each.model_copy(update={"audit": name}) for name, _, found in among(*audits) for each in found]
     return Weighed(results, tuple(ranked(together)))

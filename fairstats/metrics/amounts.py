@@ -23,7 +23,6 @@ _PERCENTILES = (10, 25, 50, 75, 90)
 class Summary:
     """What may be shown of a group's amounts."""
 
-    n: int
     mean: float
     median: float
     percentiles: dict[int, float]
@@ -82,4 +81,4 @@ def summarise(amounts: ScoreCounts) -> Summary:
         below, above = amounts.weights[amounts.values < value].sum(), amounts.weights[amounts.values > value].sum()
         if min(below, above) >= FEWEST_EACH_SIDE:
             percentiles[percent] = value
-    return Summary(n=amounts.n, mean=float(mean(amounts)), median=float(median(amounts)), percentiles=percentiles)
+    return Summary(mean=float(mean(amounts)), median=float(median(amounts)), percentiles=percentiles)

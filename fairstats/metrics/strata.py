@@ -102,6 +102,12 @@ def summed_shortfalls(
     )
 
 
+def shortfall_by_stratum(group: CountsByStratum, reference: CountsByStratum) -> NDArray[np.float64]:
+    """The yeses that the group would have at the rate of both sides together, less those that it has."""
+    sizes = np.maximum(group.n + reference.n, 1)
+    return np.asarray((reference.selected * group.n - group.selected * reference.n) / sizes)
+
+
 def observed_over_expected(groups: Mapping[str, CountsByStratum]) -> dict[str, Fraction]:
     """Each group's yeses over those it would have at each stratum's own rate: the ranking for `choose_reference`.
 

@@ -47,7 +47,8 @@ def table_caveats(
     }
     for caveat in whole.caveats:
         if (ground := _rests_on(caveat)) in is_shown:
-            yield from [caveat] if is_shown[ground] else []
+            if is_shown[ground]:
+                yield caveat
         else:
             yield caveat if ground == "totals" and None not in (shown.n, shown.unknown) else _without_counts(caveat)
     if not intact and shown.reference is not None:

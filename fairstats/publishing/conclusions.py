@@ -5,8 +5,7 @@ from typing import TypeVar
 
 from fairstats.analysis.comparing import Tested
 from fairstats.conclusions.pointers import with_conclusions
-from fairstats.conclusions.review import Weighed
-from fairstats.conclusions.weigh import conclusions_from, ranked, weigh
+from fairstats.conclusions.review import Weighed, weighed
 from fairstats.inference.multiplicity import bonferroni, p_report
 from fairstats.publishing.audit import Name
 from fairstats.publishing.fields import published
@@ -25,26 +24,15 @@ def of_shown(whole: Weighed, shown: Mapping[Name, Results], tested: Mapping[Name
     """
     if not any(each.hiding for each in shown.values()):
         return whole
-    alpha = next(iter(shown.values())).settings.alpha
-
-    def weighed(names: Sequence[Name]) -> list[list[Comparison]]:
-        hides_counts = any(shown[name].hides_comparisons and not shown[name].settings.amount for name in names)
-        return weigh([tested[name] for name in names], alpha, bonferroni if hides_counts else p_report)
-
-    def concluded(name: Name, comparisons: Iterable[Comparison]) -> list[Conclusion]:
-        results, tables = shown[name], _tables(shown[name])
-        return conclusions_from(each for each in comparisons if not results.hiding or _may_show(each, results, tables))
-
-    audits = {}
-    for name, results in whole.audits.items():
-        (own,) = weighed([name])
-        audits[name] = results.model_copy(update={"comparisons": tuple(own), "conclusions": concluded(name, own)})
-    together = (
-        each.model_copy(update={"audit": name})
-        for name, own in (() if None in shown else zip(shown, weighed(list(shown)), strict=True))
-        for each in concluded(name, own)
+    alpha, tables = next(iter(shown.values())).settings.alpha, {name: _tables(each) for name, each in shown.items()}
+    hide_counts = {name for name, each in shown.items() if each.hides_comparisons and not each.settings.amount}
+    return weighed(
+        whole.audits,
+        tested,
+        alpha,
+        adjustment=lambda names: p_report if hide_counts.isdisjoint(names) else bonferroni,
+        may_conclude=lambda name, each: not shown[name].hiding or _may_show(each, shown[name], tables[name]),
     )
-    return Weighed(audits, tuple(ranked(list(together))))
 
 
 def _tables(results: Results) -> dict[tuple[object, ...], Analysis]:

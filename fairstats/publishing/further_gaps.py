@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from fairstats.analysis.amounts.figures import pair_beside
-from fairstats.analysis.amounts.joint import priced
+from fairstats.analysis.amounts.joint import JOINT_FIGURES, priced
 from fairstats.analysis.amounts.people import AmountOptions
 from fairstats.messages import reason
 from fairstats.publishing.fields import published, withheld
@@ -97,5 +97,5 @@ def _of_shown_groups(joint: JointModel, tables: tuple[Amounts, ...]) -> JointMod
 
 
 def _without_figures(joint: JointModel) -> JointModel:
-    names, why = ("coefficient", "standard_error", "adjusted_gap", "interval", "p"), reason("joint_gap_withheld")
-    return joint.model_copy(update={"gaps": tuple(withheld(each, names, why) for each in joint.gaps), "model": None})
+    gaps = tuple(withheld(each, JOINT_FIGURES, reason("joint_gap_withheld")) for each in joint.gaps)
+    return joint.model_copy(update={"gaps": gaps, "model": None})

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Literal, Protocol, Self
+from typing import Any, Literal, Protocol, Self
 
 from fairstats.records import Limits, Public, Record
 from fairstats.results.evidence import Fragility
@@ -140,11 +140,12 @@ class Comparison(Evidence, Subject):
         low, high = self.ratio_interval or (None, None)
         gap, gap_interval = turned_gap(self.gap, self.gap_interval, self.scale)
         swapped = {name: own[f"against_{name}"] for name in _SIDES} | {f"against_{name}": own[name] for name in _SIDES}
+        within = {name: own[name] for name in ("criterion", "stratum", "ignores_strata")}
         return self.model_copy(
             update=swapped
             | dict.fromkeys(("strength", "finding", "also_meets", "fragility", "after_controls"))
             | {
-                "id": _id_like(self, self.against, self.group),
+                "id": comparison_id(self, self.against, self.group, self.measure, **within),
                 "group": self.against,
                 "against": self.group,
                 "verdict": _TURNED.get(self.verdict, self.verdict),
@@ -179,6 +180,11 @@ def place_of(found: Placed) -> tuple[object, ...]:
     return tuple(found.split.items()), found.by, found.stage, found.outcome_class, found.age_threshold
 
 
+def place_fields(found: Placed) -> dict[str, Any]:
+    """The same, by name."""
+    return {name: getattr(found, name) for name in ("by", "split", "stage", "outcome_class", "age_threshold")}
+
+
 def comparison_id(
     place: Placed,
     group: str,
@@ -192,18 +198,6 @@ def comparison_id(
     """It is made from names alone, so it tells nothing of any count."""
     names = (*place_of(place), group, against, measure, criterion, stratum, bool(ignores_strata))
     return hashlib.blake2b(ascii(names).encode(), digest_size=8).hexdigest()
-
-
-def _id_like(like: Comparison, group: str, against: str | None) -> str:
-    return comparison_id(
-        like,
-        group,
-        against,
-        like.measure,
-        criterion=like.criterion,
-        stratum=like.stratum,
-        ignores_strata=like.ignores_strata,
-    )
 
 
 def turned_gap(gap: float | None, interval: Limits | None, scale: Scale | None) -> tuple[float | None, Limits | None]:
@@ -227,27 +221,15 @@ class ComparisonIndex:
         self._by_id = {each.id: each for each in comparisons}
 
     def between(
-        self,
-        place: Placed,
-        group: str,
-        against: str | None,
-        measure: str = "rate",
-        *,
-        criterion: str | None = None,
-        stratum: str | None = None,
-        ignores_strata: bool | None = None,
+        self, place: Placed, group: str, against: str | None, measure: str = "rate", **within: Any
     ) -> Comparison | None:
-        """None where the two were not compared, or the result does not keep or show their comparison."""
+        """None where the two were not compared, or the result does not keep or show their comparison.
 
-        def find(one: str, other: str | None) -> Comparison | None:
-            key = comparison_id(
-                place, one, other, measure, criterion=criterion, stratum=stratum, ignores_strata=ignores_strata
-            )
-            return self._by_id.get(key)
-
-        if (own := find(group, against)) or against is None:
+        `within` are the keywords of `comparison_id`.
+        """
+        if (own := self._by_id.get(comparison_id(place, group, against, measure, **within))) or against is None:
             return own
-        other = find(against, group)
+        other = self._by_id.get(comparison_id(place, against, group, measure, **within))
         return other and other.turned()
 
     def like(self, other: Comparison) -> Comparison | None:

@@ -25,13 +25,3 @@ class Unit(Record):
 
     split: dict[str, str]
     lines: tuple[Line, ...]
-
-
-def total_of(lines: tuple[Line, ...]) -> Line:
-    return Line(
-        job_title=None,
-        age=None,
-        selected=sum(line.selected for line in lines),
-        not_selected=sum(line.not_selected for line in lines),
-        undecided=sum(line.undecided for line in lines),
-    )

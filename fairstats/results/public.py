@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer
 
 from fairstats.records import Record
 from fairstats.results.bias_audit import Category, CategoryTable, CountingNote
-from fairstats.results.listing import Line, total_of
+from fairstats.results.listing import Line
 from fairstats.results.pay_gap import CategoryGaps, Shares
 from fairstats.spec import Spec
 
@@ -168,7 +168,8 @@ class ListedUnit(Record):
 
     @property
     def total(self) -> Line:
-        return total_of(self.lines)
+        names = ("selected", "not_selected", "undecided")
+        return Line(job_title=None, age=None, **{name: sum(vars(line)[name] for line in self.lines) for name in names})
 
 
 class Listing(Public):

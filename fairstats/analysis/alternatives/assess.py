@@ -17,7 +17,7 @@ from fairstats.ingest.alternatives import OtherWays
 from fairstats.ingest.columns import Ints
 from fairstats.ingest.raw import distinct
 from fairstats.metrics.counts import Counts
-from fairstats.metrics.ratios import impact_ratio
+from fairstats.metrics.ratios import impact_ratio, ratio_sides
 from fairstats.records import Undefined, attempt
 from fairstats.results.alternatives import Alternative
 
@@ -92,7 +92,7 @@ def _change(
     adverse = options.adverse
     before = attempt(impact_ratio, *(Counts(each.present, each.n) for each in (group, reference)), adverse=adverse)
     after = attempt(impact_ratio, *(Counts(each.other, each.n) for each in (group, reference)), adverse=adverse)
-    top, bottom = (reference, group) if adverse else (group, reference)
+    top, bottom = ratio_sides(group, reference, adverse=adverse)
     alone, in_search = (
         attempt(ratio_change_interval, top, bottom, alpha=options.alpha / tries, design_effect=effect)
         for tries in (1, searched)

@@ -14,6 +14,7 @@ from fairstats.analysis.amounts.people import AmountOptions, Cohort, People
 from fairstats.analysis.amounts.shown_model import categories_withheld, shown_model
 from fairstats.analysis.amounts.within import within_categories
 from fairstats.analysis.pools import Pool
+from fairstats.analysis.selection.caveats import MANY_UNKNOWN
 from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE, summarise
 from fairstats.records import Caveat, Undefined, attempt
 from fairstats.results.amounts import (
@@ -25,8 +26,6 @@ from fairstats.results.amounts import (
     GroupAverages,
     ModelSizes,
 )
-
-_NOTABLE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -96,11 +95,11 @@ class Table:
 
     def _caveats(self) -> Iterator[Caveat]:
         people, everyone, unknown = self.people, self.pool.everyone.n, self.pool.unknown.n
-        if unknown >= _NOTABLE_SHARE * everyone:
+        if unknown >= MANY_UNKNOWN * everyone:
             yield Caveat.of("amount_many_unknown", unknown=unknown, people=everyone, share=unknown / everyone)
         known = everyone - unknown
         if missing := known - people.count(people.is_modelled):
-            yield Caveat.of("amount_control_missing", warn=missing >= _NOTABLE_SHARE * known, missing=missing, of=known)
+            yield Caveat.of("amount_control_missing", warn=missing >= MANY_UNKNOWN * known, missing=missing, of=known)
 
 
 def cohorts(pools: Sequence[Pool], options: AmountOptions, without_raw_gap: Set[tuple[int, int]]) -> Iterator[Cohort]:

@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from fairstats.analysis.amounts import figures
-from fairstats.analysis.amounts.people import AmountOptions, Codes, Forms, People
+from fairstats.analysis.amounts.people import AmountOptions, Forms, People
 from fairstats.inference.amount_model import AdjustedGap, AmountModel, Attribute
 from fairstats.inference.gap_checks import is_heavily_tied, permuted, rests_on_one
 from fairstats.inference.gap_parts import GapParts
+from fairstats.inference.least_squares import Codes
 from fairstats.inference.ranks import ranks_rest_on_one, van_elteren_test
 from fairstats.metrics.amounts import median
 from fairstats.records import Undefined, attempt

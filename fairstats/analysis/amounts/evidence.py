@@ -42,7 +42,8 @@ def amount_comparisons(table: Amounts, options: SelectionOptions, controls: Sequ
                 yield found if survives else Tested(None, found.comparisons)
                 is_counted |= survives
         about = About(table, "amount", test.group, table.reference, f"any one {test.control}")
-        yield from [] if is_counted else [Tested(ReportTest(p=1.0), about=about)]
+        if not is_counted:
+            yield Tested(ReportTest(p=1.0), about=about)
 
 
 def _tested(

@@ -8,16 +8,17 @@ import numpy as np
 
 from fairstats.analysis.amounts import figures
 from fairstats.analysis.amounts.assess import Table
-from fairstats.analysis.amounts.people import AmountOptions, Codes, Cohort, Mask
+from fairstats.analysis.amounts.people import AmountOptions, Cohort
 from fairstats.analysis.amounts.shown_model import categories_withheld, shown_model
 from fairstats.inference.amount_model import AmountModel, Attribute
+from fairstats.inference.least_squares import Codes, Mask
 from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE
 from fairstats.records import Undefined, attempt
-from fairstats.results.amounts import AmountGroup, Amounts, JointGap, JointModel
+from fairstats.results.amounts import AmountComparison, AmountGroup, Amounts, JointGap, JointModel
 from fairstats.results.audit import Results
 from fairstats.results.comparisons import Comparison, ComparisonIndex
 
-_FIGURES = ("coefficient", "standard_error", "adjusted_gap", "interval")
+JOINT_FIGURES = ("coefficient", "standard_error", "adjusted_gap", "interval", "p")
 
 
 def joint_fit(cohort: Cohort, groups: Sequence[Codes] | None = None) -> AmountModel:
@@ -105,20 +106,19 @@ def _gap(
     if alone.gap is None or isinstance(gap, Undefined):
         why = gap if alone.gap is not None and isinstance(gap, Undefined) else Undefined.because("no_gap_of_its_own")
         return JointGap.undefined(why, **about, verdict="untested")
-    found, test = figures.modelled(gap, options)
-    side = "behind" if test.behind == "group" else "ahead"
-    verdict = "untested" if test.p is None else side if test.p < options.alpha else "not_significant"
+    row = AmountComparison.joining(*figures.modelled(gap, options))
+    side = "behind" if row.behind == "group" else "ahead"
+    verdict = "untested" if row.p is None else side if row.p < options.alpha else "not_significant"
     # A model that is merely imprecise has accounted for nothing.
-    low, high = found.interval or (-math.inf, math.inf)
-    is_smaller = not low <= alone.gap <= high if test.p is not None else not gap.coefficient
+    low, high = row.interval or (-math.inf, math.inf)
+    is_smaller = not low <= alone.gap <= high if row.p is not None else not gap.coefficient
     is_accounted_for = alone.is_significant and verdict != alone.verdict and is_smaller
     return JointGap(
         **about,
         verdict=verdict,
         accounted_for_by=tuple(name for name in by if (name,) != alone.by) if is_accounted_for else None,
-        **{name: getattr(found, name) if why is None else why for name in _FIGURES},
-        p=test.p if why is None else why,
-        reasons={name: text for name, text in (found.reasons | test.reasons).items() if name in (*_FIGURES, "p")},
+        **{name: getattr(row, name) if why is None else why for name in JOINT_FIGURES},
+        reasons={name: text for name, text in row.reasons.items() if name in JOINT_FIGURES},
     )
 
 

@@ -13,13 +13,12 @@ from fairstats.analysis.pools import Pool
 from fairstats.errors import UndefinedError
 from fairstats.inference.amount_model import FEWEST_COMPARABLE, AmountModel, Attribute, Control, Scale, on_scale
 from fairstats.inference.forms import choose_forms
+from fairstats.inference.least_squares import Codes, Mask
 from fairstats.inference.terms import CATEGORIES, Form, factor_of, term_of
 from fairstats.ingest.tally import AMOUNT, column
 from fairstats.metrics.scores import ScoreCounts
 from fairstats.results.amounts import AmountPair
 
-Codes = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 Forms = Mapping[str, Form]
 
 FEWEST_MODELLED = 20
@@ -60,6 +59,11 @@ class People:
         return People(
             amounts=self.amounts[cells], people=self.people[cells], groups=self.groups[cells], controls=controls
         )
+
+    def in_category(self, control: str, level: float) -> "People":
+        """Those with one value of a control, which is then no longer among their controls."""
+        own = self.only(self.controls[control] == level)
+        return replace(own, controls={name: values for name, values in own.controls.items() if name != control})
 
     @cached_property
     def is_complete(self) -> Mask:

@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from fairstats.analysis.amounts.comparison import SPLIT
-from fairstats.analysis.amounts.people import Cohort, Mask, People, has_value
+from fairstats.analysis.amounts.people import Cohort, People, has_value
 from fairstats.analysis.controls.withheld import varies_enough, withheld_categories
 from fairstats.analysis.groupings import Grouping
 from fairstats.inference.amount_model import FEWEST_COMPARABLE, AmountModel
-from fairstats.inference.least_squares import Floats, sums_by
+from fairstats.inference.least_squares import Floats, Mask, sums_by
 from fairstats.inference.terms import Factor, Number
 from fairstats.messages import reason
 from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE

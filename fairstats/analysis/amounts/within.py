@@ -1,26 +1,26 @@
 """A gap that is confined to some categories of a control, such as one job, and that the whole table's would hide."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cache, cached_property, partial
 
 import numpy as np
 
 from fairstats.analysis.amounts.comparison import Comparisons
-from fairstats.analysis.amounts.people import Codes, Cohort
+from fairstats.analysis.amounts.people import Cohort
 from fairstats.analysis.groupings import Grouping
 from fairstats.inference.amount_model import AmountModel
 from fairstats.inference.gaps_by_category import Cells, GapsByCategory
-from fairstats.inference.least_squares import Floats, sums_by
+from fairstats.inference.least_squares import Codes, Floats, sums_by
 from fairstats.inference.results import critical_z
 from fairstats.inference.terms import Factor
+from fairstats.ingest.columns import Numeric
 from fairstats.metrics.amounts import FEWEST_EACH_SIDE, FEWEST_FOR_AVERAGE
 from fairstats.records import Undefined
 from fairstats.results.amounts import AmountPair, GapByCategory
 
 _MOST_NAMED = 5
 """In each direction."""
-_LEAST_SHARE_OF_VARIANCE = 1e-4
+LEAST_SHARE_OF_VARIANCE = 1e-4
 
 
 def within_categories(
@@ -52,6 +52,12 @@ def within_categories(
     return tests, pairs
 
 
+def cells_by(bins: Codes, people: Numeric, values: Floats, size: int) -> Cells:
+    n = sums_by(bins, people, size)
+    means = sums_by(bins, people * values, size) / n.clip(1)
+    return Cells(n, means, sums_by(bins, people * (values - means[bins]) ** 2, size))
+
+
 def _clearest(deviations: Floats, alpha: float) -> Codes:
     order = np.argsort(-np.abs(deviations), kind="stable")
     sides = (order[sign * deviations[order] > critical_z(alpha)][:_MOST_NAMED] for sign in (1, -1))
@@ -64,24 +70,14 @@ class _Control:
     def __init__(
         self, cohort: Cohort, grouping: Grouping, comparisons: Comparisons, model: AmountModel, factor: Factor
     ) -> None:
-        self.factor, self._cohort, self._grouping, self._whole, self._model = (
-            factor,
-            cohort,
-            grouping,
-            comparisons,
-            model,
-        )
+        self.factor, self._cohort, self._grouping = factor, cohort, grouping
+        self._whole, self._model = comparisons, model
         (groups,) = model.attributes
         self._places = {int(group): at for at, group in enumerate(groups.levels)}
         shape, bins = (len(groups.levels), len(factor.levels)), groups.codes * len(factor.levels) + factor.codes
         adjusted = model.fit.residuals + model.fit.coefficients[model.design.spans[groups.name]][groups.codes]
-
-        def sums(values: Floats | int) -> Floats:
-            return sums_by(bins, model.people * ~model.is_set_aside * values, shape[0] * shape[1]).reshape(shape)
-
-        self._n = sums(1)
-        self._means = sums(adjusted) / self._n.clip(1)
-        self._squares = sums((adjusted - self._means.ravel()[bins]) ** 2)
+        cells = cells_by(bins, model.people * ~model.is_set_aside, adjusted, shape[0] * shape[1])
+        self._n, self._means, self._squares = (each.reshape(shape) for each in cells)
         self._alone = cache(partial(in_category, comparisons, factor))
 
     def gaps(self, group: int) -> tuple[Codes, GapsByCategory]:
@@ -89,7 +85,7 @@ class _Control:
         sides, fit = [self._places[group], self._places[self._whole.reference]], self._model.fit
         tested = np.flatnonzero(self._n[sides].min(axis=0) >= FEWEST_EACH_SIDE)
         ours, theirs = (Cells(*(each[at, tested] for each in (self._n, self._means, self._squares))) for at in sides)
-        least = _LEAST_SHARE_OF_VARIANCE * fit.sum_of_squares / fit.residual_degrees
+        least = LEAST_SHARE_OF_VARIANCE * fit.sum_of_squares / fit.residual_degrees
         return tested, GapsByCategory(ours, theirs, least)
 
     def pairs(self, group: int, categories: Codes) -> Iterator[AmountPair]:
@@ -121,8 +117,7 @@ class _Control:
 
 def in_category(whole: Comparisons, factor: Factor, at: int) -> Comparisons:
     """Among the people of one category, by its place in the factor's levels."""
-    people = whole.people.only(whole.people.controls[factor.name] == factor.levels[at])
-    people = replace(people, controls={name: each for name, each in people.controls.items() if name != factor.name})
+    people = whole.people.in_category(factor.name, factor.levels[at])
     return Comparisons(people, people.forms([people.groups], whole.options), whole.reference, whole.options)
 
 

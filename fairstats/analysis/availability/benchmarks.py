@@ -93,10 +93,7 @@ def benchmark_test(share: Share, options: AvailabilityOptions) -> BenchmarkTest:
     chosen, benchmark, effect = Counts(share.members, share.chosen), share.benchmark, share.design_effect or 1.0
     methods = {"p_exact": "binomial", "share_interval": "wilson", "ratio_interval": "wilson"}
     if chosen.n == 0:
-        why, zeros = (
-            Undefined.because("nobody_chosen"),
-            dict.fromkeys(("expected", "standard_deviation", "shortfall"), 0),
-        )
+        why, zeros = Undefined.because("nobody_chosen"), {"expected": 0, "standard_deviation": 0, "shortfall": 0}
         return BenchmarkTest.undefined(why, finding="not_assessable", methods=methods, **zeros)
     test, sign = availability_test(chosen, benchmark), -1 if options.adverse else 1
     limits = wilson_interval(chosen, alpha=options.alpha, design_effect=effect).limits

@@ -1,12 +1,10 @@
 """Whether people with the same permissible traits got the same decision."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
+from fairstats.analysis.comparing import deflated
 from fairstats.analysis.selection.repeats import SLIGHT_EFFECT
-from fairstats.inference.clustered import deflated_p
 from fairstats.inference.matched import any_of, expected_selected, matched_tests, rest_of
 from fairstats.inference.results import PValue
 from fairstats.ingest.tally import PEOPLE, YES
@@ -42,10 +40,7 @@ def anti_classification(
         # A profile often holds only a person or two, which no design effect makes up for.
         verdict, test = "mixed", Undefined.because("counts_rows")
     elif groups:
-        test = any_of(matched_tests(list(groups.values())), "exact_conditional_bonferroni")
-        if design_effect > 1:
-            p, log10_p = deflated_p(test.log10_p, design_effect)
-            test = replace(test, p=p, log10_p=log10_p)
+        test = deflated(any_of(matched_tests(list(groups.values())), "exact_conditional_bonferroni"), design_effect)
         verdict = "follows_group" if test.p < alpha else "mixed"
     else:
         verdict, test = _untestable(

@@ -10,6 +10,7 @@ from fairstats.analysis.controls.anti_classification import anti_classification
 from fairstats.analysis.controls.caveats import model_caveats
 from fairstats.analysis.controls.regression import STRATUM, ModelOptions, regress, with_agreement
 from fairstats.analysis.controls.shown_model import Setting
+from fairstats.analysis.pools import strata_columns
 from fairstats.ingest.tally import PEOPLE, YES, column
 from fairstats.progress import Progress
 from fairstats.records import Caveat, Undefined
@@ -86,9 +87,7 @@ def complete_cells(cells: pd.DataFrame, options: ModelOptions) -> tuple[pd.DataF
     """Those with a known group and every control; and the labels of the strata, by their `STRATUM`."""
     traits, labels = [column("control", name) for name in options.control], []
     if options.strata:
-        # A split's column may serve as a stratum.
-        strata = [column("strata" if column("strata", name) in cells else "split", name) for name in options.strata]
-        by_stratum = cells.groupby(strata, observed=True)
+        by_stratum = cells.groupby(strata_columns(cells, options.strata), observed=True)
         labels = [" / ".join(each) for each in by_stratum.size().index.to_frame().itertuples(index=False)]
         cells = cells.assign(**{STRATUM: by_stratum.ngroup()})
         traits.append(STRATUM)

@@ -1,13 +1,11 @@
 """The categories of a control that show no coefficient: those of a few people, and enough others to cover for them."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import orth
 
+from fairstats.inference.least_squares import Mask
 from fairstats.inference.numerics.distributions import Floats
 from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE
-
-Mask = NDArray[np.bool_]
 
 
 def withheld_categories(sizes: Floats, known: Floats, secret: Floats | None = None, others: Mask | None = None) -> Mask:

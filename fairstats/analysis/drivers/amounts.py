@@ -7,12 +7,13 @@ import numpy as np
 
 from fairstats.analysis.amounts.comparison import Comparisons
 from fairstats.analysis.amounts.people import Cohort
+from fairstats.analysis.amounts.within import LEAST_SHARE_OF_VARIANCE, cells_by
 from fairstats.analysis.drivers.privacy import CostsGiven
 from fairstats.analysis.drivers.rates import ranked, spread_of
 from fairstats.analysis.pools import Pool
 from fairstats.inference.gaps_by_category import Cells, GapsByCategory
 from fairstats.inference.least_squares import Floats
-from fairstats.ingest.columns import Ints, Mask
+from fairstats.ingest.columns import Mask
 from fairstats.ingest.drivers import DriverCounts
 from fairstats.metrics.amounts import FEWEST_EACH_SIDE, FEWEST_FOR_AVERAGE
 from fairstats.records import Undefined
@@ -21,7 +22,6 @@ from fairstats.results.conclusions import Conclusion
 from fairstats.results.drivers import DriverPart
 
 OTHERS = "(others)"
-_LEAST_SHARE_OF_VARIANCE = 1e-4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,16 +76,15 @@ def cost_by_place(
 ) -> dict[str, Any]:
     """The figures of a `Driver`. Without a cost, or a guard on those `given`, its parts are those that stand out."""
     if isinstance(found, Undefined):
-        return dict.fromkeys(("shortfall", "mix", "p_differs"), found) | {
-            "kind": "place",
-            "spread": "untested",
-            "parts": (),
-        }
+        undefined = dict.fromkeys(("shortfall", "mix", "p_differs"), found)
+        return {"kind": "place", "spread": "untested", "parts": (), **undefined}
     size, worse_by = len(counts.names), found.worse_by[counts.cell]
     ours, theirs = (counts.people * side[counts.cell] for side in (found.is_ours, found.is_theirs))
     n, against_n, lacking = (np.bincount(counts.value, each, size) for each in (ours, theirs, ours * worse_by))
     is_tested = ~found.is_set_aside[counts.cell]
-    our_cells, their_cells = (_cells(counts, side * is_tested, worse_by) for side in (ours, theirs))
+    our_cells, their_cells = (
+        cells_by(counts.value.astype(np.intp), side * is_tested, worse_by, size) for side in (ours, theirs)
+    )
     p_differs, larger = larger_gaps(our_cells, their_cells, alpha)
     is_uneven = isinstance(p_differs, float) and p_differs < alpha
     stands_out = np.array([lacking[at] > 0 and larger.get(at, 1) < alpha for at in range(size)])
@@ -134,17 +133,10 @@ def larger_gaps(ours: Cells, theirs: Cells, alpha: float) -> tuple[float | Undef
         return Undefined.because("too_few_places"), {}
     # A place may pay everyone alike.
     spread = np.average((ours.squares + theirs.squares) / (ours.n + theirs.n) + (ours.mean - theirs.mean) ** 2)
-    gaps = GapsByCategory(ours, theirs, _LEAST_SHARE_OF_VARIANCE * float(spread) or 1.0)
+    gaps = GapsByCategory(ours, theirs, LEAST_SHARE_OF_VARIANCE * float(spread) or 1.0)
     if (p := gaps.differ().p) >= alpha:
         return p, {}
     return p, {at: test.p for at, test in zip(tested.tolist(), gaps.larger(), strict=True)}
-
-
-def _cells(counts: DriverCounts, people: Ints, values: Floats) -> Cells:
-    size = len(counts.names)
-    n = np.bincount(counts.value, people, size).astype(float)
-    means = np.bincount(counts.value, people * values, size) / n.clip(1)
-    return Cells(n, means, np.bincount(counts.value, people * (values - means[counts.value]) ** 2, size).astype(float))
 
 
 def _pooled(n: Any, stands_out: Mask) -> Mask:

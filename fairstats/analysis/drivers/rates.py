@@ -7,17 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from fairstats.analysis.comparing import deflated
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.strata.combined import strata_differ
-from fairstats.inference.clustered import deflated_p
 from fairstats.inference.holm import holm
-from fairstats.inference.numerics.distributions import Floats
-from fairstats.inference.results import PValue
 from fairstats.inference.standing_out import larger_gaps
 from fairstats.inference.strata import exact_stratified_test
 from fairstats.ingest.columns import Ints, Mask
 from fairstats.ingest.raw import distinct, summed
-from fairstats.metrics.strata import CountsByStratum
+from fairstats.metrics.strata import CountsByStratum, shortfall_by_stratum
 from fairstats.records import Undefined
 from fairstats.results.drivers import DriverPart, Spread
 
@@ -45,7 +43,7 @@ class TwoSides:
 
     @property
     def shortfall(self) -> float:
-        return math.fsum(_lacking(*self.counts(self.stratum, self.is_favoured)))
+        return math.fsum(shortfall_by_stratum(*self.counts(self.stratum, self.is_favoured)))
 
 
 def by_place(sides: TwoSides, design_effect: float, options: SelectionOptions) -> dict[str, Any]:
@@ -53,7 +51,7 @@ def by_place(sides: TwoSides, design_effect: float, options: SelectionOptions) -
     bins, examples = distinct([(sides.value, len(sides.names)), (sides.stratum, int(sides.stratum.max()) + 1)])
     places, is_yes = sides.value[examples], sides.is_favoured != options.adverse
     ours, theirs = sides.counts(bins, is_yes)
-    lacking = np.bincount(places, _lacking(ours, theirs)) * (-1 if options.adverse else 1)
+    lacking = np.bincount(places, shortfall_by_stratum(ours, theirs)) * (-1 if options.adverse else 1)
     differs = strata_differ(ours, theirs, design_effect, options)
     is_uneven = bool(differs and differs.p < options.alpha)
     larger = (
@@ -90,10 +88,10 @@ def by_reason(sides: TwoSides, design_effect: float, options: SelectionOptions) 
         at: sides.counts(sides.stratum, ~sides.is_favoured & (sides.value == at))
         for at in np.unique(sides.value[~sides.is_favoured]).tolist()
     }
-    tests = holm([_deflated(exact_stratified_test(*counts), design_effect) for counts in given.values()])
+    tests = holm([deflated(exact_stratified_test(*counts), design_effect) for counts in given.values()])
     parts = []
     for (at, (ours, theirs)), test in zip(given.items(), tests, strict=True):
-        excess = 0.0 - math.fsum(_lacking(ours, theirs))
+        excess = 0.0 - math.fsum(shortfall_by_stratum(ours, theirs))
         parts.append(
             DriverPart(
                 value=sides.names[at],
@@ -123,15 +121,3 @@ def spread_of(parts: Sequence[DriverPart], *, is_tested: bool = True, is_uneven:
 def ranked(parts: Sequence[DriverPart]) -> tuple[DriverPart, ...]:
     """Parts that are equal but for rounding keep the order of their labels."""
     return tuple(sorted(parts, key=lambda part: -float(f"{part.shortfall or 0:.10g}")))
-
-
-def _lacking(ours: CountsByStratum, theirs: CountsByStratum) -> Floats:
-    """In each stratum, n t/N - a: what the group would have at the rate of both sides, less what it has."""
-    return np.asarray((theirs.selected * ours.n - ours.selected * theirs.n) / np.maximum(ours.n + theirs.n, 1))
-
-
-def _deflated(test: PValue, design_effect: float) -> PValue:
-    if design_effect == 1:
-        return test
-    p, log10_p = deflated_p(test.log10_p, design_effect)
-    return PValue(p=p, log10_p=log10_p, method=test.method)

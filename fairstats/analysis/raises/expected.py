@@ -1,7 +1,7 @@
 """Each person's expected pay, and the gaps that raises are to close."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -108,8 +108,7 @@ def _fit(cohort: Cohort, which: _Which) -> _Fitted:
     if which.category:
         control, level = which.category
         inside = people.controls[control] == level
-        people, cells, groups = people.only(inside), cells[inside], [codes[inside] for codes in groups]
-        people = replace(people, controls={name: each for name, each in people.controls.items() if name != control})
+        people, cells, groups = people.in_category(control, level), cells[inside], [codes[inside] for codes in groups]
         forms = people.forms(groups, cohort.options)
     # As in the report: a table leaves out those whose group is not known, and a joint model makes a group of them.
     rows = people.is_complete if groups[1:] else people.is_modelled

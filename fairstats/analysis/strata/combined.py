@@ -1,16 +1,16 @@
 """One comparison combined over strata, and what its strata show."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
+from fairstats.analysis.comparing import deflated
 from fairstats.analysis.selection.comparison import COUNTS_ROWS, Method
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.selection.repeats import Repeated, cluster_adjusted
-from fairstats.inference.clustered import People, deflated_p
+from fairstats.inference.clustered import People
 from fairstats.inference.fisher import fisher_test
 from fairstats.inference.homogeneity import breslow_day_test, homogeneity_test
 from fairstats.inference.intervals import koopman_interval
@@ -105,10 +105,7 @@ def strata_differ(
 ) -> EstimatedP | Undefined:
     """The test of whether the gap is the same in every stratum."""
     test = attempt(homogeneity_test, group, reference, seed=options.seed, effort=options.effort)
-    if isinstance(test, Undefined) or design_effect == 1:
-        return test
-    p, log10_p = deflated_p(test.log10_p, design_effect, int(is_informative(group, reference).sum()) - 1)
-    return replace(test, p=p, log10_p=log10_p)
+    return test and deflated(test, design_effect, int(is_informative(group, reference).sum()) - 1)
 
 
 def _mostly_apart(one: CountsByStratum, other: CountsByStratum) -> bool:

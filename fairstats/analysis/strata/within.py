@@ -16,7 +16,7 @@ from fairstats.inference.multiplicity import ReportTest, fisher_null
 from fairstats.inference.results import critical_z
 from fairstats.inference.strata import cmh_test
 from fairstats.metrics.ratios import is_behind
-from fairstats.metrics.strata import CountsByStratum, is_informative
+from fairstats.metrics.strata import CountsByStratum, is_informative, shortfall_by_stratum
 from fairstats.records import attempt
 from fairstats.results.groups import Pair
 
@@ -82,8 +82,7 @@ def accounting_split(
 
     Splits that are not shown to differ share their gap, though one may reach significance and another just miss it.
     """
-    sizes = np.maximum(group.n + against.n, 1)
-    lacking = (against.selected * group.n - group.selected * against.n) / sizes * (-1 if options.adverse else 1)
+    lacking = shortfall_by_stratum(group, against) * (-1 if options.adverse else 1)
     names, places = np.unique(np.array(splits), axis=0, return_inverse=True)
     worst = int(np.bincount(places.ravel(), lacking).argmax())
     is_own = places.ravel() == worst
