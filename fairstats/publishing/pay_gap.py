@@ -52,7 +52,8 @@ def _without_small_categories(gap: PayGap, tally: Tally, spec: Spec) -> PayGap:
     categories = []
     for category, (_, own) in zip(gap.categories, payrolls, strict=True):
         rests_on = {"mean_gap": own, "basic_gap": own, "variable_gap": options.in_variable_gap(own)}
-        names = [name for name, people in rests_on.items() if is_small(min(people.head_count.values()), floor)]
+        fewer = {name: min(people.head_count.values()) for name, people in rests_on.items()}
+        names = [name for name, n in fewer.items() if (is_small(n, floor) if spec.hide_under else 0 < n < floor)]
         hourly = category.hourly and withheld(category.hourly, names, why)
         shown = withheld(category, names, why).model_copy(update={"hourly": hourly})
         # Every category's workers are hidden, since the totals would give away those of any one.

@@ -611,3 +611,19 @@ def test_the_short_view_leaves_many_categories_to_the_report(tmp_path):
     assert "Grade 100" not in summary
     assert "Grade 100" in saved(result, tmp_path, document="analysis")
     assert "Grade 99" in european(*rows[:200], ask=False).summary()
+
+
+@pytest.mark.parametrize(
+    ("women", "settings", "gap"),
+    [
+        (1, {"category_floor": 1}, 0.2),
+        (2, {"category_floor": 2}, 0.2),
+        (1, {"category_floor": 2}, None),
+        (2, {"category_floor": 2, "hide_under": 2}, None),
+    ],
+)
+def test_a_category_shows_its_gap_from_the_floor_that_was_set(women, settings, gap):
+    rows = [("F", "Chefs", 80, women), ("M", "Chefs", 100, 6), ("F", "Clerks", 50, 20), ("M", "Clerks", 50, 20)]
+    rows = [(sex, job, pay, 0, 2000, n) for sex, job, pay, n in rows]
+
+    assert european(*rows, **settings).pay_gap.categories[0].mean_gap == gap
