@@ -37,7 +37,7 @@ def test_a_one_person_stratum_is_counted_and_adds_nothing():
     assert (group.within_strata.strata, group.within_strata.informative) == (3, 2)
 
 
-def test_simpsons_paradox_is_named_and_the_combined_finding_leads():
+def test_simpsons_paradox_is_explained_and_the_combined_finding_leads():
     result = stratified([((90, 100), (720, 900)), ((270, 900), (20, 100))])
     pooled, combined = result.analyses
 
@@ -45,7 +45,7 @@ def test_simpsons_paradox_is_named_and_the_combined_finding_leads():
     assert counts_of(pooled) == counts_of(combined)
     assert groups_of(pooled)["group"].finding == "indicated"
     assert groups_of(combined)["group"].within_strata.against_pooled == "reverses"
-    assert "Simpson's paradox" in caveat_text(combined, "simpsons_paradox")
+    assert "allowing for job, they do not" in caveat_text(combined, "simpsons_paradox")
     assert result.findings == {"not_indicated"}
 
 
