@@ -51,6 +51,14 @@ def test_the_headline_names_a_gap_in_scores_that_decided_nothing():
     assert "It is not graded as a conclusion" in page
 
 
+def test_a_tool_that_gives_a_good_outcome_leads_with_those_whom_it_missed():
+    rows = [("Black", 1, 1, 60), ("Black", 0, 1, 60), ("Black", 1, 0, 10), ("Black", 0, 0, 290)]
+    rows += [("White", 1, 1, 95), ("White", 0, 1, 25), ("White", 1, 0, 120), ("White", 0, 0, 180)]
+    results = audit_people(rows, ("race", "hired", "did well"), by="race", decision="hired", actual="did well")._results
+
+    assert "the decision missed Black applicants more often than White" in first_page(results).splitlines()[2]
+
+
 def test_a_primary_comparison_is_said_to_have_been_declared():
     rows = [(sex, f"Site {site}", yes, 80) for site in range(12) for sex, yes in (("Female", 28), ("Male", 34))]
     results = counted(rows, ("sex", "site"), split="site", primary="sex")
@@ -97,7 +105,10 @@ def test_a_warning_stands_beside_the_finding_that_it_bears_on_and_no_other_is_co
     rows += [("Male", "y", 20, 100), ("Female", "z", 10, 10), ("Male", "z", 10, 10)]
     results = counted(rows, ("sex", "job"), split="job")
 
-    assert [row[0].partition(" (")[0] for row in findings(results)] == ["Female, Job x [1]", "Male, Job y"]
+    assert [row[0] for row in findings(results)] == [
+        "Female, Job x (10 of 100 (10.0%) selected [1])",
+        "Male, Job y (20 of 100 (20.0%) selected)",
+    ]
     assert "[1] Warning. The group is not known for 50 of 250" in first_page(results)
     assert len(re.findall("[Ww]arning", first_page(results))) == 1
 

@@ -59,7 +59,7 @@ def test_a_bad_outcome_is_worded_the_right_way_round_with_one_ratio():
     assert "Black applicants were denied at 4.8 times the rate of White applicants." in page
     assert [findings(sample("adverse"))[0][at] for at in (2, 5)] == ["4.8 times the rate", "13 more (denied)"]
     # That ratio is 95.2 / 99.0, and the impact ratio 1.0 / 4.8.
-    assert "though it would meet it if those not denied were compared instead" in page
+    assert "wider than the four-fifths benchmark, though not by the rates of those not denied" in page
     assert not re.search(r"0\.96|0\.21", page)
 
 
@@ -271,7 +271,7 @@ def test_a_significant_gap_among_very_few_is_mentioned_beside_a_strong_one():
     rows = [("F", "x", 10, 100), ("M", "x", 50, 100), ("F", "y", 0, 1), ("M", "y", 30, 30)]
     page = " ".join(first_page(counted(rows, ("sex", "job"), split="job")).split())
 
-    assert "One further gap is significant taken alone, but rests on very few people." in page
+    assert "also a significant gap against women in job “y”, but it rests on very few people." in page
 
 
 def test_a_share_that_matches_its_benchmark_was_compared():

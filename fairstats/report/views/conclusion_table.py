@@ -50,7 +50,7 @@ class Line:
             return "points"
         return "amount" if each.topic == "amount" else "score" if each.topic == "score" else "other"
 
-    def row(self, marks: str, link: Content, further: Mapping[str, Content | Cell]) -> Row:
+    def row(self, pointers: Content, further: Mapping[str, Content | Cell]) -> Row:
         found = self.each.found
         is_graded = found.strength and found.verdict == "behind"
         sureness = heading(f"strengths.{found.strength}") if is_graded else say(f"verdicts.{found.verdict}")
@@ -63,7 +63,7 @@ class Line:
             "deviations": Cell(deviations, sureness),
             "size": self._size,
         }
-        return Row([self._say("who"), marks], {**cells, **further}, [self._say("what", self._side("ours")), link])
+        return Row(self._say("who"), {**cells, **further}, [self._say("what", self._side("ours")), pointers])
 
     def _side(self, side: Literal["ours", "theirs"]) -> Content:
         found = self.each.found
@@ -173,25 +173,23 @@ def _multiple(times: float) -> str:
     return display.number(times, 2 * (times < 10), lines=(1,))
 
 
-def _lines(audit: AuditView, conclusion: ConclusionView) -> list[Line]:
+def compared_in(audit: AuditView, conclusion: ConclusionView) -> list[EvidenceView]:
     """A conclusion, and what cannot be left out beside it: who passed, the other error rate, or the widest category."""
     beside: EvidenceView | None = conclusion.widest_category
     if conclusion.topic == "score" and conclusion.analysis:
         beside = audit.rates_of(conclusion.analysis, conclusion.subject.group, conclusion.found.against)
     elif conclusion.is_of_an_error_rate:
         beside = conclusion.other_error_rate
-    return [Line(audit, each) for each in (conclusion, beside) if each]
+    return [each for each in (conclusion, beside) if each]
 
 
 def pictured_table(audits: Audits, shown: Sequence[ConclusionView], marks: Callable[[ConclusionView], str]) -> Table:
     """For page one and the terminal. `marks` point from a row to the notes that bear on it."""
-    lines = [(each, line) for each in shown for line in _lines(audits[each.audit], each)]
+    lines = [(each, Line(audits[each.audit], one)) for each in shown for one in compared_in(audits[each.audit], each)]
     scales: dict[object, float] = {}
     for each, line in lines:
         scales[each.audit, line.kind] = max(scales.get((each.audit, line.kind), 0), line.furthest)
-    rows = [
-        line.row(marks(each), None, {"interval": line.interval(scales[each.audit, line.kind])}) for each, line in lines
-    ]
+    rows = [line.row(marks(each), {"interval": line.interval(scales[each.audit, line.kind])}) for each, line in lines]
     levels = {each.interval_level for each in shown}
     interval = heading("interval", *levels) if len(levels) == 1 else heading("columns.interval")
     columns = [*_opening_columns(), Column("interval", interval), "deviations", "size"]
@@ -206,7 +204,7 @@ def numbered_table(audits: Audits, shown: Sequence[ConclusionView], notes: Seque
         link = say("link", chapter := audit.chapter_of(each), when=chapter)
         p_values = {"p_alone": audit.show.p_value(each.found.p), "p_report": audit.show.p_value(each.found.p_report)}
         repeats = Wording("conclusion_table", audit.name)("lies_in", each, when=each.subject.accounted_for_by)
-        rows.append(Line(audit, each).row("†" * bool(each.found.primary), [repeats, link], p_values))
+        rows.append(Line(audit, each).row([repeats, link, "†" * bool(each.found.primary)], p_values))
     columns = [*_opening_columns(), "deviations", "size", "p_alone", "p_report"]
     return Table(say("caption"), columns, rows, notes, style="text conclusions")
 

@@ -50,9 +50,17 @@ class ConclusionView(EvidenceView):
 
     @property
     def plainest(self) -> "ConclusionView":
-        """Rates say more to a reader than mean scores do, so they lead wherever their evidence is as strong."""
-        rates = (each.found for each in self.support if each.topic == "rates" and self.topic == "score")
-        found = next((each for each in rates if each.strength == self.found.strength), None)
+        """Led by what says most to a reader, wherever that evidence is as strong.
+
+        Rates say more than mean scores. Of a tool's two errors, the one that harms a person says more.
+        """
+        harmful = ERROR_RATES[0 if self.settings.adverse else 1]
+        plainer = (
+            each.found
+            for each in self.support
+            if (each.topic, self.topic) == ("rates", "score") or each.found.criterion == harmful
+        )
+        found = next((each for each in plainer if each.strength == self.found.strength), None)
         return replace(self, found=found) if found else self
 
     @property
@@ -165,7 +173,9 @@ class ConclusionView(EvidenceView):
     @property
     def against_benchmark_in_brief(self) -> Content:
         """Without a second ratio for the same gap."""
-        return self.say("ratios_differ") if self.ratios_disagree else self.against_benchmark
+        if self.settings.adverse and self.against_benchmark:
+            return self.say("gap_is_within" if self.meets_threshold else "gap_is_wider")
+        return self.against_benchmark
 
     @property
     def qualifications(self) -> list[Content]:

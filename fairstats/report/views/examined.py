@@ -7,7 +7,7 @@ from fairstats import display
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.data import rows_left_out
 
-_MOST_NAMED = 4
+_MOST_NAMED = 6
 
 
 class Examined:

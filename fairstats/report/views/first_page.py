@@ -14,6 +14,7 @@ from fairstats.report.sections import SectionRow
 from fairstats.report.views.amount_gap import AmountGap
 from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
+from fairstats.report.views.conclusion_table import compared_in
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.report.views.drivers import DriverView, leading_drivers
 from fairstats.report.views.examined import Examined, PowerSummary
@@ -107,11 +108,21 @@ class FirstPage:
         """The paragraphs under the headline."""
         lead, power = self.lead, say("power", self.power, when=self._tells_power)
         if lead and self._own:
-            among = say("one_of", len(self.strong), when=self.strong[1:])
+            standing = [each for each in self.strong if each is lead or each.found.after_controls != "accounted_for"]
+            rows = [row for each in standing for row in compared_in(self._by_name[each.audit], each)]
+            count = sum(each.found.strength == "strong" for each in rows)
+            among = say("one_of", count, when=count > 1)
+            _, *beside = compared_in(self._by_name[lead.audit], lead)
+            passed = [each.claim for each in beside if each.topic == "rates" and each.found.verdict == "behind"]
             controls = None if lead.found.after_controls in ("remains", "left_out") else lead.after_controls
-            told = [lead.against_benchmark_in_brief, controls, *lead.qualifications]
+            told = [
+                lead.say("withheld", when=lead.is_withheld),
+                lead.against_benchmark_in_brief,
+                controls,
+                *lead.qualifications,
+            ]
             means = lead.gap.means if lead.gap and self.amounts else None
-            return [[among, lead.how_sure(), *told, means], power]
+            return [[among, lead.how_sure(), *told, *passed, means], power]
         unweighed: Content = None
         if other := self.unweighed:
             unweighed = [say("claim", other, when=self.verdict != "unweighed"), other.figures(), other.say("unweighed")]
@@ -137,7 +148,7 @@ class FirstPage:
         raw = [each for each in strong if each.found.after_controls == "accounted_for"]
         standing = [each for each in strong if each not in raw]
         combined = grouped((each.audit, each) for each in self._combined if each.found.strength == "strong")
-        too_few = sum(each.certainty == "too_few" for each in self.weak)
+        too_few = list(dict.fromkeys(each.who_and_where for each in self.weak if each.certainty == "too_few"))
         return [
             say("more_strong", len(standing), _whom(standing), when=standing),
             say("accounted_for", len(raw), _whom(raw), when=raw),

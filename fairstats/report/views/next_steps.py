@@ -37,7 +37,9 @@ def steps_for(
             continue
         columns = by_name[first.audit].results.possible_drivers if can_be_split(first.subject) else None
         yield [
-            say("cases", found[:_MOST_NAMED]) if kind == "cases" else Wording("next_steps", first.audit)(kind, first),
+            say("cases", found[:_MOST_NAMED], bool(found[_MOST_NAMED:]))
+            if kind == "cases"
+            else Wording("next_steps", first.audit)(kind, first),
             Wording("drivers", first.audit)("would_tell", columns, when=columns),
         ]
 

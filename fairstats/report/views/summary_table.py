@@ -8,8 +8,9 @@ from fairstats.report.grouping import grouped
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.table_model import Table
 from fairstats.report.views.audit import AuditView
-from fairstats.report.views.conclusion_table import Audits, pictured_table, say
+from fairstats.report.views.conclusion_table import Audits, compared_in, pictured_table, say
 from fairstats.report.views.conclusions import ConclusionView
+from fairstats.report.views.evidence import EvidenceView
 
 
 class SummaryTable:
@@ -61,18 +62,17 @@ class SummaryTable:
 
     def table(self, *, has_pictures: bool) -> Table:
         table = pictured_table(self._audits, self.shown, self._marks)
+        rows = [row for each in self.shown for row in compared_in(self._audits[each.audit], each)]
+        topics = {each.topic for each in rows}
         table.notes = [
             [
-                *strengths_in(self.shown),
+                *strengths_in(rows),
                 say("deviations_mean"),
-                say(
-                    "size_means",
-                    when=any(each.shortfall or each.topic in ("score", "criterion") for each in self.shown),
-                ),
+                say("size_means", when=topics & {"rates", "criterion"}),
                 say("cost_means", when=any(each.gap and each.gap.cost_to_tell for each in self.shown)),
                 say("points_mean", when=any(each.adjusted or each.is_of_a_share for each in self.shown)),
-                say("counts_are_totals", when=any(each.is_combined for each in self.shown)),
-                say("picture_means", len({each.topic for each in self.shown}) > 1, when=has_pictures),
+                say("counts_are_totals", when=any(each.is_combined and not each.is_withheld for each in rows)),
+                say("picture_means", bool(topics & {"rates", "availability"}), len(topics) > 1, when=has_pictures),
             ],
             *(say("note", number, text) for number, (text, _) in enumerate(self._notes[: self._most_notes], 1)),
             say("further_warnings", when=self._notes[self._most_notes :]),
@@ -80,7 +80,7 @@ class SummaryTable:
         return table
 
 
-def strengths_in(shown: Sequence[ConclusionView]) -> list[Content]:
+def strengths_in(shown: Sequence[EvidenceView]) -> list[Content]:
     """What those that occur mean. A primary comparison has a note of its own."""
     found = {each.found.strength for each in shown if not each.found.primary}
     return [say(f"{strength}_means", when=strength in found) for strength in ("strong", "suggestive")]
