@@ -11,7 +11,7 @@ from fairstats.ingest.account import WITHHELD
 from fairstats.records import Record, Trait, fields_with
 from fairstats.spec import Spec
 from fairstats.verification import simulation
-from fairstats.verification.fields import may_be_absent, owners
+from fairstats.verification.fields import is_new_in_1_2, may_be_absent, owners
 from fairstats.verification.outcome import Difference
 
 MISSING: Any = object()
@@ -35,6 +35,7 @@ class VersionChanges:
     random_numbers: bool
     """Another fairstats or NumPy may draw other numbers from the same seed."""
     libraries: bool
+    before_1_2: bool = False
 
     @classmethod
     def between(cls, reported: dict[str, str], installed: dict[str, str]) -> "VersionChanges":
@@ -43,6 +44,7 @@ class VersionChanges:
             release="fairstats" in other,
             random_numbers=bool(other & {"fairstats", "numpy"}),
             libraries=bool(other),
+            before_1_2=reported.get("fairstats") in ("1.0.0", "1.1.0"),
         )
 
 
@@ -81,10 +83,15 @@ class FigureCheck:
     simulated: int = 0
     """Figures that agree only within simulation error."""
     unshared_fields: set[str] = field(default_factory=set)
-    """Fields that only one of two releases has."""
+    """Fields that only one side has, and that cannot be put down to the release that the report names."""
+    _lacks_new: set[str] = field(default_factory=set)
+    _has_new: bool = False
 
     def compare(self, reported: dict[str, Any], expected: dict[str, Any]) -> None:
         self._walk(reported, expected, _Place())
+        # An earlier release wrote none of the new fields. A report that has only some has had the others taken out.
+        if self._has_new:
+            self.unshared_fields |= self._lacks_new
 
     def _add(self, difference: Difference, place: _Place, *, is_uncounted: bool = False) -> None:
         is_uncounted = is_uncounted or any(place.keys[: len(keys)] == keys for keys in self.uncounted_paths)
@@ -93,6 +100,11 @@ class FigureCheck:
     def _walk(self, reported: Any, expected: Any, place: _Place) -> None:
         if place.keys in self.skipped_paths or len(self.differences) >= _MOST_DIFFERENCES:
             return
+        if self.changed.before_1_2 and place.keys and is_new_in_1_2(place.keys):
+            if reported is MISSING:
+                self._lacks_new.add(place.keys[-1])
+                return
+            self._has_new = True
         if isinstance(reported, dict) and isinstance(expected, dict):
             for key in expected | reported:
                 self._walk(reported.get(key, MISSING), expected.get(key, MISSING), place.at(key, expected))

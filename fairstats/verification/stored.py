@@ -20,8 +20,6 @@ from fairstats.results.review import Report, Review
 from fairstats.spec import PATH_SETTINGS, Spec, parse_settings
 from fairstats.verification import limits
 
-"""What a report has in place of a fingerprint that it leaves out."""
-
 _SCHEMA_VERSION = 1
 _LIST_SETTINGS = (
     *("join", "also_selected", "expected", "driver"),

@@ -27,10 +27,10 @@ def remembering():
     def remembered(function):
         made = {}
 
-        def call(first, *rest, **options):
-            key = first, rest, repr(options)
+        def call(*arguments, **options):
+            key = arguments, repr(options)
             if key not in made:
-                made[key] = function(first, *rest, **options)
+                made[key] = function(*arguments, **options)
             return made[key]
 
         return call

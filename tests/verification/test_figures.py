@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -133,3 +134,21 @@ def test_monte_carlo_p_values_agree_within_simulation_error(tmp_path):
         test["p_exact"] = abs(test["p_exact"] - 0.05)
 
     assert "all_groups.p_exact" in places(fairstats.verify(with_results(path, tmp_path, move), table).figures)
+
+
+RELEASED = Path(__file__).parents[1] / "promises" / "1.1.0"
+
+
+def test_a_result_of_release_1_1_passes_without_the_fields_that_came_later():
+    assert fairstats.verify(RELEASED / "result.json", RELEASED / "applicants.csv")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [lambda r: r.pop("conclusions"), lambda r: r["settings"].update(ask=True), as_release("1.1.1", lambda _: None)],
+    ids=["without a field that it had", "with only some of the later fields", "under a release that is not known"],
+)
+def test_only_what_that_release_did_not_write_is_excused(tmp_path, edit):
+    outcome = fairstats.verify(with_results(RELEASED / "result.json", tmp_path, edit), RELEASED / "applicants.csv")
+
+    assert (outcome.agrees, outcome.complete) == (True, False)
