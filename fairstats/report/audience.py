@@ -43,6 +43,8 @@ def _throughout(results: Results, change: _Change) -> Results:
     private = {
         "remedy": results.remedy and results.remedy.model_copy(update={"worksheet": None}),
         "hiding": results.hiding and results.hiding.model_copy(update={"untold": None}),
+        "pay_gap": results.pay_gap and results.pay_gap.model_copy(update={"whole_categories": ()}),
+        "listing": (),
     }
     return _with_caveats(results, change).model_copy(update=parts | private)
 

@@ -5,13 +5,14 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
+from fairstats.report.audience import for_reader
 from fairstats.report.digest import Digest
 from fairstats.report.json_text import json_text
 from fairstats.report.logo import logo_address
 from fairstats.report.templates import Subject, render
 from fairstats.results.audit import Results
 from fairstats.results.public import Public
-from fairstats.results.review import Report
+from fairstats.results.review import Report, audits_in
 
 
 def render_html(subject: Subject) -> str:
@@ -37,8 +38,9 @@ def render_public_index(index: Public) -> str:
 def render_index(entries: Sequence[tuple[str, Results]], whole: Results) -> str:
     """The page that links to one report for each split, worst first. An entry is a relative file name and results."""
     ranks = {tuple(each.split.items()): rank for rank, each in reversed(list(enumerate(whole.conclusions)))}
+    parts = ((name, audits_in(for_reader(part))[0]) for name, part in entries)
     listed = sorted(
-        ((name, part, Digest(part)) for name, part in entries),
+        ((name, part, Digest(part)) for name, part in parts),
         key=lambda entry: (
             ranks.get(tuple((entry[1].only_split or {}).items()), len(whole.conclusions)),
             entry[2].concern,

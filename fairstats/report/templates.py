@@ -17,9 +17,10 @@ from fairstats.report.views.law import LegalView
 from fairstats.report.views.pay_gap import PayGapView
 from fairstats.report.views.registry import views_of
 from fairstats.report.views.report import ReportView
+from fairstats.results.audit import Results
 from fairstats.results.findings import ALARMS, FLAGGED
 from fairstats.results.public import Public
-from fairstats.results.review import Report, audits_in
+from fairstats.results.review import Report, named_audits
 
 Medium = Literal["html", "pdf", "markdown", "terminal", "notebook"]
 Subject = Report | Public
@@ -50,7 +51,8 @@ def render(subject: Subject, *, medium: Medium, template: str = "", **extra: Any
 
 def _analysis(results: Report, template: str, shared: dict[str, Any]) -> str:
     medium, document = shared["medium"], shared.get("document", "analysis")
-    legal_view = LegalView.of(*audits_in(results))
+    audits = named_audits(results)
+    legal_view = LegalView.of(*audits.values())
     results = (for_operator if medium in ("terminal", "notebook") else for_reader)(results)
     kind = kind_of(results.settings)
     report = ReportView(results, medium)
@@ -74,7 +76,7 @@ def _analysis(results: Report, template: str, shared: dict[str, Any]) -> str:
         "FLAGGED": FLAGGED,
         "reasons": reasons,
     }
-    contexts = {audit.name: _context_of(audit) for audit in report.audits}
+    contexts = {audit.name: _context_of(audit, audits[audit.name]) for audit in report.audits}
     # The frame of a review has the review's own settings.
     contexts.setdefault(None, contexts[report.audits[0].name] | {"settings": results.settings})
     environments = {name: make_environment(folder, results.settings.spelling) for name in contexts}
@@ -85,7 +87,8 @@ def _analysis(results: Report, template: str, shared: dict[str, Any]) -> str:
     return fill(environments[None], main, folder)
 
 
-def _context_of(audit: AuditView) -> dict[str, Any]:
+def _context_of(audit: AuditView, whole: Results) -> dict[str, Any]:
+    """`whole` still has what no template is given, from which a filing is made."""
     results = audit.results
     filing = next(reversed(kind_of(audit.settings).filings), None)
     return {
@@ -98,7 +101,7 @@ def _context_of(audit: AuditView) -> dict[str, Any]:
         "var": audit.settings.var,
         "digest": audit.digest,
         "views": views_of(audit),
-        "filing": filing and filing.record(results),
-        "lacks": list(filing.all_lacks(results)) if filing else [],
+        "filing": filing and filing.record(whole),
+        "lacks": list(filing.all_lacks(whole)) if filing else [],
         "pay_gap_view": results.pay_gap and PayGapView(results.pay_gap, audit.settings),
     }

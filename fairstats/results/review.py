@@ -32,8 +32,13 @@ class Review(Record):
 Report = Results | Review
 
 
+def named_audits(report: Report) -> dict[str | None, Results]:
+    """An audit that stands alone has no name."""
+    return dict(report.audits.items()) if isinstance(report, Review) else {None: report}
+
+
 def audits_in(report: Report) -> list[Results]:
-    return list(report.audits.values()) if isinstance(report, Review) else [report]
+    return list(named_audits(report).values())
 
 
 def as_weighed(report: Report, name: str) -> Results:

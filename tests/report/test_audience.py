@@ -1,6 +1,7 @@
 """Advice goes to whoever ran the audit. A document holds only what bears on its reading."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -41,3 +42,15 @@ def test_the_reader_gets_the_doubt_and_the_operator_the_advice(tmp_path, run):
     assert [text for text in (advice, slip) if text in document] == []
     assert all(text in " ".join(finished.out.split()) for text in (advice, slip))
     assert [each.code for each in fairstats.load(tmp_path / "r.json").caveats if each.operator_only] == ["map_unused"]
+
+
+def test_a_units_analysis_and_the_index_are_not_given_the_people_of_other_units(tmp_path):
+    (folder := tmp_path / "house").mkdir()
+    (folder / "layoff.html").write_text("<p>{{ results.listing|length }} {{ filing.units|length }}</p>", "utf-8")
+    (folder / "index.html").write_text("{{ entries|map(attribute='results.listing')|map('length')|list }}", "utf-8")
+    result = fairstats.audit(Path(__file__).parents[2] / "reports/layoff/audit.toml", templates=folder)
+
+    *units, index = result.save_splits(tmp_path / "units", formats="html", document="analysis")
+
+    assert [path.read_text("utf-8") for path in units] == ["<p>0 1</p>"] * 2
+    assert index.read_text("utf-8").startswith("[0, 0]")

@@ -276,6 +276,15 @@ def test_only_the_authority_gets_the_gaps_of_a_small_category(tmp_path):
     assert "−10.0%" not in result.summary()
 
 
+def test_no_template_of_the_analysis_is_given_a_withheld_gap(tmp_path):
+    (folder := tmp_path / "house" / "pay_gap").mkdir(parents=True)
+    (folder / "analysis.html").write_text("<p>{{ results.pay_gap|list }} {{ pay_gap_view.gap|list }}</p>", "utf-8")
+
+    page = saved(european(*WORKERS, templates=folder.parent), tmp_path, document="analysis")
+
+    assert ["Chefs" in page, "mean_gap=-0.1," in page] == [True, False]
+
+
 def test_the_authority_s_copy_is_refused_where_it_could_not_be_whole(tmp_path):
     loaded = fairstats.load(european(*WORKERS).save(tmp_path / "result.json"))
 
