@@ -19,7 +19,7 @@ from fairstats.report import save
 from fairstats.report.formats import check_format, filing_formats, render, subject_of
 from fairstats.report.save import File
 from fairstats.report.seals import is_edited_in_word
-from fairstats.results.review import Report, Review
+from fairstats.results.review import Report, Review, named_audits
 from fairstats.spec import Spec
 from fairstats.spec.review_file import in_audit
 from fairstats.spec.values import local_path
@@ -87,8 +87,7 @@ class Outputs:
             from fairstats.report.worksheet import worksheet_maker
 
             with in_audit(name):
-                own = results.audits[name or ""] if isinstance(results, Review) else results
-                files.append((path, worksheet_maker(own, path)))
+                files.append((path, worksheet_maker(named_audits(results)[name], path)))
         if isinstance(results, Review):
             return files
         kind = kind_of(results.settings)
@@ -111,7 +110,7 @@ class Outputs:
 
     def stale(self, written: Sequence[Path]) -> list[Path]:
         """An earlier run's files that must go when these are written. Refuses to lose anyone's work."""
-        named = [path for path, _ in self._documents()]
+        named = self._named()
         for path in named:
             if path.suffix.lower() == ".docx" and is_edited_in_word(path):
                 raise InputError.of("word_file_edited", path=path)
@@ -122,7 +121,6 @@ class Outputs:
             stale = stale_exhibits(self.exhibits, written)
         if self.backup is not None:
             refuse_edited_backup(self.backup)
-            named += backup_paths(self.backup)
         if self.per_split is not None:
             refuse_edited_reports([path for path in written if path not in named])
         return stale
@@ -154,11 +152,8 @@ class Outputs:
 
     def _public_folders(self, spec: Spec) -> Iterator[Path]:
         """Those that get a document to publish or hand out."""
-        kind = kind_of(spec)
         for path, named in self._documents():
-            if (filing := kind.filing_in(named or kind.main_document)) and path.suffix.lower() in filing_formats(
-                filing
-            ):
+            if (filing := kind_of(spec).filing_in(named)) and path.suffix.lower() in filing_formats(filing):
                 yield path.parent
 
     def _documents(self) -> Iterator[tuple[Path, Document | None]]:

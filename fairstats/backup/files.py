@@ -24,7 +24,7 @@ from fairstats.report.save import File
 from fairstats.report.seals import with_sealed_index
 from fairstats.results.audit import Results
 from fairstats.results.comparisons import Comparison, place_of
-from fairstats.results.review import Report, Review
+from fairstats.results.review import Report, named_audits
 from fairstats.spec.file import stated_settings
 from fairstats.spec.review_file import in_audit
 
@@ -32,52 +32,19 @@ _FIGURES = (
     *("n", "selected", "against_n", "against_selected", "value", "against_value", "impact_ratio", "gap", "shortfall"),
     *("z", "design_effect", "p", "log10_p", "p_report"),
 )
-_RESTS_ON = ("test", "models", "ranks")
 _COLUMNS = {
     "audits": ("audit", "kind", "name", "value"),
     "comparisons": (
-        "id",
-        "audit",
-        "conclusion",
-        "leads",
-        "strength",
-        "group",
-        "against",
-        "measure",
-        *PLACE,
-        *_FIGURES,
-        *_RESTS_ON,
+        *("id", "audit", "conclusion", "leads", "strength", "group", "against", "measure"),
+        *(*PLACE, *_FIGURES, "test", "models", "ranks"),
     ),
     "tests": (
-        "test",
-        "audit",
-        "family",
-        "group",
-        "against",
-        "measure",
-        "p",
-        "log10_p",
-        "p_report",
-        "note",
-        *PLACE,
-        "null",
+        *("test", "audit", "family", "group", "against", "measure", "p", "log10_p", "p_report", "note"),
+        *(*PLACE, "null"),
     ),
     "models": (
-        *(
-            "model",
-            "audit",
-            "fit",
-            "method",
-            "term",
-            "form",
-            "level",
-            "over",
-            "up_to",
-            "n",
-            "estimate",
-            "standard_error",
-        ),
-        *("status", "model_n", "design_effect", "group", "against", *PLACE, "control", "category"),
+        *("model", "audit", "fit", "method", "term", "form", "level", "over", "up_to", "n", "estimate"),
+        *("standard_error", "status", "model_n", "design_effect", "group", "against", *PLACE, "control", "category"),
     ),
 }
 
@@ -99,10 +66,7 @@ class _Backup:
     """Each part is worked out when a file first needs it."""
 
     def __init__(self, report: Report, workings: Mapping[Name, Workings]) -> None:
-        self._report, self._workings = report, workings
-        self._audits: dict[Name, Results] = (
-            dict(report.audits.items()) if isinstance(report, Review) else {None: report}
-        )
+        self._report, self._workings, self._audits = report, workings, named_audits(report)
 
     def csv(self, name: str) -> bytes:
         if name == "rows":

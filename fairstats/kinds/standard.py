@@ -56,5 +56,6 @@ class Kind:
         """The results, with whatever this kind takes straight from the data."""
         return results
 
-    def filing_in(self, document: Document) -> Filing | None:
-        return next((filing for filing in self.filings if filing.document == document), None)
+    def filing_in(self, document: Document | None) -> Filing | None:
+        """Unless told, the document is the main one."""
+        return next((each for each in self.filings if each.document == (document or self.main_document)), None)

@@ -10,7 +10,7 @@ from fairstats.report.phrases import Content
 from fairstats.report.shapes import Paint
 
 _HIGHEST_RATIO = 2.0
-Symbol = Literal["solid", "open", "solid_diamond", "open_diamond", "square", "tick", "none"]
+Symbol = Literal["solid", "open", "solid_diamond", "open_diamond", "square", "tick"]
 
 
 @dataclass(frozen=True, slots=True)

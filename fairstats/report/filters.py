@@ -94,7 +94,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     **{name: getattr(NumberFormat, name) for name in _OF_FIGURES},
     "worded": worded,
     "drawn": drawn,
-    "or_dash": or_dash(str),
     "setting_points": lambda share: display.plain(share * 100),
     "ratio": _judged_by("threshold", display.ratio),
     "p_value": _judged_by("alpha", display.p_value),

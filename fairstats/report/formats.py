@@ -32,9 +32,8 @@ FORMATS = (*_DOCUMENTS, *_DATA)
 
 
 def subject_of(results: Report, document: Document | None = None) -> Report | Public:
-    """All that a document's renderer gets. Unless told, the document is the main one of its kind of report."""
-    kind = kind_of(results.settings)
-    if isinstance(results, Review) or not (filing := kind.filing_in(document or kind.main_document)):
+    """All that a document's renderer gets."""
+    if isinstance(results, Review) or not (filing := kind_of(results.settings).filing_in(document)):
         return results
     return filing.record(results)
 
@@ -43,8 +42,7 @@ def render(results: Report, extension: str, document: Document | None = None) ->
     """One file's contents."""
     module, function = (_DOCUMENTS | _DATA)[extension]
     renderer = getattr(import_module(f"fairstats.report.{module}"), function)
-    kind = kind_of(results.settings)
-    filing = None if isinstance(results, Review) else kind.filing_in(document or kind.main_document)
+    filing = None if isinstance(results, Review) else kind_of(results.settings).filing_in(document)
     if not filing or extension not in filing_formats(filing):
         content = renderer(results)
     elif extension == ".csv":

@@ -27,7 +27,7 @@ _STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT"
 
 def check_targets(targets: Sequence[Path], inputs: Iterable[Path]) -> None:
     """Refuse, before any work is done, to write over an input or a folder, or to one file twice."""
-    protected = {_identity(path): path for path in inputs}
+    protected = set(map(_identity, inputs))
     folders = {_identity(folder) for folder in {folder for target in targets for folder in target.parents}}
     seen = set()
     for target in targets:

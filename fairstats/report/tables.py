@@ -15,7 +15,7 @@ from fairstats.report.grouping import grouped
 from fairstats.report.text import printable
 from fairstats.report.views.data import rows_left_out
 from fairstats.results.audit import Results
-from fairstats.results.review import Report, Review
+from fairstats.results.review import Report, Review, named_audits
 
 Row = dict[str, Any]
 
@@ -135,9 +135,8 @@ def without_zero_p(column: str, value: Any) -> Any:
 
 def csv_bytes(report: Report) -> bytes:
     """One line for each group. The account of rows is repeated on each, so that the file stays one plain table."""
-    audits = report.audits if isinstance(report, Review) else {"": report}
     rows: list[Row] = []
-    for audit, results in audits.items():
+    for audit, results in named_audits(report).items():
         found = _audit_tables(results)
         account = {f"rows_{name}": getattr(results.rows, name) for name in ("read", "analysed")}
         account["rows_excluded"] = rows_left_out(results)

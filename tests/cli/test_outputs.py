@@ -214,3 +214,11 @@ def test_a_backup_is_refused_where_it_could_get_out(run, flags, said):
     before, done = files(), run(*AUDIT, "--backup", "proof", *flags)
     assert (done.status, said in done.err) == (2, True), done.err
     assert files() == before
+
+
+def test_a_run_with_split_reports_and_a_worksheet_can_be_repeated(run, tmp_path):
+    rows = [f"E{at},{'AB'[at // 2 % 2]},{'FM'[at % 2]},{40_000 + 5_000 * (at % 2) + 37 * at}\n" for at in range(80)]
+    (tmp_path / "pay.csv").write_text("Id,Site,Sex,Pay\n" + "".join(rows), "utf-8")
+    flags = "--amount Pay --by Sex --split Site --id Id --remedy --raises r.csv --per-split out --per-split-format json"
+
+    assert [run("audit", "pay.csv", *flags.split()).status for _ in range(2)] == [0, 0]
