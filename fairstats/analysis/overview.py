@@ -60,10 +60,13 @@ def _without_bad_outcomes(analyses: Sequence[Analysis], availability: Sequence[A
 def parts_by_split(results: Results) -> Iterator[Results]:
     analyses, availability = _by_split(results.analyses), _by_split(results.availability)
     amounts, comparisons = _by_split(results.amounts), _by_split(results.comparisons)
+    has_pool = len(analyses) > 2  # With two splits, the pool less one's own tables is the other's.
     for labels in dict.fromkeys((*analyses, *availability, *amounts)):
         own = tuple(analyses[labels]), tuple(availability[labels]), tuple(amounts[labels])
         split, found = dict(zip(results.settings.split_names, labels, strict=True)), overview(*own, results.settings)
-        further = tuple(each for each in results.further_tables or () if each.pooled or each.split == split)
+        further = tuple(
+            each for each in results.further_tables or () if (has_pool if each.pooled else each.split == split)
+        )
         yield results.model_copy(
             update={
                 "conclusions": tuple(each for each in results.conclusions if each.split == split),

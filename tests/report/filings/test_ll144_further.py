@@ -99,7 +99,8 @@ def test_refusals(settings, message):
 
 
 def test_each_employers_summary_has_the_pool_and_no_other_name(tmp_path):
-    acme = audit(**CUTOFF, split="employer").save_splits(tmp_path, formats="html")[0].read_text("utf-8")
+    people = [("Zephyr", *row[1:]) if row[:2] == ("Zenith", "Female") else row for row in PEOPLE]
+    acme = audit(people, **CUTOFF, split="employer").save_splits(tmp_path, formats="html")[0].read_text("utf-8")
     tables = tables_in(acme)
 
     assert [[row[1:3] for row in table] for table in tables[::3]] == [
@@ -111,6 +112,15 @@ def test_each_employers_summary_has_the_pool_and_no_other_name(tmp_path):
     assert "zenith" not in acme.lower()
     assert VERDICTS.findall(acme.split("</style>")[-1]) == []
     assert "Pooled" not in text_of(summary(**CUTOFF, split="employer", pooled_tables=False))
+
+
+def test_one_of_two_employers_gets_no_pool_to_subtract_from(tmp_path):
+    result = audit(**CUTOFF, split="employer")
+    acme = result.save_splits(tmp_path, formats="html")[0].read_text("utf-8")
+
+    assert [[row[1] for row in table] for table in tables_in(acme)[::3]] == [["40", "40"]] * 2
+    assert not any(each.get("pooled") for each in carried_by(acme)["further_sets"])
+    assert "Pooled" in text_of(page(result, "summary"))
 
 
 @pytest.mark.parametrize("settings", [CUTOFF, TIERS])
