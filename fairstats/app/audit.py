@@ -6,7 +6,7 @@ the answers to questions about the data. An answer that no layer asks for has no
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -23,7 +23,7 @@ from fairstats.app.details import Details
 from fairstats.app.fields import entries_for, names_columns, settings_from
 from fairstats.app.questions import OF_THE_SUBJECT, QUESTIONS, Question, question_for
 from fairstats.app.sorting import Sorting, sortings_of
-from fairstats.app.tasks import Workspace
+from fairstats.app.tasks import Task, Workspace
 from fairstats.app.uploads import in_use
 from fairstats.app.wording import Problem, RefusedError
 
@@ -61,6 +61,8 @@ class Audit:
         self.files: dict[str, DataFile] = self.opened.files if self.opened else {}
         self.obstacle: RefusedError | CancelledError | None = None
         """Why some work that it needs was not done."""
+        self.unfinished: Task | None = None
+        """Work that it needs, and that is running, was cancelled or failed."""
         self.done: dict[str, bool] = {}
         """By step, as far as that has been worked out."""
 
@@ -72,6 +74,8 @@ class Audit:
     ) -> _Value | None:
         if not self.waits:
             task = desk().find(self.id, function, *arguments)
+            if task and task.state != "done":
+                self.unfinished = task
             return task.ending.value if task and task.ending else None
         try:
             return desk().value(self.id, function, *arguments, **keywords)
@@ -210,12 +214,13 @@ class Audit:
 
     @cached_property
     def offered(self) -> Details:
-        usual = Details.of(self.question, self._carried, asks_for_values=False)
+        details = partial(Details.of, self.question, self._carried, has_links=bool(self.layout.links))
+        usual = details(asks_for_values=False)
         # A renaming that is typed here never takes the place of the step Outcomes.
         settings = self._with_given(usual.fields).settings | {"map": self.columns.settings.get("map", {})}
         if self.columns.form.get("filled") or outcomes.is_sortable(settings):
             return usual
-        return Details.of(self.question, self._carried, asks_for_values=True)
+        return details(asks_for_values=True)
 
     @cached_property
     def details(self) -> Layer:
@@ -257,7 +262,9 @@ class Audit:
     def sortings(self) -> list[Sorting] | None:
         """None until the values have been counted."""
         settings = self._sorted_as_saved
-        counted = self.result_of(work.count_values, self.tables, settings["decision"], self.reasons)
+        decision, main = settings["decision"], [self.files[name] for name in self.layout.main]
+        counted = None if self.reasons else outcomes.surveyed_values(main, decision)
+        counted = counted or self.result_of(work.count_values, self.tables, decision, self.reasons)
         if counted is None:
             return None
         return sortings_of(counted, settings, self.question.subject, self.draft.answers, is_saved=bool(self.saved))

@@ -2,9 +2,11 @@
 
 import hashlib
 import secrets
+import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -13,7 +15,7 @@ from flask import current_app
 from fairstats.api.guide.files import DataFile, Layout
 from fairstats.api.guide.saved import SavedAudit
 from fairstats.app.answers import Answers
-from fairstats.app.tasks import Task, Workspace
+from fairstats.app.tasks import Task, Workspace, now
 from fairstats.app.wording import STOPPED, Problem, RefusedError
 
 _Arguments = ParamSpec("_Arguments")
@@ -53,6 +55,7 @@ class Draft:
     """All that was given for an audit: its files and its answers. `Audit` works out what they amount to."""
 
     id: str = field(default_factory=_new_id)
+    started: datetime = field(default_factory=now)
     answers: Answers = field(default_factory=Answers)
     passed: set[tuple[object, ...]] = field(default_factory=set)
     """Each step that the user went on from, with what it was then asking about."""
@@ -73,6 +76,10 @@ class Draft:
     in_review: SavedAudit | None = None
     refusal: Refusal | None = None
 
+    @property
+    def paths(self) -> list[Path]:
+        return [*self.uploads.values(), *self.namesakes.values(), *self.supplied.values()]
+
     def with_same_files(self) -> "Draft":
         if not self.opened:
             return Draft(uploads=dict(self.uploads), reading=dict(self.reading), with_file=self.with_file)
@@ -86,6 +93,7 @@ class ReviewDraft:
     """A review that is being set up."""
 
     id: str = field(default_factory=_new_id)
+    started: datetime = field(default_factory=now)
     answers: Answers = field(default_factory=Answers)
     names: dict[str, str] = field(default_factory=dict)
     """By the id of each draft that it was saved or last run with."""
@@ -94,8 +102,27 @@ class ReviewDraft:
     refusal: Refusal | None = None
 
     @property
+    def paths(self) -> list[Path]:
+        return [*self.supplied.values()]
+
+    @property
     def title(self) -> str:
         return str(next(iter(self.answers.given.get("title", [self.saved.get("title")])), None) or "Review")
+
+
+@dataclass(eq=False)
+class Check:
+    """A report to verify, with what it was made from."""
+
+    report: Path
+    data: list[Path]
+    supplied: dict[str, Path]
+    id: str = field(default_factory=_new_id)
+    started: datetime = field(default_factory=now)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.report, *self.data, *self.supplied.values()]
 
 
 class NotReadyError(Exception):
@@ -109,12 +136,17 @@ class CancelledError(NotReadyError):
     """Some pages can do without such a task."""
 
 
+def owner_of_download(result: Task, name: str) -> str:
+    """Each file has its own, so that asking for one does not stop another."""
+    return f"{result.id}\0{name}"
+
+
 class Desk:
     def __init__(self, folder: Path, start: Callable[[Task], None]) -> None:
         self.folder = folder
         self.drafts: dict[str, Draft] = {}
         self.reviews: dict[str, ReviewDraft] = {}
-        self.checks: dict[str, tuple[Path, list[Path], dict[str, Path]]] = {}
+        self.checks: dict[str, Check] = {}
         self.tasks: dict[str, Task] = {}
         self._latest: dict[tuple[str, str], Task] = {}
         self._start = start
@@ -131,7 +163,7 @@ class Desk:
                 earlier = self._latest.get((owner, function.__name__))
                 if earlier and not earlier.ending:
                     self.forget(earlier)
-                task = Task(key, self.folder / "tasks" / _new_id(), function, arguments)
+                task = Task(key, self.folder / "tasks" / _new_id(), function, arguments, owner)
                 self.tasks[key] = self._latest[owner, function.__name__] = task
                 self._start(task)
             return self.tasks[key]
@@ -146,7 +178,8 @@ class Desk:
     def again(self, task: Task) -> None:
         with self._lock:
             if task.ending and task.ending.state != "done":
-                fresh = Task(task.id, self.folder / "tasks" / _new_id(), task.function, task.arguments)
+                fresh = Task(task.id, self.folder / "tasks" / _new_id(), task.function, task.arguments, task.owner)
+                shutil.rmtree(task.folder, ignore_errors=True)
                 self._latest = {key: fresh if each is task else each for key, each in self._latest.items()}
                 self.tasks[task.id] = fresh
                 self._start(fresh)
@@ -154,6 +187,39 @@ class Desk:
     def forget(self, task: Task) -> None:
         task.cancel()
         self.tasks.pop(task.id, None)
+        self._forget_all(task.id)  # Its downloads.
+        shutil.rmtree(task.folder, ignore_errors=True)
+
+    def _forget_all(self, owner: str) -> None:
+        for task in [*self.tasks.values()]:
+            if task.owner.partition("\0")[0] == owner:
+                self.forget(task)
+
+    def latest(self, owner: str) -> list[Task]:
+        """One of each kind of work."""
+        return [task for task in [*self._latest.values()] if task.owner == owner and task.id in self.tasks]
+
+    def release(self, paths: Iterable[Path | None]) -> None:
+        """Delete those of these uploads that no work holds, and what was read from them."""
+        work: list[Draft | ReviewDraft | Check] = [*self.drafts.values(), *self.reviews.values(), *self.checks.values()]
+        held = {path.parent for each in work for path in each.paths}
+        for path in paths:
+            if path and path.parent not in held:
+                self._forget_all(str(path))
+                shutil.rmtree(path.parent, ignore_errors=True)
+
+    def delete(self, key: str) -> None:
+        """An audit, a review or a check, with its results. A review's audits stay."""
+        gone = self.drafts.pop(key, None) or self.reviews.pop(key, None) or self.checks.pop(key, None)
+        self._forget_all(key)
+        for draft in [*self.drafts.values()]:
+            draft.review = None if draft.review == key else draft.review
+        for review in [*self.reviews.values()]:
+            if review.names.pop(key, None) is not None:
+                self._forget_all(review.id)  # Its results hold that audit's.
+                if not review.names:
+                    self.delete(review.id)
+        self.release(gone.paths if gone else ())
 
     def value(
         self,

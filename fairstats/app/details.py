@@ -1,4 +1,4 @@
-"""Which settings the step Details offers: all that no other step asks for."""
+"""Which settings the step Details offers: all that bear on the audit, and that no other step asks for."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -28,11 +28,13 @@ class Details:
     further: dict[str, list[str]]
 
     @classmethod
-    def of(cls, question: Question, saved: Mapping[str, Any], *, asks_for_values: bool) -> "Details":
+    def of(cls, question: Question, saved: Mapping[str, Any], *, asks_for_values: bool, has_links: bool) -> "Details":
         dated = [name for name in saved if field_for(name).control == "date"]
         first = [name for name in _FIRST if name != "yes_label" or question.is_of_decision]
         elsewhere = {"report", *FILE_SETTINGS, *question.settings, *question.fields, *dated, *_FIRST}
         elsewhere |= {name for each in QUESTIONS.values() for name in each.further} - {*question.further, *saved}
+        # The app opens no templates. What saved settings hold is always shown, so that it can be changed.
+        elsewhere |= {*question.without, "var", *(() if has_links else ["any_case_keys"])} - saved.keys()
         if question.is_of_decision:
             elsewhere |= {
                 "adverse",
@@ -45,6 +47,8 @@ class Details:
         further: dict[str, list[str]] = {}
         for section in sections_of(question.settings):
             heading = WORDS["headings"].get(section.__name__) or (section.__doc__ or "").partition(" (")[0]
+            if section is Decision and not question.is_of_decision:
+                heading = "What is measured"
             if names := [name for name in section.model_fields if is_offered(name) and name not in elsewhere]:
                 (further if section in sections_of({}) else own)[heading] = names
         return cls(first, dated, own, further)

@@ -17,6 +17,7 @@ from fairstats.spec import PATH_SETTINGS, Spec, parse_settings
 Control = Literal["tick", "choice", "column", "columns", "ordered", "lines", "paragraph", "date", "text"]
 
 _PARAGRAPHS = ("tool_description", "independence", "data_explanation", "decisional_unit", "eligibility", "time_limits")
+_SUM = re.compile(r"[$£€]? ?((\d{1,3}(,\d{3})+|\d+)(\.\d\d?)?)")
 _PLACEHOLDERS = {"COL": "Column", "SPLIT": "Job"}
 
 
@@ -104,6 +105,8 @@ def settings_from(form: Form, names: Iterable[str], before: Mapping[str, Any]) -
 
 def _given(form: Form, name: str) -> Any:
     text = form.get(name, "").replace("\r\n", "\n").strip()
+    if name == "budget" and (found := _SUM.fullmatch(text)):
+        return found[1].replace(",", "")
     match field_for(name).control:
         case "tick":
             return bool(text)

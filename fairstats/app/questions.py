@@ -29,6 +29,8 @@ class Question:
     """Like the hints, in place of the usual ones."""
     further: tuple[str, ...] = ("driver", "alternative", "component")
     """What its result offers to add."""
+    without: tuple[str, ...] = ()
+    """Settings that have no bearing on it, or that it refuses."""
 
     @property
     def is_of_decision(self) -> bool:
@@ -57,9 +59,24 @@ class Question:
 
 _OF_SEX = {"by": "The column of sexes.", "id": "Optional. Finds anyone who appears twice."}
 _OF_LOANS = {
+    "by": "Each is analyzed on its own. Tick ethnicity as well, if it is a column apart from race.",
+    "reasons": "If a second column says why, as a denial reason does. You can then leave out withdrawn applications.",
+    "category": "Any of those whose numbers are only names, as the codes of loan types are.",
+    "driver": "Its drivers, such as the branch or the loan officer. The report says how much lies in each.",
+    "yes_label": "To follow “were”: approved, offered a loan.",
+    "unit": "One word: application, loan, household.",
     "control": "What may fairly explain a gap, such as credit score or loan-to-value. They are added in this order.",
     "split": "Applicants should be compared with others who asked for the same thing, such as one product.",
 }
+_EEO1 = ("eeo1", "ethnicity")
+_OF_RATES = (
+    *("strata", "benchmark", "split_benchmark", "actual", "actual_yes", "threshold", "adjust", "min_share"),
+    *("tolerance", "boschloo", "bootstrap", "resamples"),
+)
+_NOT_OF_A_PAY_GAP = (
+    *(*_OF_RATES, *_EEO1, "adverse", "domain", "split", "split_dates"),
+    *("intersect", "bands", "birth_date", "age_at"),
+)
 _WITH_STEPS = ("score", "cutoff", "top", "total", "not_selected_column", "count", "stage", "furthest_stage")
 
 QUESTIONS = {
@@ -90,6 +107,7 @@ QUESTIONS = {
             short="Layoff",
             settings={"report": "layoff", "adverse": True},
             people=("age", "birth_date", "age_at", "job_title"),
+            without=("classes", "domain"),
         ),
         Question(
             key="ll144",
@@ -99,7 +117,8 @@ QUESTIONS = {
             short="Bias audit",
             settings={"report": "ll144"},
             other_forms=(*_WITH_STEPS, "classes"),
-            groups=("by", "eeo1", "ethnicity"),
+            groups=("by", *_EEO1),
+            without=("intersect", "reference", "domain"),
         ),
         Question(
             key="pay",
@@ -108,7 +127,13 @@ QUESTIONS = {
             short="Pay",
             settings={},
             measure=("amount", "pay_basis", "fte"),
-            hints={"id": "Optional. Finds anyone who appears twice."},
+            hints={
+                "id": "Optional. Finds anyone who appears twice, and is needed for a list of raises.",
+                "adverse": "For an amount such as a fine or days of suspension.",
+                "driver": "Its drivers, such as the manager or the site. The report says how much lies in each.",
+            },
+            labels={"adverse": "More is worse"},
+            without=_OF_RATES,
             other_forms=(),
             scope=("control", "category", "straight", "split", "id"),
             further=("driver", "remedy", "budget", "raise_cap"),
@@ -121,7 +146,9 @@ QUESTIONS = {
             short="Approvals",
             settings={"domain": "lending"},
             other_forms=_WITH_STEPS,
+            groups=("by", "intersect"),
             scope=("control", "category", "split", "id"),
+            without=_EEO1,
             hints={"decision": "The column that says whether each application was approved."} | _OF_LOANS,
         ),
         Question(
@@ -136,6 +163,8 @@ QUESTIONS = {
             scope=("control", "category", "straight", "split", "id"),
             hints={"amount": "One number for each loan, such as its interest rate. More is worse."} | _OF_LOANS,
             labels={"amount": "Price"},
+            groups=("by", "intersect"),
+            without=(*_OF_RATES, *_EEO1, "pay_basis", "fte", "on_leave"),
             further=("driver",),
         ),
         Question(
@@ -154,6 +183,7 @@ QUESTIONS = {
             }
             | _OF_SEX,
             further=(),
+            without=(*_NOT_OF_A_PAY_GAP, "pay_basis", "fte"),
         ),
         Question(
             key="eu-pay-gap",
@@ -166,6 +196,7 @@ QUESTIONS = {
             groups=("by",),
             scope=("worker_category", "id"),
             hints={"amount": "Each worker’s gross basic pay for the year."} | _OF_SEX,
+            without=_NOT_OF_A_PAY_GAP,
             further=(),
         ),
     )

@@ -15,7 +15,7 @@ from fairstats.app.answers import hidden_fields, name_for
 from fairstats.app.desk import Desk, NotReadyError
 from fairstats.app.fields import field_for
 from fairstats.app.pages import audit, counts, home, results, review, verify
-from fairstats.app.wording import WORDS, advice_of, label_of
+from fairstats.app.wording import WORDS, advice_of, label_of, place_in_words, rephrased
 
 _MOST_FIELDS = 20_000
 _LARGEST_FORM = 5_000_000
@@ -34,6 +34,8 @@ def make_site(desk: Desk, stop: Callable[[], None]) -> Flask:
         listed=display.listed,
         plain=display.plain,
         advice=advice_of,
+        place_in_words=place_in_words,
+        rephrased=rephrased,
     )
     site.jinja_env.globals.update(
         name_for=name_for,

@@ -7,6 +7,7 @@ import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,6 +16,10 @@ from fairstats.errors import InputError, ReportWarning
 from fairstats.progress import Progress
 
 _SECONDS_BETWEEN_UPDATES = 0.1
+
+
+def now() -> datetime:
+    return datetime.now().astimezone()
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +42,21 @@ class Task:
     folder: Path
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
+    owner: str = ""
     stage: Stage = Stage("Starting")
+    changed: datetime = field(default_factory=now)
+    """When it started, and then when it ended."""
     ending: Ending | None = None
     ended: threading.Event = field(default_factory=threading.Event)
     interrupt: Callable[[], None] = lambda: None
 
+    @property
+    def state(self) -> str:
+        return self.ending.state if self.ending else "running"
+
     def end(self, ending: Ending) -> None:
-        self.ending = self.ending or ending
+        if not self.ending:
+            self.ending, self.changed = ending, now()
         self.ended.set()
 
     def cancel(self) -> None:

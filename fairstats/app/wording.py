@@ -1,14 +1,16 @@
 """Errors in the page's words: a setting is named by the label of its field, and never by a flag."""
 
+import re
 import tomllib
 from dataclasses import dataclass
+from functools import cache
 from importlib import resources
 from typing import Any
 
 from fairstats.errors import InputError, ReportWarning
 from fairstats.messages import Message
 from fairstats.messages.voices import arguments
-from fairstats.records import Caveat
+from fairstats.records import Caveat, Record
 
 WORDS: dict[str, Any] = tomllib.loads((resources.files(__package__) / "words.toml").read_text(encoding="utf-8"))
 
@@ -52,10 +54,35 @@ def voice(setting: str, value: Any) -> str:
 
 
 def problem_of(error: InputError | ReportWarning) -> Problem:
-    text = WORDS["errors"].get(error.code) or error.worded(voice)
+    return Problem(WORDS["errors"].get(error.code) or rephrased(error.worded(voice)), error.setting)
+
+
+def rephrased(text: str) -> str:
     for theirs, ours in WORDS["phrases"].items():
         text = text.replace(theirs, ours)
-    return Problem(text, error.setting)
+    return text
+
+
+@cache
+def _field_names(record: type[Record] = Record) -> frozenset[str]:
+    return frozenset(record.model_fields).union(*map(_field_names, record.__subclasses__()))
+
+
+def place_in_words(where: str) -> str:
+    """Verifying names a figure by its field in the stored results.
+
+    >>> place_in_words("job_level; non_binary; p_exact")
+    'job_level; non_binary; exact p-value'
+    """
+
+    def worded(path: re.Match[str]) -> str:
+        names = path[0].split(".")
+        if not _field_names().issuperset(names[:1]):
+            return path[0]
+        spaced = (re.sub(r"^p_(\w+)", r"\1 p-value", name).replace("_", " ") for name in names)
+        return ", ".join(spaced)
+
+    return re.sub(r"(?<![\w.])[a-z]\w*(\.\w+)*", worded, where)
 
 
 def advice_of(caveat: Caveat) -> str:

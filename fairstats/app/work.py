@@ -3,6 +3,7 @@
 import pickle
 import re
 import shutil
+import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,12 @@ class Made:
         return f"{name}.{extension}" if own == document else f"{name}-{extension}.zip"
 
 
+def rehearse() -> None:
+    """A first report loads SciPy and the templates, which is most of a small audit's time."""
+    with tempfile.TemporaryDirectory() as folder:
+        typed_counts.compare({"A": (48, 80), "B": (12, 40)}).save(Path(folder, "report.html"))
+
+
 def look_at(workspace: Workspace, path: Path, reading: dict[str, Any]) -> DataFile:
     return files.look_at(path, reading, workspace.bar(f"Reading {path.name}"))
 
@@ -83,16 +90,27 @@ def preview(workspace: Workspace, audit: Setup) -> Preview:
     return setup.preview(audit, workspace.folder / "tally.pickle", workspace.bar("Accounting for every row"))
 
 
+def _audit(workspace: Workspace, audit: Setup) -> AuditResult:
+    return audit.plan().run(workspace.bar("Reading the files"), workspace.bar(_COMPARING))
+
+
 def run_audit(workspace: Workspace, audit: Setup) -> Made:
-    result = audit.plan().run(workspace.bar("Reading the files"), workspace.bar(_COMPARING))
-    return _store_result(workspace, result, {"data": audit.data} | audit.settings)
+    return _store_result(workspace, _audit(workspace, audit), {"data": audit.data} | audit.settings)
+
+
+def _review(workspace: Workspace, audits: dict[str, Setup], spec: dict[str, Any]) -> ReviewResult:
+    job = plan_review(spec, {})
+    job = replace(job, audits={name: audits[name].reused_in(each) for name, each in job.audits.items()})
+    return job.run(lambda name: workspace.bar(name.replace("Analysing", _COMPARING)))
+
+
+def _gathered(audits: dict[str, Setup], settings: dict[str, Any]) -> dict[str, Any]:
+    return saved.gathered({name: {"data": each.data} | each.settings for name, each in audits.items()}, settings)
 
 
 def run_review(workspace: Workspace, audits: dict[str, Setup], settings: dict[str, Any]) -> Made:
-    spec = saved.gathered({name: {"data": each.data} | each.settings for name, each in audits.items()}, settings)
-    job = plan_review(spec, {})
-    job = replace(job, audits={name: audits[name].reused_in(each) for name, each in job.audits.items()})
-    return _store_result(workspace, job.run(lambda name: workspace.bar(name.replace("Analysing", _COMPARING))), spec)
+    spec = _gathered(audits, settings)
+    return _store_result(workspace, _review(workspace, audits, spec), spec)
 
 
 def compare(workspace: Workspace, counts: dict[str, tuple[int, int]], adverse: bool) -> Made:
@@ -125,22 +143,34 @@ def _result_in(folder: Path) -> Any:
 
 
 def write(workspace: Workspace, folder: Path, document: Document, extension: str) -> Path:
+    workspace.begin("Laying out the pages" if extension == "pdf" else "Writing")
     return _save(_result_in(folder), workspace.folder / f"{document}.{extension}", document)
 
 
 def write_splits(workspace: Workspace, folder: Path, document: Document, extension: str) -> Path:
     """One kind of document to a ZIP file, so that no handout travels with an analysis."""
-    _result_in(folder).save_splits(workspace.folder / "splits", formats=[extension], document=document)
-    return Path(shutil.make_archive(str(workspace.folder / "splits"), "zip", workspace.folder / "splits"))
+    splits, bar = workspace.folder / "splits", workspace.bar("Writing each document")
+    documents.save_splits(_result_in(folder), splits, document, extension, bar)
+    return Path(shutil.make_archive(str(splits), "zip", splits))
 
 
-def write_rows(workspace: Workspace, audit: Setup, date: str, document: str, extension: str) -> Path:
-    """The raises or the backup. A stored result has no rows, so the audit is run again, from its tally."""
-    result = (
-        audit.with_settings({"date": date}).plan().run(workspace.bar("Reading the files"), workspace.bar(_COMPARING))
-    )
-    if document == "raises":
-        return result.save_raises(workspace.folder / f"raises.{extension}")
+def write_raises(workspace: Workspace, date: str, extension: str, audit: Setup) -> Path:
+    """A stored result has no rows, so the audit is run again, from its tally."""
+    result = _audit(workspace, audit.with_settings({"date": date}))
+    workspace.begin("Listing the raises")
+    return result.save_raises(workspace.folder / f"raises.{extension}")
+
+
+def write_backup(
+    workspace: Workspace, date: str, audits: Setup | dict[str, Setup], settings: dict[str, Any] | None = None
+) -> Path:
+    """Of an audit or a review, which is run again as for the raises."""
+    result: AuditResult | ReviewResult
+    if isinstance(audits, Setup):
+        result = _audit(workspace, audits.with_settings({"date": date}))
+    else:
+        result = _review(workspace, audits, _gathered(audits, (settings or {}) | {"date": date}))
+    workspace.begin("Tracing each row")
     result.save_backup(folder := workspace.folder / "backup")
     return Path(shutil.make_archive(str(folder), "zip", folder))
 

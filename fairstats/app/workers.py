@@ -14,14 +14,18 @@ from fairstats.app.wording import STOPPED
 
 # Windows has no other way to start one, and a fork would copy the server's threads' locks.
 _CONTEXT = multiprocessing.get_context("spawn")
+_IDLE_SECONDS = 0.5
 
 
 def _serve(connection: Any, folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tempfile.tempdir = str(folder)
-    import_module("fairstats.app.work")
+    rehearse = import_module("fairstats.app.work").rehearse
     with suppress(EOFError, OSError):
         while True:
+            if rehearse and not connection.poll(_IDLE_SECONDS):
+                rehearse()
+                rehearse = None
             own, function, arguments = connection.recv()
             connection.send(carry_out(Workspace(own, connection.send), function, arguments))
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairstats.ingest.account import Source
-from fairstats.ingest.columns import TEXT, Column
+from fairstats.ingest.columns import TEXT, Column, Mask
 from fairstats.ingest.labels import MISSING, is_plain_yes_no, is_unknown, label_key, plain_key, sex_of, tidy
 from fairstats.ingest.meaning.dates import looks_like_date
 from fairstats.ingest.meaning.eeo1 import category_of
@@ -59,6 +59,11 @@ class Survey:
     columns: tuple[ColumnSurvey, ...]
 
 
+def _is_filled(column: Column) -> Mask:
+    lengths = pc.binary_length(pc.ascii_ltrim_whitespace(column.texts)).to_numpy()
+    return np.concatenate([lengths > 0, np.ones(len(column.numbers), bool)])
+
+
 @dataclass
 class _Counts:
     values: Counter[str] = field(default_factory=Counter)
@@ -67,14 +72,15 @@ class _Counts:
 
     def add(self, column: Column) -> None:
         rows = np.bincount(column.codes, minlength=column.size)
-        held = (rows > 0) & ~column.matching(r"^\s*$")
+        held = (rows > 0) & _is_filled(column)
         self.filled += int(rows[held].sum())
         if self.is_capped or held.sum() > MOST_DISTINCT:
             known = pc.is_in(column.spelt, pa.array(self.values, TEXT)).to_numpy(zero_copy_only=False)
             self.is_capped = True
             held &= known | (np.cumsum(held & ~known) <= MOST_DISTINCT - len(self.values))
         for text, count in zip(column.spelt.filter(held).to_pylist(), rows[held].tolist(), strict=True):
-            if (value := tidy(text)) in self.values or len(self.values) < MOST_DISTINCT:
+            value = text if text in self.values else tidy(text)
+            if value in self.values or len(self.values) < MOST_DISTINCT:
                 self.values[value] += count
             else:
                 self.is_capped = True
@@ -110,7 +116,7 @@ def survey(paths: Sequence[str | os.PathLike[str]], spec: Spec, progress: Progre
 
 def column_survey(name: str, column: Column) -> ColumnSurvey:
     """Of a column that is held whole. Its kind goes by its commonest values, which is quick."""
-    rows = np.bincount(column.codes, minlength=column.size) * ~column.matching(r"^\s*$")
+    rows = np.bincount(column.codes, minlength=column.size) * _is_filled(column)
     commonest = np.argsort(-rows, kind="stable")[: min(_COMMONEST + 1, np.count_nonzero(rows))]
     found = _Counts()
     for text, count in zip(column.spelt.take(commonest).to_pylist(), rows[commonest].tolist(), strict=True):

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.app.test_guided_path import APPLICANTS
 from tests.questions.exports import two_vacancies
 
 
@@ -60,3 +61,11 @@ def test_what_was_read_for_the_check_is_not_read_again(user, monkeypatch):
 
     assert settings_of(user.follow("Details").press(title="Offers"))["title"] == "Offers"
     assert user.follow("Review").press("Run the review").heading == "Your review is ready"
+
+
+def test_outcomes_that_the_first_look_counted_are_not_read_again(user, monkeypatch):
+    monkeypatch.setattr("fairstats.ingest.read._read_data", None)
+    files = ("a.csv", APPLICANTS + "B1,Male, hired \nB2,Male,\n"), ("b.csv", APPLICANTS.replace("\nA", "\nC"))
+    user.drop(*files).press().press(report="selection").press().press()
+
+    assert user.texts("//*[@class='count']") == ["61 rows", "60 rows", "6 rows", "1 row"]

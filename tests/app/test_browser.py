@@ -275,6 +275,40 @@ def test_typed_counts_give_their_result_as_they_are_typed(tab, command):
     assert figures(tab.result()) == figures(command("compare", "White=48/80", "Black=12/40"))
 
 
+def test_typed_counts_have_their_answer_beside_them_on_a_small_laptop(tab):
+    tab.page.set_viewport_size({"width": 1366, "height": 657})
+    tab.page.goto(tab.address + "counts?group=White&group=Black&selected=48&selected=12&total=80&total=40")
+    form = tab.page.locator("form").bounding_box()
+    answer = tab.page.frame_locator("iframe").locator("#summary table").first.bounding_box()
+
+    assert answer["x"] > form["x"] + form["width"]
+    assert all(0 < each["y"] < each["y"] + each["height"] < 657 for each in (form, answer))
+
+
+def test_a_download_outlives_a_failed_request_and_can_be_canceled(browser, address):  # noqa: F811
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.set_default_timeout(240_000)
+        page.goto(address + "counts?group=A&group=B&selected=48&selected=13&total=80&total=40")
+        # The work is held up here, so that the test does not race it.
+        news = {"state": "running", "stage": "Writing each document", "share": 0.25}
+        page.route("**/held", lambda route: route.fulfill(json=news))
+        page.route("**/stop", lambda route: (news.update(state="cancelled"), route.fulfill()))
+        page.route("**/held", lambda route: route.abort(), times=1)
+        held = {"progress": address + "held", "cancel": address + "stop"}
+        page.route("**/*?prepare", lambda route: route.fulfill(status=202, json=held), times=1)
+        page.get_by_role("link", name="Word").click()
+        page.locator(".making progress[value='0.25']").wait_for()
+        assert "not answering" not in page.inner_text("main")
+        page.get_by_role("button", name="Cancel").click()
+        page.get_by_text("The download was canceled.").wait_for()
+
+        page.route("**/*?prepare", lambda route: route.abort(), times=1)
+        with page.expect_download():
+            page.get_by_role("link", name="Word").click()
+        assert page.inner_text("#download-notes") == ""
+
+
 def test_a_200_mb_export_is_audited_while_the_page_answers(tab):
     cells = ["Male,Hired"] * 3 + ["Male,Rejected"] * 3 + ["Female,Hired"] + ["Female,Rejected"] * 3
     tens = 310_000

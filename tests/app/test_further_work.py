@@ -6,6 +6,8 @@ import zipfile
 
 import pytest
 
+from fairstats.app.details import Details
+from fairstats.app.questions import QUESTIONS
 from tests.app.test_guided_path import REPORTS, counts, result_of, to_result
 
 LOANS = "Sex,Decision,Branch,Interest rate,Salary\n" + "".join(
@@ -47,7 +49,7 @@ def test_raises_are_planned_within_a_budget_and_listed(user):
     rows = (f"E{n},{'Male' if n % 2 else 'Female'},{50_000 + 9_000 * (n % 2) + 37 * n}\n" for n in range(80))
     to_report(user.drop(("pay.csv", "".join(["Employee ID,Sex,Salary\n", *rows]))).press().press(report="pay"))
     assert "Each person’s raise" not in user.text
-    user.press("Add to the audit", budget="20000").press("Run the audit")
+    user.press("Add to the audit", budget="$20,000").press("Run the audit")
     raises = [
         float(row["raise"]) for row in csv.DictReader(io.StringIO(user.download("raises.csv").decode("utf-8-sig")))
     ]
@@ -67,3 +69,73 @@ def test_a_layoff_with_no_job_titles_says_why_it_has_no_listing(user):
     user.press(age_at="2027-02-01", job_title="", split="Department").sort({"Yes": "yes", "No": "no"})
 
     assert "There is no listing for employees, since" in to_report(user).text
+
+
+def test_a_review_has_a_backup_of_each_audit(user):
+    to_result(user)
+    to_result(user.home(), title="Again").follow("Review").press("Run the review")
+
+    with zipfile.ZipFile(io.BytesIO(user.download("backup.zip"))) as backup:
+        assert len(backup.read("rows.csv").splitlines()) == 1 + 2 * 63
+
+
+def test_an_alternative_is_added_from_the_result(user):
+    rows = (
+        f"{sex},{'Hired' if n % 10 < hired else 'Rejected'},{'Yes' if n % 10 < 6 else 'No'}\n"
+        for sex, hired in (("Male", 8), ("Female", 4))
+        for n in range(100)
+    )
+    user.drop(("a.csv", "".join(["Sex,Outcome,Panel\n", *rows]))).press().press(report="selection")
+    to_report(user.press(decision="Outcome"))
+    result = result_of(to_report(user.press("Add to the audit", alternative="Panel")))
+
+    assert result["settings"]["alternative"] == ["Panel"]
+    assert [each["impact_ratio"] for each in result["alternatives"]] == [1]
+
+
+def test_a_layoff_is_repeated_from_its_full_analysis_and_not_from_its_listing(user):
+    data = REPORTS / "layoff" / "employees.csv"
+    user.drop(data).press().press(report="layoff").press(age_at="2027-02-01").sort({"Yes": "yes", "No": "no"})
+    to_report(user)
+    listing, analysis = ((name, user.download(name)) for name in ("listing.html", "analysis.html"))
+
+    user.home().drop(data, listing)
+    assert "give the full analysis or the saved settings in its place" in user.texts("//p[@class='error']")[0]
+    result = result_of(to_report(user.press("Remove listing.html").drop(analysis)))
+    assert {"Sex", "Race"} <= {name for each in result["analyses"] for name in each["by"]}
+
+
+def test_a_lender_compares_ethnicity_apart_from_race(user):
+    rows = (
+        f"{('White', 'Asian')[n % 2]},{('Hispanic or Latino', 'Not Hispanic or Latino')[n % 3 > 0]},Approved\n"
+        for n in range(60)
+    )
+    user.drop(("a.csv", "".join(["Race,Ethnicity,Decision\n", *rows]))).press().press(report="selection")
+    assert (user.entries.getlist("by"), user.entries["ethnicity"]) == (["Race"], "Ethnicity")
+
+    assert user.follow("Purpose").press(report="lending").entries.getlist("by") == ["Race", "Ethnicity"]
+
+
+@pytest.mark.parametrize(
+    ("key", "lacking"),
+    [
+        ("selection", "amount budget job_title tool signatory var any_case_keys"),
+        ("layoff", "classes domain tool"),
+        ("ll144", "reference adverse"),
+        ("pay", "decision threshold strata benchmark actual resamples alternative"),
+        ("lending", "eeo1 ethnicity domain budget"),
+        ("pricing", "eeo1 ethnicity fte pay_basis on_leave budget threshold"),
+        ("uk-pay-gap", "eeo1 split split_dates fte hours adverse threshold"),
+        ("eu-pay-gap", "eeo1 split snapshot_date adverse"),
+    ],
+)
+def test_each_path_offers_only_its_own_settings(key, lacking):
+    question = QUESTIONS[key]
+    offered = {*question.fields, *Details.of(question, {}, asks_for_values=False, has_links=False).fields}
+
+    assert offered & set(lacking.split()) == set()
+    assert "primary" in offered
+
+
+def test_a_primary_comparison_is_declared_in_the_details(user):
+    assert [each["primary"] for each in result_of(to_result(user, primary="Sex"))["conclusions"]] == [True]

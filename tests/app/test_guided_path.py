@@ -153,7 +153,7 @@ def test_every_setting_has_one_field_unless_it_names_a_file(user):
         seen |= first | further | set(question.settings)
         assert "--" not in user.text
 
-    assert Spec.model_fields.keys() - seen == {"join", "templates"}
+    assert Spec.model_fields.keys() - seen == {"join", "any_case_keys", "templates", "var"}
     assert set(FILE_SETTINGS) <= seen
     assert wording.WORDS["labels"].keys() | wording.WORDS["hints"].keys() <= {*Spec.model_fields, "reasons", "spec"}
 
@@ -410,7 +410,7 @@ def test_a_run_is_cancelled_and_started_again(tmp_path):
 
     user = to_result(Visitor(tmp_path, start))
     assert user.heading == "Working on it"
-    assert user.fetch(user.page.xpath("//@data-task")[0]).json["ended"] is False
+    assert user.fetch(user.page.xpath("//@data-task")[0]).json["state"] == "running"
     assert user.press("Cancel").heading == "Canceled"
     assert user.press("Start again").heading == "Your report is ready"
 

@@ -54,7 +54,7 @@ def test_a_public_document_is_verified_with_its_settings(user, tmp_path):
     )
 
     user.follow("Verify").press("Verify", report=upload(report), data=[upload(data)])
-    assert "Give “Its settings”: the TOML spec" in user.errors["spec"]
+    assert "Give “Its settings”: the saved settings" in user.errors["spec"]
     user.follow("Verify").press("Verify", report=upload(report), data=[upload(data)], spec=upload(spec))
     assert user.texts("//main//*[contains(@class, 'badge')]") == ["Agrees"] * 3
 

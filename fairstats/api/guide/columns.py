@@ -44,6 +44,9 @@ def guess_columns(
     lists = [link for link in layout.links if all(each.kind != "label" for each in _beside_key(files, link))]
     settings: dict[str, Any] = {"by": [column.name for column in guessed.by], "count": guessed.count}
     settings |= {"eeo1": guessed.eeo1, "ethnicity": guessed.ethnicity}
+    if given.get("domain") == "lending" and guessed.ethnicity:
+        # The EEO-1 categories are an employer's. A lender compares ethnicity apart from race.
+        settings |= {"by": [*settings["by"], guessed.ethnicity], "eeo1": None, "ethnicity": None}
     yeses: tuple[str, ...] = ()
     match guessed.decision, [link.found for link in lists if link.found]:
         case SummaryTable() as table, _:

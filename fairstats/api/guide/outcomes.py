@@ -1,11 +1,13 @@
 """Sorting a decision's values into yes, no and left out, and writing that as settings."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
+from fairstats.api.guide.files import DataFile
 from fairstats.api.guide.setup import Setup, ledger_of
 from fairstats.errors import InputError
 from fairstats.ingest.guess import sorted_values
@@ -78,6 +80,20 @@ def reasons_in(settings: Settings) -> str | None:
     return next((name for name in named if plain_key(name) != plain_key(settings.get("decision", ""))), None)
 
 
+def surveyed_values(files: Sequence[DataFile], decision: str) -> dict[str, list[Value]] | None:
+    """As `count_values` gives them, if the first look at the files counted them all."""
+    counts: Counter[str] = Counter()
+    for file in files:
+        found = [column for column in file.survey.columns if plain_key(column.name) == plain_key(decision)]
+        if len(found) != 1 or found[0].distinct > len(found[0].values):
+            return None
+        counts += Counter(found[0].values) + Counter({BLANK_LABEL: found[0].blanks})
+    # Only a reading can tell whether such a row is a person's.
+    if any("total" in text.casefold() for text in counts):
+        return None
+    return {decision: _merged(dict(sorted(counts.items())))}
+
+
 def count_values(
     setup: Setup, decision: str, reasons: str | None, progress: Progress | None = None
 ) -> dict[str, list[Value]]:
@@ -98,7 +114,10 @@ def count_values(
 def _values(ledger: Ledger, name: str, setting: str) -> list[Value]:
     if np.count_nonzero(ledger.rows_by_value(name)) > MOST_TO_SORT:
         raise InputError.of("too_many_to_sort", name=name, most=MOST_TO_SORT, setting=setting)
-    counts = ledger.counted_values(name, np.ones(ledger.columns[name].size, bool))
+    return _merged(ledger.counted_values(name, np.ones(ledger.columns[name].size, bool)))
+
+
+def _merged(counts: Mapping[str, int]) -> list[Value]:
     merged: dict[str, Value] = {}
     for text, rows in sorted(counts.items(), key=lambda item: -item[1]):
         first = merged.setdefault(key_of(text), Value(text if key_of(text) else "", 0))

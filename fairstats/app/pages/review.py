@@ -16,6 +16,7 @@ from fairstats.app.desk import Refusal, ReviewDraft, desk, value_of
 from fairstats.app.details import SHARED, UPLOADED
 from fairstats.app.fields import entries_for, settings_from
 from fairstats.app.steps import order
+from fairstats.app.tasks import Task
 from fairstats.app.uploads import in_use, received_for, ticks_for
 from fairstats.app.wording import Problem, RefusedError
 
@@ -84,6 +85,14 @@ class _Gathering:
                         cure = "Give both the same file, or give one of the files another name."
                         yield Problem(f"{owner} and {name} have different files named {path.name}. {cure}", field)
             names.append(name)
+
+
+def run_of(review: ReviewDraft) -> Task | None:
+    """For its audits as they now stand."""
+    try:
+        return desk().find(*_Gathering(review).work())
+    except RefusedError:
+        return None
 
 
 def _review(key: str) -> ReviewDraft:

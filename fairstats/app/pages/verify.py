@@ -1,12 +1,10 @@
 """Checking a report against its data."""
 
-import secrets
-
 from flask import Blueprint, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from fairstats.app import work
-from fairstats.app.desk import desk
+from fairstats.app.desk import Check, desk
 from fairstats.app.details import UPLOADED
 from fairstats.app.uploads import received, received_for
 from fairstats.app.wording import Problem, RefusedError
@@ -25,17 +23,17 @@ def start() -> ResponseReturnValue:
         if not (reports := received("report", desk().folder)):
             raise RefusedError(Problem("Choose the report to check.", "report"))
         supplied = received_for((*UPLOADED, "spec"), desk().folder)
-        given = reports[0], received("data", desk().folder), supplied
+        check = Check(reports[0], received("data", desk().folder), supplied)
     except RefusedError as error:
         return render_template("verify.html", problems=error.problems), 422
-    key = secrets.token_hex(6)
-    desk().checks[key] = given
-    return redirect(url_for(".outcome", key=key), 303)
+    desk().checks[check.id] = check
+    return redirect(url_for(".outcome", key=check.id), 303)
 
 
 @pages.get("/<key>")
 def outcome(key: str) -> str:
-    report, data, supplied = desk().checks.get(key) or abort(404)
+    check = desk().checks.get(key) or abort(404)
+    report, data, supplied = check.report, check.data, check.supplied
     try:
         found = desk().value(key, work.verify, report, data, supplied)
     except RefusedError as error:

@@ -7,7 +7,22 @@ const on = (type, selector, handle) =>
     const target = event.target.closest?.(selector);
     if (target) handle(target, event);
   });
-const GONE = "fairstats is no longer running. Start it again, and use the new address.";
+const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+const SILENT = "fairstats is not answering. If you have stopped it, start it again and use the new address.";
+const TRIES = 5;
+
+// One request can fail while the app runs on, as when the computer wakes.
+async function request(address, options) {
+  for (let left = TRIES - 1; ; left--) {
+    try {
+      const response = await fetch(address, options);
+      return { status: response.status, text: await response.text() };
+    } catch (error) {
+      if (!left) throw error;
+      await pause(1);
+    }
+  }
+}
 
 function note(text, kind = "") {
   return Object.assign(document.createElement("p"), { className: `note ${kind}`, textContent: text });
@@ -89,22 +104,44 @@ for (const form of all("[data-answers]")) {
   addEventListener("pageshow", (event) => event.persisted && location.reload());
 }
 
-// Long work.
-for (const box of all("[data-task]")) {
-  const [stage, bar] = all("h2, progress", box);
-  const poll = async () => {
-    try {
-      const news = await (await fetch(box.dataset.task)).json();
-      if (news.ended) return location.replace(location.pathname + location.search);
+// Long work. This gives the state in which it ended, and goes on asking while the app is silent.
+async function follow(address, box) {
+  const [stage, bar] = [box.querySelector("[data-stage]"), box.querySelector("progress")];
+  const warning = Object.assign(note(SILENT, "warning"), { role: "alert" });
+  for (;;) {
+    const news = await request(address).then(({ text }) => JSON.parse(text)).catch(() => null);
+    if (news) warning.remove();
+    else if (!warning.isConnected) box.append(warning);
+    if (news && news.state !== "running") return news.state;
+    if (news && bar) {
       if (stage.textContent !== news.stage) stage.textContent = news.stage;
       if (news.share === null) bar.removeAttribute("value");
       else bar.value = news.share;
-      setTimeout(poll, 300);
-    } catch {
-      box.replaceWith(note(GONE, "warning"));
     }
-  };
-  poll();
+    await pause(news && bar ? 0.15 : 1);
+  }
+}
+for (const box of all("[data-task]")) {
+  follow(box.dataset.task, box).then(() => location.replace(location.pathname + location.search));
+}
+for (const row of all("[data-running]")) {
+  // Not while files are on their way.
+  follow(row.dataset.running, row.firstElementChild).then(() => all(".chosen")[0].textContent || location.reload());
+}
+
+// What there is to say of a download, once it is made, refused or canceled.
+async function prepared(link, box) {
+  for (;;) {
+    const { status, text } = await request(`${link.href}?prepare`);
+    if (status === 404) return { notes: ["This result has been replaced or deleted. Reload the page."] };
+    if (status >= 500) return { notes: ["The file could not be made. Try again."] };
+    const answer = JSON.parse(text);
+    if (status !== 202) return { ...answer, isMade: status === 200 };
+    const cancel = box.querySelector("button");
+    cancel.hidden = false;
+    cancel.onclick = () => request(answer.cancel, { method: "POST", redirect: "manual" }).catch(() => null);
+    if ((await follow(answer.progress, box)) === "cancelled") return { notes: ["The download was canceled."] };
+  }
 }
 
 let catchUp = null;
@@ -117,15 +154,13 @@ on("click", "[data-prepare]", async (link, event) => {
     return all("[data-prepare]").find((each) => each.ariaLabel === link.ariaLabel && !catchUp)?.click();
   }
   const notes = document.getElementById("download-notes");
+  const box = document.getElementById("making").content.firstElementChild.cloneNode(true);
+  box.querySelector("strong").textContent = `Making the ${link.textContent} file`;
+  notes.replaceChildren(...all(".making", notes), box);
   link.ariaBusy = "true";
-  notes.replaceChildren(note(`Making the ${link.textContent} file…`));
-  try {
-    const response = await fetch(`${link.href}?prepare`);
-    notes.replaceChildren(...(await response.json()).notes.map((text) => note(text, "warning")));
-    if (response.ok) Object.assign(document.createElement("a"), { href: link.href, download: "" }).click();
-  } catch {
-    notes.replaceChildren(note(GONE, "warning"));
-  }
+  const outcome = await prepared(link, box).catch(() => ({ notes: [SILENT] }));
+  box.replaceWith(...outcome.notes.map((text) => note(text, "warning")));
+  if (outcome.isMade) Object.assign(document.createElement("a"), { href: link.href, download: "" }).click();
   link.ariaBusy = null;
 });
 
@@ -136,7 +171,7 @@ for (const form of all("[data-live]")) {
   const refresh = async () => {
     const address = (latest = `?${new URLSearchParams(new FormData(form))}`);
     history.replaceState(null, "", address);
-    const page = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
+    const page = new DOMParser().parseFromString((await request(address)).text, "text/html");
     if (address !== latest) return;
     catchUp = null;
     const row = document.activeElement.closest(".row");
@@ -157,7 +192,7 @@ for (const form of all("[data-live]")) {
     clearTimeout(timer);
     catchUp = () => {
       clearTimeout(timer);
-      return refresh().catch(() => all("#outcome")[0].replaceChildren(note(GONE, "warning")));
+      return refresh().catch(() => all("#outcome")[0].replaceChildren(note(SILENT, "warning")));
     };
     timer = setTimeout(catchUp, 400);
   });

@@ -88,9 +88,7 @@ def remove(draft: Draft, name: str) -> None:
 
 
 def _discard(path: Path | None) -> None:
-    if path and not any(path in each.uploads.values() for each in [*desk().drafts.values()]):
-        with suppress(OSError):  # Windows keeps a file that is being read.
-            path.unlink()
+    desk().release([path])
 
 
 def read_otherwise(draft: Draft, name: str, form: Form) -> None:
@@ -178,11 +176,12 @@ def _start_review(first: Draft, data: list[DataFile], saved: Saved, earlier: Pat
     """A saved review becomes a draft for each of its audits. One that has answers of its own keeps them, apart."""
     review = ReviewDraft(saved=dict(saved.settings), supplied={"baseline": earlier} if earlier else {})
     desk().reviews[review.id] = review
-    first.uploads = {file.name: file.path for file in data}
+    given, first.uploads = first.paths, {file.name: file.path for file in data}
     first.reading = {file.name: file.reading for file in data}
     for place, (name, audit) in enumerate(saved.audits.items()):
         is_free = place == 0 and not (first.answers.given or first.review)
         draft = first if is_free else Draft(uploads=dict(first.uploads), reading=dict(first.reading))
         draft.review, draft.in_review, review.names[draft.id], desk().drafts[draft.id] = review.id, audit, name, draft
         _open(draft, data, audit)
+    desk().release(given)
     raise ReviewStartedError(review)
