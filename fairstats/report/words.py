@@ -26,6 +26,8 @@ _KNOWN_DECISIONS = {
         **{name: (name, "employee") for name in ("demoted", "dismissed", "fired", "laid off", "terminated")},
         **{name: (name, "applicant") for name in ("denied", "rejected")},
         **{name: (name, "person") for name in ("disciplined", "evicted", "flagged", "suspended")},
+        **dict.fromkeys(("involuntary", "involuntary termination"), ("dismissed", "employee")),
+        "application denied": ("denied", "applicant"),
         "high risk": ("rated high risk", "person"),
     },
 }
@@ -108,6 +110,8 @@ class Words:
 
     def group(self, name: str, by: Sequence[str]) -> str:
         """A group standing alone, as in a table's cell. A label such as "yes" or "2" gets its column."""
+        if len(by) == 1 and _is_sex(by[0]) and name.casefold() in _SEX_CODES:
+            return _SEX_CODES[name.casefold()]
         is_bare = len(by) == 1 and _BARE_CODE.fullmatch(name) and not re.fullmatch(r"other|\d+-\d+", name.casefold())
         return f"{capital(self.column(by[0]))}: {name}" if is_bare and by[0] != "group" else capital(name)
 
@@ -131,8 +135,7 @@ class Words:
             return f"{self.people} in the {display.named(name)} group"
         noun, before, after = self.people, list[str](), list[str]()
         for column, written in zip(by, labels, strict=True):
-            is_sex = _spoken(column).casefold() in ("sex", "gender")
-            label = _SEX_CODES.get(written.casefold(), written) if is_sex else written
+            label = _SEX_CODES.get(written.casefold(), written) if _is_sex(column) else written
             if label.casefold() in ("women", "men"):
                 noun = label.casefold()
             elif label.casefold() in ("female", "male") and noun == "people":
@@ -221,8 +224,13 @@ def _defaults(spec: Spec) -> tuple[str, str]:
         return f"scored {display.plain(spec.cutoff)} or higher", who
     # Once values are named, the column's name may mean the opposite: approved = 0.
     names = spec.selected or spec.stages[-1:] or (spec.decision or "",)
-    known = _KNOWN_DECISIONS[spec.adverse].get(_spoken(names[0]).casefold()) if len(names) == 1 else None
-    return known or (bad if spec.adverse else good, who)
+    known = [each for name in names if (each := _KNOWN_DECISIONS[spec.adverse].get(_spoken(name).casefold()))]
+    # No one of several values is the word for them all, though it still says who gets them.
+    return known[0] if known and len(names) == 1 else (bad if spec.adverse else good, known[0][1] if known else who)
+
+
+def _is_sex(column: str) -> bool:
+    return _spoken(column).casefold() in ("sex", "gender")
 
 
 def _unnumbered(name: str) -> str:

@@ -269,7 +269,7 @@ def test_verify_names_a_joined_file_that_was_changed_or_left_out(run, files):
         assert not outcome.agrees
 
 
-def test_verify_passes_over_other_files_only_on_request(run, files):
+def test_verify_passes_over_other_files(run, files):
     run("audit", "in/a.toml", "-o", "r.json")
     (files / "pay.csv").write_text("ID,Pay\n1,10\n2,20\n")
 
@@ -277,7 +277,7 @@ def test_verify_passes_over_other_files_only_on_request(run, files):
         paths = [files / name for name in names]
         return read_again(open_report(files.parent / "r.json"), paths, None, **options).check
 
-    assert verified("pay.csv", "ids.csv", "main.csv").status == "differs"
+    assert verified("pay.csv", "ids.csv", "main.csv").status == "agrees"
     assert verified("pay.csv", "ids.csv", "main.csv", ignore_unused=True).status == "agrees"
     (files / "new.csv").write_text((files / "ids.csv").read_text().replace("0050,Male", "0050,Female"))
     (difference,) = verified("pay.csv", "new.csv", "main.csv", ignore_unused=True).differences

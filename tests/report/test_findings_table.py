@@ -65,7 +65,35 @@ def test_a_primary_comparison_is_said_to_have_been_declared():
 
     assert findings(results)[0][4].endswith("(Strong)")
     assert "The preparer declared this comparison primary" in first_page(results)
-    assert "even allowing for every comparison" not in report_text(results)
+    assert "explanation even allowing for every comparison" not in report_text(results)
+
+
+def test_a_primary_comparison_that_found_nothing_is_told_too():
+    rows = [(sex, race, yes, 100) for sex, yes in (("Female", 20), ("Male", 50)) for race in "AB"]
+    page = first_page(counted(rows, ("sex", "race"), by=["sex", "race"], primary="race"))
+
+    assert re.search(
+        r"The primary comparison, as the .* gives no strong .* the impact ratio is 1.00, and p = 1.000", page
+    )
+
+
+def test_a_gap_in_one_job_has_the_gap_over_all_jobs_beside_it():
+    data = staff(gap=-0.03)
+    job = data["Job"].mode()[0]
+    data.loc[(data["Sex"] == "Female") & (data["Job"] == job), "Pay"] *= 0.6
+    rows = findings(audit_pay(data, control=["Job", "Years"])._results)
+
+    assert sorted(job in row[0] for row in rows) == [False, True]
+
+
+def test_a_review_names_the_audits_that_found_nothing():
+    def table(women):
+        return {"data": {"sex": ["F", "M"], "yes": [women, 48], "n": [80, 80]}, "decision": "yes", "total": "n"}
+
+    review = fairstats.review({"by": "sex", "resamples": 0, "audits": {"Hires": table(12), "Moves": table(47)}})
+
+    assert "In Moves, no comparison gives strong or suggestive evidence" in first_page(review._results)
+    assert "Each is compared by sex." in first_page(review._results)
 
 
 def test_a_gap_in_scores_gives_who_passed_and_lends_the_ratio_no_stars():

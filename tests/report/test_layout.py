@@ -122,7 +122,7 @@ def _draft(selected, **settings):
 @pytest.mark.parametrize(
     ("before", "after", "sentence"),
     [
-        ((10, 10, 40), (10, 10, 40), "the gaps against women in job A and women in job B persist."),
+        ((10, 10, 40), (10, 10, 40), "against women overall, women in job A and women in job B persist."),
         ((15, 40, 40), (25, 40, 40), "the gap against women in job A is now significant only taken alone."),
         ((25, 40, 40), (40, 40, 40), "the gap against women in job A is no longer significant."),
         ((10, 28, 28), (27, 27, 27), "the gap against women overall persists; and the gap against women in job A is"),

@@ -248,8 +248,3 @@ class AmountGap:
     @property
     def as_in_tables(self) -> Content:
         return say("measured_the_other_way", self, when=not self.is_own and self.adjusted is not None)
-
-    @property
-    def basis(self) -> Content:
-        how = say("by_ranks", when=self.row.tested_by == "ranks" and self.adjusted is None)
-        return say("basis", self, how or say("with_controls", when=self.controls), bool(self.raw_in_brief))

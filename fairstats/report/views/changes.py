@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import get_args
 
 from fairstats.report.grouping import grouped
@@ -62,6 +63,12 @@ class ChangeView:
     def key(self) -> tuple[object, ...]:
         """Changes that share this say the same of one group, in different places."""
         return self.audit, self.found.by, self.found.group, self.state
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is a conclusion now, and more than a repeat of one split's."""
+        now = (each for each in self.audit.significant if each.subject.id == self.found.id)
+        return any(not self.audit.only_repeats_a_split(each) for each in now)
 
     @property
     def is_strong(self) -> bool:
@@ -144,18 +151,20 @@ class ChangesView:
     def leading(self) -> dict[str, list[str]]:
         """For page one, whose gaps are in each state: those that are or were strong, or failing them the rest.
 
-        Splits combined are left out where the same can be said of the group in one split.
+        Splits combined are left out where one split accounts for their gap, and the same can be said of it.
         """
         compared = [each for each in self.all if each.found.status != "not_comparable"]
         told = [each for each in compared if each.is_strong] or compared
         placed = {each.key for each in told if each.found.split}
-        told = [each for each in told if each.found.split or each.key not in placed]
+        told = [each for each in told if each.found.split or each.key not in placed or each.stands_alone]
         states = {state: [each.who for each in told if each.state == state] for state in _STATES}
         return {state: list(dict.fromkeys(whom)) for state, whom in states.items() if whom}
 
 
 def _name(baseline: Baseline, now: Spec) -> str | None:
-    """Whichever tells the earlier result from this one: drafts share a period, and years a title."""
+    """Whichever tells the earlier result from this one: a period, a title, or for drafts only a file's name."""
     if baseline.period and baseline.period != now.period:
         return baseline.period
-    return baseline.title if baseline.title != now.title else None
+    if baseline.title != now.title:
+        return baseline.title
+    return PurePath(now.baseline).name if now.baseline and baseline.date == now.date else None

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fairstats import display
-from fairstats.metrics.counts import Counts
-from fairstats.metrics.ratios import shortfalls
 from fairstats.records import Limits
 from fairstats.report.chart_model import Axis, Chart, Guide, Mark, Panel, Point
 from fairstats.report.numbers import DASH
@@ -52,7 +50,7 @@ class Line:
 
     def row(self, pointers: Content, further: Mapping[str, Content | Cell]) -> Row:
         found = self.each.found
-        is_graded = found.strength and found.verdict == "behind"
+        is_graded = found.strength and (found.verdict == "behind" or isinstance(self.each, ConclusionView))
         sureness = heading(f"strengths.{found.strength}") if is_graded else say(f"verdicts.{found.verdict}")
         deviations = (
             heading("hidden") if self.each.is_withheld else self.audit.show.deviations(found.z and abs(found.z))
@@ -111,9 +109,11 @@ class Line:
         if each.shortfall:
             return Cell(self._say("people", each.shortfall, each.settings.adverse), self._say("than_equal"))
         if each.is_of_an_error_rate and found.n and found.against_n and found.selected is not None:
-            sides = Counts(found.selected, found.n), Counts(found.against_selected or 0, found.against_n)
-            if abs(lacking := shortfalls(*sides).to_expected) >= 1:
-                return Cell(self._say("people", self.audit.show.number(abs(lacking)), lacking < 0), self._say("errors"))
+            extra = found.selected - found.n * (found.selected + (found.against_selected or 0)) / (
+                found.n + found.against_n
+            )
+            if abs(extra) >= 1:
+                return Cell(self._say("people", self.audit.show.number(abs(extra)), extra > 0), self._say("errors"))
         return Cell(DASH)
 
     def _cost(self, gap: AmountGap) -> Cell:
@@ -174,8 +174,8 @@ def _multiple(times: float) -> str:
 
 
 def compared_in(audit: AuditView, conclusion: ConclusionView) -> list[EvidenceView]:
-    """A conclusion, and what cannot be left out beside it: who passed, the other error rate, or the widest category."""
-    beside: EvidenceView | None = conclusion.widest_category
+    """A conclusion, and what cannot be left out beside it: who passed, the other error, or pay's whole or part."""
+    beside: EvidenceView | None = conclusion.whole_or_part
     if conclusion.topic == "score" and conclusion.analysis:
         beside = audit.rates_of(conclusion.analysis, conclusion.subject.group, conclusion.found.against)
     elif conclusion.is_of_an_error_rate:

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from fairstats import display
 from fairstats.records import Caveat
-from fairstats.report.numbers import NumberFormat
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.views.amount_gap import AmountGap
 from fairstats.report.views.evidence import EvidenceView
@@ -85,10 +84,10 @@ class ConclusionView(EvidenceView):
         return next((each for each in self.support if each.found.criterion), None)
 
     @property
-    def widest_category(self) -> EvidenceView | None:
-        """Where a gap in an amount is strong in one category too, and is not the same in them all."""
-        within = (each for each in self.support if self.gap and each.found.stratum)
-        return next((each for each in within if each.found.strength == "strong"), None)
+    def whole_or_part(self) -> EvidenceView | None:
+        """Of an amount: the whole table's gap beside one category's, or the reverse, where that is strong too."""
+        others = (each for each in self.support if self.gap and bool(each.found.stratum) != bool(self.found.stratum))
+        return next((each for each in others if each.found.strength == "strong"), None)
 
     @property
     def also_against(self) -> list[str]:
@@ -195,7 +194,7 @@ class ConclusionView(EvidenceView):
         if self.certainty == "too_few":
             return None
         if self.found.ratio_interval:
-            return [self.say("ratio_interval"), self.say("interval_disagrees", when=self.interval_disagrees)]
+            return [self.say("ratio_interval"), Wording("findings")("interval_disagrees", when=self.interval_disagrees)]
         if self.gap:
             return self._of_amounts(self.gap.uncertainty)
         return self.say(
@@ -247,20 +246,3 @@ class ConclusionView(EvidenceView):
             ],
             [self.say("also_against", when=self.also_against), self.as_in_tables, *others],
         ]
-
-    @property
-    def basis(self) -> Content:
-        """What it rests on, in a table."""
-        found = self.found
-        if self.topic == "amount":
-            qualifier = self.gap and self.gap.basis
-        elif found.basis in ("reference", "pair", "across_splits", "availability"):
-            qualifier = self.say(
-                f"basis_{found.after_controls}", when=found.after_controls in ("remains", "accounted_for")
-            )
-        else:
-            qualifier = self.say(f"basis_{found.basis}")
-        return self.say("against_share" if found.against is None else "against_group", qualifier)
-
-    def size_in_table(self, show: NumberFormat) -> str:
-        return self.gap.view.show.gap(self.found.gap) if self.gap else show.ratio(self.found.impact_ratio)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from fairstats import display
 from fairstats.report.views.audit import AuditView
-from fairstats.report.views.data import rows_left_out
+from fairstats.report.views.data import hides_findings, rows_left_out
 
 _MOST_NAMED = 6
 
@@ -47,7 +47,7 @@ class PowerSummary:
             if not audit.digest.is_significant(each.section.analysis, each.group.group)
         ]
         self.total = len(quiet)
-        hides = any(table.hidden and table.hidden.findings for audit in audits for table in audit.results.tables)
+        hides = any(hides_findings(audit.results.tables) for audit in audits)
         self.is_whole = not hides and self.total == sum(audit.results.overview.comparisons for audit in audits)
         settled = [each for each in quiet if each.finding == "not_indicated"]
         self.settled = len(settled)

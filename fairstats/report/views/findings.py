@@ -56,7 +56,7 @@ class FindingView:
         return [
             self._say("adjusted_p_means" if self._audit.adjusts(self.analysis) else "p_means"),
             self._say("interval", when=interval),
-            self._say("interval_disagrees", when=interval and excludes(interval, 1) != is_significant),
+            Wording("findings")("interval_disagrees", when=interval and excludes(interval, 1) != is_significant),
             self._say("not_absent", when=self.group.finding in ("ratio_only", "inconclusive") and not is_significant),
         ]
 

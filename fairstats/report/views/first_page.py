@@ -148,6 +148,7 @@ class FirstPage:
         raw = [each for each in strong if each.found.after_controls == "accounted_for"]
         standing = [each for each in strong if each not in raw]
         combined = grouped((each.audit, each) for each in self._combined if each.found.strength == "strong")
+        quiet = [each.name for each in self._audits if each.name and not each.significant]
         too_few = list(dict.fromkeys(each.who_and_where for each in self.weak if each.certainty == "too_few"))
         return [
             say("more_strong", len(standing), _whom(standing), when=standing),
@@ -158,7 +159,19 @@ class FirstPage:
             say("all_listed", when=omitted),
             say("more_weak", len(self.weak) - 1, when=self.weak[1:]) if not self._own else None,
             say("too_few", too_few, when=too_few and self._own),
+            say("nothing_in", quiet, self.hides_findings, when=quiet and self._own),
         ]
+
+    @property
+    def declared(self) -> Content:
+        """A primary comparison is told whatever it found. Of several with no conclusion, the one that came nearest."""
+        told = []
+        for audit in self._audits:
+            concluded = {each.subject.by for each in audit.significant if each.subject.primary}
+            found = [each for each in audit.results.comparisons if each.primary and each.by not in concluded]
+            for alike in grouped((each.by, each) for each in found if each.p is not None).values():
+                told.append(Wording("first_page", audit.name)("declared", min(alike, key=lambda each: each.p or 0)))
+        return told
 
     def other_warnings(self, limits: PageLimits) -> list[Content]:
         """Where there is no finding for a warning to stand beside, each bears on that."""

@@ -9,11 +9,11 @@ from fairstats.kinds.pay_gap.indicators import CATEGORY_GAPS, GAPS, QUARTERS, in
 from fairstats.kinds.pay_gap.kind import SNAPSHOT_DAYS
 from fairstats.messages import reason
 from fairstats.report.chart_model import Axis, Bar, Category, Chart, Panel
+from fairstats.report.numbers import DASH
 from fairstats.report.phrases import Wording
 from fairstats.results.pay_gap import MEN, WOMEN, CategoryGaps, Measures, PayGap, Shares, WorkerCategory
 from fairstats.results.public import Gaps, PayGapReport, ReportedCategory
 
-_NO_FIGURE = "—"
 _MOST_IN_SHORT_VIEW = 100
 _MOST_NAMED = 8
 
@@ -24,7 +24,7 @@ def published_percent(share: float | None, lines: tuple[int, ...] = ()) -> str:
     ('−12.3%', '0.0%', '4.996%')
     """
     if share is None:
-        return _NO_FIGURE
+        return DASH
     return f"{in_percent(share, lines):,f}%".replace("-", "−")
 
 

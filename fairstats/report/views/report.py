@@ -32,7 +32,6 @@ class ReportView:
         """Strongest first."""
         self.significant = [each for each in self.conclusions if each.found.strength != "weak"]
         self._has_sections = medium not in ("terminal", "notebook")
-        self.has_amounts = any(audit.amounts for audit in self.audits)
         self.has_rates = not all(audit.amounts for audit in self.audits)
         self.chapters = [chapter for audit in self.audits for chapter in audit.shown]
         self.is_long = (
@@ -48,9 +47,6 @@ class ReportView:
             return [audit.shown for audit in self.audits if audit.shown]
         most = _MOST_IN_CONTENTS if self.audits[0].is_full else _FEW_CHAPTERS
         return [*([each] for each in self.chapters[:most]), *filter(None, [self.chapters[most:]])]
-
-    def audit(self, name: str | None) -> AuditView:
-        return self._by_name[name]
 
     @property
     def conclusion_table(self) -> Table:

@@ -1,11 +1,13 @@
 """Which conclusions open a report, and the notes that stand beside them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from fairstats.records import Caveat
 from fairstats.report.digest import WarningGroup
 from fairstats.report.grouping import grouped
-from fairstats.report.phrases import Content, Wording
+from fairstats.report.phrases import Content
 from fairstats.report.table_model import Table
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusion_table import Audits, compared_in, pictured_table, say
@@ -29,21 +31,21 @@ class SummaryTable:
 
         kept = set(sorted(found, key=priority, reverse=True)[:most])
         self.shown = [*found[:1], *(each for each in backwards[::-1] if each in kept and each is not found[0])]
-        self.omitted = [each for each in found if each not in kept]
 
     @cached_property
     def _notes(self) -> list[tuple[Content, list[ConclusionView]]]:
-        """Each with the conclusions that it bears on. Warnings of one kind share a note."""
+        """Each with the conclusions that it bears on. Warnings that say the same share a note."""
         warnings = grouped(
-            ((each.audit, warning.caveat.code), (each, warning))
+            (caveat.code, (each, caveat.text))
             for each in self.shown
-            for warning in _warnings(self._audits[each.audit], each)
+            for caveat in _warnings(self._audits[each.audit], each)
         )
         notes: list[tuple[Content, list[ConclusionView]]] = []
-        for (audit, _), found in warnings.items():
-            is_shared = len({warning.caveat.text for _, warning in found}) > 1
-            text = Wording("conclusion_table", audit)("warning", found[0][1], is_shared)
-            notes.append((text, [each for each, _ in found]))
+        for found in warnings.values():
+            # Where only the figures differ, the first row's serve for all.
+            for alike in grouped((re.sub(r"[\d.,]+", "", text), (each, text)) for each, text in found).values():
+                texts = list(dict.fromkeys(text for _, text in alike))
+                notes.append((say("warning", texts[0], bool(texts[1:])), [each for each, _ in alike]))
         # The paragraph above the table has said these of the first.
         notes += [(text, [each]) for each in self.shown[1:] for text in each.qualifications if text]
         notes += [(each.how_sure(), [each]) for each in self.shown[1:] if each.certainty == "doubted"]
@@ -53,7 +55,7 @@ class SummaryTable:
 
     def tells(self, audit: AuditView, warning: WarningGroup) -> bool:
         own = (each for each in self.shown if each.audit == audit.name)
-        return any(told.caveat == warning.caveat for each in own for told in _warnings(audit, each))
+        return any(warning.caveat in _warnings(audit, each) for each in own)
 
     def _marks(self, conclusion: ConclusionView) -> str:
         notes = enumerate(self._notes[: self._most_notes], 1)
@@ -81,20 +83,24 @@ class SummaryTable:
 
 
 def strengths_in(shown: Sequence[EvidenceView]) -> list[Content]:
-    """What those that occur mean. A primary comparison has a note of its own."""
-    found = {each.found.strength for each in shown if not each.found.primary}
-    return [say(f"{strength}_means", when=strength in found) for strength in ("strong", "suggestive")]
+    """What those that occur mean."""
+    found = {each.found.strength for each in shown}
+    has_primary = any(each.found.primary for each in shown)
+    return [
+        say("strong_means", has_primary, when="strong" in found),
+        say("suggestive_means", when="suggestive" in found),
+    ]
 
 
 def _is_accounted_for(conclusion: ConclusionView) -> bool:
     return conclusion.found.after_controls == "accounted_for"
 
 
-def _warnings(audit: AuditView, conclusion: ConclusionView) -> Iterator[WarningGroup]:
+def _warnings(audit: AuditView, conclusion: ConclusionView) -> Iterator[Caveat]:
     """Those about the data as a whole, and those of its own table that are not about other groups."""
     subject = conclusion.subject
     table = conclusion.gap.view.table if conclusion.gap else conclusion.analysis
     shares = (each for each in audit.results.availability if (each.group, each.split) == (subject.group, subject.split))
     own = table.caveats if table else [caveat for each in shares for caveat in each.caveats]
     found = (*audit.results.caveats, *filter(conclusion.is_touched_by, own))
-    return (WarningGroup(each) for each in found if each.level == "warning")
+    return (each for each in found if each.level == "warning")
