@@ -19,7 +19,7 @@ from fairstats.report.views.evidence import EvidenceView
 _AXIS = Axis(0, 1.2)
 _WIDEST_DRAWN = 0.95
 # A gap of a few percent is not stretched to look like a large one.
-_LEAST_SCALE = 0.2
+_LEAST_SCALE = 0.12
 say = Wording("conclusion_table")
 Audits = Mapping[str | None, AuditView]
 

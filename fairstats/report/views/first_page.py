@@ -37,7 +37,13 @@ Verdict = Literal["strong", "suggestive", "reference_behind", "unweighed", "weak
 
 
 class FirstPage:
-    def __init__(self, audits: Sequence[AuditView], conclusions: Sequence[ConclusionView], settings: Spec) -> None:
+    def __init__(
+        self,
+        audits: Sequence[AuditView],
+        conclusions: Sequence[ConclusionView],
+        significant: Sequence[ConclusionView],
+        settings: Spec,
+    ) -> None:
         self._audits, self._conclusions, self._settings = list(audits), conclusions, settings
         self._by_name = {audit.name: audit for audit in audits}
         self.comparisons = sum(audit.results.shown.comparisons for audit in audits)
@@ -46,11 +52,6 @@ class FirstPage:
         self.uneven_filters = uneven_filters(audits)
         self.hides_findings = any(audit.results.hides_comparisons for audit in audits)
         self.weak = [each for each in conclusions if each.found.strength == "weak"]
-        significant = [
-            each
-            for each in conclusions
-            if each.found.strength != "weak" and not self._by_name[each.audit].only_repeats_a_split(each)
-        ]
         self._combined = [each for each in significant if each in self._by_name[each.audit].already_named]
         # A tool's other criteria follow from its error rates by arithmetic.
         with_errors = {each.audit for each in significant if each.is_of_an_error_rate}

@@ -30,7 +30,11 @@ class ReportView:
         views = {id(view.subject): view for audit in self.audits for view in audit.conclusions}
         self.conclusions = [views[id(each)] for each in report.conclusions]
         """Strongest first."""
-        self.significant = [each for each in self.conclusions if each.found.strength != "weak"]
+        self.significant = [
+            each
+            for each in self.conclusions
+            if each.found.strength != "weak" and not self._by_name[each.audit].only_repeats_a_split(each)
+        ]
         self._has_sections = medium not in ("terminal", "notebook")
         self.has_rates = not all(audit.amounts for audit in self.audits)
         self.chapters = [chapter for audit in self.audits for chapter in audit.shown]
@@ -62,7 +66,7 @@ class ReportView:
 
     @cached_property
     def first_page(self) -> FirstPage:
-        return FirstPage(self.audits, self.conclusions, self.settings)
+        return FirstPage(self.audits, self.conclusions, self.significant, self.settings)
 
     @cached_property
     def changes(self) -> ChangesView | None:
