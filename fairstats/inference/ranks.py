@@ -56,20 +56,15 @@ class _Split:
         return sign * (possible + picked * lowest), ways[-1, possible] / ways[-1].sum()
 
 
-def exact_rank_sum_test(group: ScoreCounts, reference: ScoreCounts) -> RankTest:
-    """The Wilcoxon-Mann-Whitney test, exact given the ties; by the normal approximation beyond `MOST_EXACT_PAIRS`.
-
-    >>> test = exact_rank_sum_test(ScoreCounts([1, 2], [2, 1]), ScoreCounts([3], [3]))
-    >>> test.p, test.direction
-    (0.1, -1)
-    """
-    return van_elteren_test([(group, reference)])
-
-
 def van_elteren_test(splits: Iterable[tuple[ScoreCounts, ScoreCounts]]) -> RankTest:
     """The rank-sum test across splits, each given as (group, reference) and weighted by 1 / (its people + 1).
 
-    An exact p is the chance of a statistic at least as far from its mean. With one split this is the rank-sum test.
+    An exact p is the chance of a statistic at least as far from its mean. With one split this is the
+    Wilcoxon-Mann-Whitney test: exact given the ties, and by the normal approximation beyond `MOST_EXACT_PAIRS`.
+
+    >>> test = van_elteren_test([(ScoreCounts([1, 2], [2, 1]), ScoreCounts([3], [3]))])
+    >>> test.p, test.direction
+    (0.1, -1)
     """
     tested = [_Split(group, reference) for group, reference in splits if group.n and reference.n]
     if not tested:

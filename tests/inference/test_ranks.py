@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from fairstats.errors import UndefinedError
-from fairstats.inference.ranks import exact_rank_sum_test, van_elteren_test
+from fairstats.inference.ranks import van_elteren_test
 from fairstats.metrics.scores import ScoreCounts
 
 
@@ -41,7 +41,7 @@ def test_matches_scipy_on_each_side_of_the_limit(sizes, method):
     group, reference = random.normal(-0.7, 1, sizes[0]), random.normal(0, 1, sizes[1])
     expected = stats.mannwhitneyu(group, reference, method=method)
 
-    test = exact_rank_sum_test(*counted(group, reference))
+    test = van_elteren_test([counted(group, reference)])
 
     assert (test.p, test.share_higher) == pytest.approx((expected.pvalue, expected.statistic / np.prod(sizes)))
 
@@ -56,4 +56,4 @@ def test_many_pairs_give_the_sign_test_and_count_who_was_tested():
 @pytest.mark.parametrize(("sides", "words"), [(([1], []), "Nobody"), (([1, 1], [1]), "same amount")])
 def test_nothing_to_rank(sides, words):
     with pytest.raises(UndefinedError, match=words):
-        exact_rank_sum_test(*counted(*sides))
+        van_elteren_test([counted(*sides)])
