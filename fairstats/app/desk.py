@@ -208,6 +208,11 @@ class Desk:
                 self._forget_all(str(path))
                 shutil.rmtree(path.parent, ignore_errors=True)
 
+    def supply(self, draft: Draft | ReviewDraft, files: dict[str, Path]) -> None:
+        replaced = [draft.supplied.get(name) for name in files]
+        draft.supplied |= files
+        self.release(replaced)
+
     def delete(self, key: str) -> None:
         """An audit, a review or a check, with its results. A review's audits stay."""
         gone = self.drafts.pop(key, None) or self.reviews.pop(key, None) or self.checks.pop(key, None)

@@ -26,6 +26,7 @@ from fairstats.errors import InputError
 
 _PREFIX = "fairstats-app-"
 _THREADS = 8
+_BYTES_AT_A_TIME = 2**20  # The server's own 8 kB make a large upload slow.
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,7 @@ def serving(port: int) -> Iterator[Server]:
         site = make_site(Desk(folder, workers.start), stop=lambda: threading.Timer(1, _thread.interrupt_main).start())
         gate = Gate(site, listener.getsockname()[1])
         limits: dict[str, Any] = {"threads": _THREADS, "max_request_body_size": LARGEST_UPLOAD}
-        yield Server(gate, create_server(gate, sockets=[listener], ident=None, **limits))
+        yield Server(gate, create_server(gate, sockets=[listener], ident=None, recv_bytes=_BYTES_AT_A_TIME, **limits))
 
 
 @contextmanager

@@ -82,7 +82,7 @@ def place_in_words(where: str) -> str:
         spaced = (re.sub(r"^p_(\w+)", r"\1 p-value", name).replace("_", " ") for name in names)
         return ", ".join(spaced)
 
-    return re.sub(r"(?<![\w.])[a-z]\w*(\.\w+)*", worded, where)
+    return re.sub(r"(?:^|(?<=; ))[a-z]\w*(\.\w+)*", worded, where)
 
 
 def advice_of(caveat: Caveat) -> str:

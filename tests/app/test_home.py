@@ -104,3 +104,11 @@ def test_a_long_download_is_followed_canceled_and_asked_for_again(tmp_path):
     assert user.fetch(waiting["progress"]).json["state"] == "cancelled"
     assert user.fetch(f"{address}?prepare").json == {"notes": []}
     assert user.fetch(address).data.startswith(b"PK")
+
+
+def test_an_earlier_report_that_was_replaced_is_not_left_behind(user):
+    report = to_result(user).download("analysis.html")
+    for name in ("first.html", "second.html"):
+        user.follow("Details").press(baseline=upload((name, report)))
+
+    assert kept(delete(user)) == []

@@ -144,7 +144,7 @@ def _record(draft: Draft) -> None:
     asking = QUESTIONS.get(request.form.get("_asking", ""))
     draft.refusal = None
     draft.answers.record(request.form, asking.key_of if asking else str)
-    draft.supplied |= received_for(UPLOADED, desk().folder)
+    desk().supply(draft, received_for(UPLOADED, desk().folder))
 
 
 @pages.post("/<key>/answers")

@@ -129,7 +129,7 @@ def show(key: str) -> str:
 def _record(review: ReviewDraft) -> None:
     review.refusal = None
     review.answers.record(request.form)
-    review.supplied |= received_for(UPLOADED, desk().folder)
+    desk().supply(review, received_for(UPLOADED, desk().folder))
 
 
 @pages.post("/<key>/answers")
