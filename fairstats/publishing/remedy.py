@@ -24,7 +24,7 @@ def with_remedy(shown: Results, remedy: Remedy) -> Results:
 def _plan(plan: _Plan, shown: Results) -> _Plan:
     gaps = [
         each if _is_shown(each, shown) else withheld(each, ("before", "after"), reason("gap_left_withheld"))
-        for each in plan.gaps
+        for each in (*plan.gaps, *plan.overall_gaps)
     ]
     has_means = any(row.mean is not None for table in shown.amounts for row in table.groups)
     if plan.people and (plan.people < FEWEST_FOR_AVERAGE or not has_means):
@@ -33,12 +33,18 @@ def _plan(plan: _Plan, shown: Results) -> _Plan:
         if isinstance(plan, Remedy) and plan.limited_by == "budget":
             # The cost is then the budget, and how far that moves the gap would give the pay that it was spent on.
             gaps = [withheld(each, ["after"], why) for each in gaps]
+    gaps, overall = gaps[: len(plan.gaps)], gaps[len(plan.gaps) :]
     if plan.people and any(
         own.before is not None and each.before is None for own, each in zip(plan.gaps, gaps, strict=True)
     ):
         # To close a gap costs about the group's size times the gap.
         plan = withheld(plan, ["cost"], reason("cost_of_withheld_gap"))
-    return plan.model_copy(update={"gaps": tuple(gaps)})
+    if plan.people and any(each.after is None for each in gaps):
+        # The overall gap moves in step with those within categories.
+        overall = [
+            withheld(each, ["after"], reason("raises_tell_of_few", floor=FEWEST_FOR_AVERAGE)) for each in overall
+        ]
+    return plan.model_copy(update={"gaps": tuple(gaps), "overall_gaps": tuple(overall)})
 
 
 def _is_shown(gap: GapLeft, shown: Results) -> bool:

@@ -26,6 +26,7 @@ _UNDERFLOW = "<1e-300"
 _KEYS = ("audit", "kind", "by", "split", "stage", "outcome_class", "reference", "scale", "group", "name")
 _FURTHER_KEYS = {
     "remedy.other_plans.gaps": ("budget",),
+    "remedy.other_plans.overall_gaps": ("budget",),
     "analyses.groups": ("strata", "adverse", "unknown", "unknown_selected"),
     "amounts.pairs.steps": ("against",),
     "amounts.pairs.explained_by": ("against",),
@@ -44,6 +45,8 @@ _NAMES = {
     "remedy.gaps": "remedy_gaps",
     "remedy.other_plans": "other_plans",
     "remedy.other_plans.gaps": "other_plan_gaps",
+    "remedy.overall_gaps": "remedy_overall_gaps",
+    "remedy.other_plans.overall_gaps": "other_plan_overall_gaps",
     "amounts": "amount_models",
     "amounts.groups": "amounts",
     "amounts.groups.steps": "amount_steps",

@@ -56,6 +56,7 @@ def _csv(rows: pa.Table) -> bytes:
 def _workbook(rows: pa.Table, results: Results) -> bytes:
     if len(rows) > MOST_ROWS:
         raise InputError.of("too_large_for_excel", name=_SHEET)
+    rows = rows.take(pc.array_sort_indices(rows.column(3), "descending"))
     file = io.BytesIO()
     book = new_workbook(file, results.settings, "Confidential: worksheet of raises")
     sheet, header = book.add_worksheet(_SHEET), book.add_format(HEADER)

@@ -4,9 +4,13 @@ from typing import Literal
 
 from fairstats.records import Public, Record, Simulated
 from fairstats.results.comparisons import Comparison, Subject, place_of
+from fairstats.results.conclusions import Conclusion
 
 Spread = Literal["concentrated", "uneven", "general", "untested"]
-"""Some values stand out; the gap varies, but none stands out; nothing shows that it varies; or nothing could tell."""
+"""Some values stand out; the gap varies, but none stands out; nothing shows that it varies; or nothing could tell.
+
+Reasons that stand out only because the group had more of every reason are `general`.
+"""
 
 
 class DriverPart(Record):
@@ -23,6 +27,8 @@ class DriverPart(Record):
     against_n: int | None = None
     against_selected: int | None = None
     """Of a reason, `n` and `against_n` count those who were given it."""
+    gap: float | None = None
+    """Of an amount, in a place that stands out: the adjusted gap there, rounded so that nobody's amount follows."""
     pooled: int | None = None
     """Of an amount: the number of values in this part, which have too few people for a cost each."""
 
@@ -54,7 +60,14 @@ class Driver(Subject):
         return is_same_group and self.measure == conclusion.measure
 
 
-def can_be_split(conclusion: Comparison) -> bool:
-    """A gap in scores, in a criterion, after controls on a decision or against a benchmark has no parts."""
-    has_parts = conclusion.measure == "rate" or (conclusion.measure == "amount" and conclusion.stratum is None)
-    return has_parts and conclusion.strength in ("strong", "suggestive")
+def to_split(conclusion: Conclusion) -> Conclusion | None:
+    """The gap that drivers split. For an amount's gap within a category, it is the whole table's.
+
+    A gap in scores, in a criterion, after controls on a decision or against a benchmark has no parts.
+    """
+    if conclusion.measure == "amount" and conclusion.stratum:
+        wholes = [each for each in conclusion.support if not each.stratum]
+        whole = min(wholes, key=lambda each: each.against != conclusion.against, default=None)
+        return to_split(conclusion.model_copy(update=dict(whole))) if whole else None
+    has_parts = conclusion.measure in ("rate", "amount") and conclusion.strength in ("strong", "suggestive")
+    return conclusion if has_parts else None

@@ -31,6 +31,10 @@ class Plan(Record):
     people: int
     """Those who get a raise."""
     gaps: tuple[GapLeft, ...]
+    overall_gaps: tuple[GapLeft, ...] = ()
+    """Where the raises are for a gap within a category: the whole table's significant gap, which is not their aim."""
+    limited_by: Literal["budget", "raise_cap", "expected"] | None = None
+    """What stops it from closing every gap. Given for the plan that was asked for, and for that with no budget."""
     reasons: dict[str, str] = {}
 
 
@@ -47,8 +51,6 @@ class Remedy(Plan):
 
     modelled: int
     """The people who have an expected pay."""
-    limited_by: Literal["budget", "raise_cap", "expected"] | None = None
-    """What stops it from closing every gap."""
     other_plans: tuple[OtherPlan, ...]
     worksheet: SkipJsonSchema[InstanceOf[pa.Table] | None] = Field(default=None, exclude=True, repr=False)
     """With `id`, a row for each person. It is in no JSON, and so in no stored result."""

@@ -1,6 +1,7 @@
 """Where a gap in decisions arises. Expected values are the definitions, worked out from the rows."""
 
 import json
+import re
 import shutil
 import zipfile
 from functools import cache
@@ -213,6 +214,48 @@ def test_a_general_gap_names_nobody(tmp_path):
     assert "By manager, the gap is general" in text
     assert "no manager stands out" in text
     assert not any(f"M{at}" in text for at in range(1, 7))
+
+
+def test_reasons_given_at_random_leave_the_gap_general(tmp_path):
+    rows = applicants()
+    reasons = np.random.default_rng(3).choice(["Late", "Slow"], len(rows))
+    result = audit(rows.assign(Reason=np.where(rows.Hired, "", reasons)), driver="Reason")
+    text = text_of(result, tmp_path)
+
+    assert (result.drivers[0].spread, len(standing_out(result.drivers[0]))) == ("general", 2)
+    assert "By reason, the gap is general" in text
+    assert "Stands out" not in text
+
+
+def test_places_that_are_not_named_share_one_row(tmp_path):
+    assert "| All 5 others |" in text_of(audit(driver="Manager"), tmp_path)
+    assert "Part of the shortfall" not in text_of(audit(applicants(None), driver="Manager"), tmp_path)
+
+
+def test_page_one_says_where_a_lesser_gap_is_concentrated(tmp_path):
+    audits = {"Large": {"data": pd.concat([applicants(None)] * 6).assign(Manager=np.resize(list("ABCDEFG"), 9000))}}
+    result = fairstats.review(QUICK | {"driver": "Manager", "audits": audits | {"Small": {"data": applicants()}}})
+    page = text_of(result, tmp_path).partition("What was examined")[0]
+
+    assert result.conclusions[0].audit == "Large"
+    assert "(small), review the decisions under manager “M3”" in page
+    assert "(large), no manager stands out" in page
+
+
+def test_cases_that_lie_among_others_are_not_listed_again(tmp_path):
+    table = [(sex, site, n, 200) for site in ("North", "South") for sex, n in (("Female", 40), ("Male", 100))]
+    text = text_of(audit_counts(table, ("Sex", "Site"), split="Site", ask=False), tmp_path)
+
+    assert re.findall(r"the (\d+) cases in which", text) == ["320"]
+
+
+def test_nor_are_those_of_a_narrower_age(tmp_path):
+    ages = np.repeat([30, 45, 55, 65], 200)
+    rows = pd.DataFrame({"Age": ages, "Out": np.arange(800) % 10 < np.where(ages > 40, 5, 1)})
+    result = fairstats.audit(rows, decision="Out", adverse=True, age="Age", report="layoff", ask=False, resamples=0)
+
+    assert len([each for each in result.conclusions if each.strength == "strong"]) > 1
+    assert re.findall(r"the (\d+) cases in which", text_of(result, tmp_path)) == ["300"]
 
 
 def test_a_value_stays_text(tmp_path):

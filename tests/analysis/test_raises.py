@@ -46,6 +46,10 @@ def refitted(rows, term=SEX, others="C(Job) + Years", *, pay="new_amount", scale
     return np.expm1(coefficient) if scale == "log" else coefficient
 
 
+def page_one_of(result, tmp_path):
+    return result.save(tmp_path / "pay.md").read_text("utf-8").partition("What was examined")[0]
+
+
 def test_harris_bank(public_data):
     controls = ["Senior", "Age", "Educ", "Exper"]
     settings = {"amount": "Bsal", "by": "Sex", "control": controls, "straight": controls, "ask": False}
@@ -117,6 +121,56 @@ def test_a_gap_in_one_job_is_closed_there_alone(tmp_path):
     assert refitted(rows[rows.Job == "Nurse"], others="Years") == pytest.approx(0, abs=1e-6)
 
 
+@pytest.mark.parametrize("settings", [{}, {"intersect": True}, {"split": "Site"}], ids=str)
+@pytest.mark.parametrize("gaps", [{"women": 0}, {"black": -0.04}, {"women": -0.12, "only_in": "Nurse"}], ids=str)
+def test_like_people_have_the_same_expected_pay_whatever_their_groups(tmp_path, gaps, settings):
+    data = staff(900, **gaps).assign(Years=lambda data: data.Years // 10)
+    _, rows = planned(data, tmp_path, by=["Sex", "Race"], **settings)
+    alike = rows.groupby(["Job", "Years", "Site"]).expected
+
+    assert (alike.max() - alike.min()).max() < 0.011
+
+
+def test_outside_the_job_with_the_gap_expected_pay_is_at_everyones_level(tmp_path):
+    data = staff(900, women=-0.12, only_in="Nurse")
+    _, rows = planned(data, tmp_path)
+    fit, women = ols("np.log(Pay) ~ Sex + C(Job) + Years", data).fit(), (data.Sex == "Female").mean()
+    line = women * fit.predict(data.assign(Sex="Female")) + (1 - women) * fit.predict(data.assign(Sex="Male"))
+    nurses = data[data.Job == "Nurse"]
+    line[nurses.index] = ols("np.log(Pay) ~ Sex + Years", nurses).fit().predict(nurses.assign(Sex="Male"))
+
+    assert rows.expected.to_numpy() == pytest.approx(np.exp(line), abs=0.006)
+
+
+def test_a_plan_for_one_job_gives_the_overall_gap_that_it_leaves(tmp_path):
+    data = staff(900, women=-0.12, only_in="Nurse")
+    remedy, rows = planned(data, tmp_path, budget=300_000)
+    (overall,), before, after = remedy.overall_gaps, refitted(rows, pay="Pay"), refitted(rows)
+    result = fairstats.audit(data, budget=300_000, **PAY)
+
+    assert (overall.before, overall.after) == pytest.approx((before, after), abs=1e-6)
+    assert f"aim to close, would go from −{-before:.1%} to −{-after:.1%}" in page_one_of(result, tmp_path)
+    assert len(result.to_frame("remedy_overall_gaps")) == 1
+
+
+@pytest.mark.parametrize("cap", [0.03, 0.3])
+def test_a_budget_is_not_blamed_for_what_the_cap_leaves(cap, tmp_path):
+    text = page_one_of(fairstats.audit(staff(), budget=100_000, raise_cap=cap, **PAY), tmp_path)
+
+    assert ("No budget would close it, since no raise may exceed 3.0%" in text) == (cap == 0.03)
+
+
+def test_the_workbook_is_in_cents_with_the_largest_raises_first(tmp_path):
+    data = staff().assign(Share=[0.75, 1, 1] * 200, Basis=["Hourly"] * 2 + ["Annual"] * 598)
+    data["Pay"] = np.where(data.Basis == "Hourly", 15, (data.Pay * data.Share).round(2))
+    result = fairstats.audit(data, remedy=True, fte="Share", pay_basis="Basis", **PAY)
+    rows = pd.read_excel(result.save_raises(tmp_path / "raises.xlsx"), engine="openpyxl").set_index("Id")
+
+    assert rows["raise"].is_monotonic_decreasing
+    assert rows.equals(rows.round(2))
+    assert rows.amount["E0003"] == round(data.Pay[3] / 0.75, 2)
+
+
 def test_splits_and_crossings_are_closed_too(tmp_path):
     remedy, rows = planned(staff(900, black=-0.05), tmp_path, by=["Sex", "Race"], split="Site", intersect=True)
 
@@ -142,7 +196,7 @@ def test_a_part_time_raise_costs_its_share(tmp_path):
 
     assert remedy.cost == pytest.approx(rows["raise"] @ rows.Share)
     assert 199_990 < rows.cost.sum() <= 200_000
-    assert rows.raise_as_paid[0] == pytest.approx(rows["raise"][0] / 2080, abs=1e-4)
+    assert rows.raise_as_paid[0] == pytest.approx(rows["raise"][0] / 2080, abs=0.01)
     assert rows["raise"][0] > 0
     assert rows.raise_as_paid[2:].to_numpy() == pytest.approx(rows.cost[2:], abs=1e-4)
 
@@ -175,7 +229,7 @@ def test_ids_stay_text(tmp_path):
     result = fairstats.audit(data, remedy=True, **PAY)
     sheet, notes = openpyxl.load_workbook(result.save_raises(tmp_path / "raises.xlsx"))
 
-    assert [(cell.value, cell.data_type) for cell in sheet["A"][1:4]] == [("=1+1", "s"), ("007", "s"), ("Zoë", "s")]
+    assert {(cell.value, cell.data_type) for cell in sheet["A"]} > {("=1+1", "s"), ("007", "s"), ("Zoë", "s")}
     assert "Confidential" in sheet.title
     assert "Confidential" in notes["A1"].value
     assert list(pd.read_csv(result.save_raises(tmp_path / "raises.csv")).Id[:3]) == ["'=1+1", "007", "Zoë"]

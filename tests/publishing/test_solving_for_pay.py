@@ -250,3 +250,12 @@ def test_a_users_template_is_given_nothing_that_the_json_lacks(settings, record,
     assert f"{secret}=None;" in audit_pay(data, templates=folder, **settings).save(tmp_path / "pay.html").read_text(
         "utf-8"
     )
+
+
+def test_the_overall_gap_left_does_not_give_a_jobs_withheld_gap():
+    data = firm(("Male", "White", "Tech", "North"), "Sex == 'Female' and Job == 'Sales'")
+    few = data[data["Job"] == "Sales"].head(8).assign(Sex="Female", Pay=lambda rows: rows["Pay"] - 25_000)
+    remedy = audit_pay(pd.concat([data, few]), control="Job", scale="linear", remedy=True).remedy
+
+    assert ("Sales", None) in {(gap.stratum, gap.before) for gap in remedy.gaps}
+    assert {gap.after for plan in (remedy, *remedy.other_plans) if plan.people for gap in plan.overall_gaps} == {None}

@@ -72,8 +72,7 @@ def test_no_significant_gap_is_not_told_as_none_and_the_raw_gap_stays_on_page_on
 def test_a_price_is_worse_when_higher_and_a_rate_has_no_cost():
     data = staff(gap=0.05).assign(APR=lambda frame: frame["Pay"] / 10_000)
     text = whole(data, amount="APR", control=CONTROLS, adverse=True, domain="lending")
-    assert re.search(r"APR for female borrowers was typically [\d.]+% higher", text)
-    assert "not percentage points" in text
+    assert re.search(r"APR for female borrowers was typically [\d.]+% \([\d.]+ percentage points\) higher", text)
     assert not re.search("Cost to close|Bazemore|Title VII", text)
 
 
@@ -165,6 +164,33 @@ def test_the_cost_of_an_hourly_gap_is_said_to_be_for_an_hour():
     # Forty women are each 2 behind.
     assert "would take about 80.0 an hour in all" in text
     assert "for one hour of everyone’s work" in text
+
+
+@pytest.mark.parametrize(
+    ("scale", "unit", "said"),
+    [
+        ("log", 1, "typically 10.0% (0.60 percentage points) higher"),
+        ("linear", 1, "on average 0.600 percentage points higher than for male borrowers."),
+        ("log", 0.01, "The gap is a proportion, not percentage points"),
+    ],
+)
+def test_a_gap_in_a_percentage_is_given_in_points(scale, unit, said):
+    rates = [5.5, 6, 6.5] * 20
+    data = {"Sex": ["Female"] * 60 + ["Male"] * 60, "APR": [unit * k * each for k in (1.1, 1) for each in rates]}
+
+    assert said in whole(data, amount="APR", adverse=True, domain="lending", scale=scale)
+
+
+def test_the_cost_of_a_higher_price_is_positive():
+    data = {
+        "Sex": ["Female"] * 60 + ["Male"] * 60,
+        "Fees": [f"${k + each}" for k in (2200, 2000) for each in range(60)],
+    }
+    text = whole(data, amount="Fees", reference="Male", adverse=True, domain="lending", scale="linear")
+
+    assert "ees for female borrowers were on average $200 higher" in text
+    assert "$12,000" in text
+    assert "−$12,000" not in text
 
 
 @pytest.mark.parametrize("gap", [0.05, 0])

@@ -41,7 +41,8 @@ def test_a_fee_has_a_cost_and_points_of_interest_have_none(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("time", "mean", "name"), [({"hours": "Hours"}, 25, "per hour"), ({"fte": "FTE"}, 5e4, "at full time")]
+    ("time", "mean", "name"),
+    [({"hours": "Hours"}, 25, "Pay per hour"), ({"fte": "FTE"}, 5e4, "Full-time-equivalent pay")],
 )
 def test_the_analysis_of_an_eu_report_allows_for_working_time(tmp_path, time, mean, name):
     data = staff("Pay", 1).assign(Pay=25 * SPREAD * HOURS, Hours=HOURS, FTE=HOURS / 20)
@@ -51,7 +52,7 @@ def test_the_analysis_of_an_eu_report_allows_for_working_time(tmp_path, time, me
     assert [row.mean for row in result.amounts[0].groups] == pytest.approx([mean] * 2)
     assert result.pay_gap.mean_gap == pytest.approx(0.5 if "hours" in time else 0)
     assert not result.conclusions
-    assert f"Pay {name}" in analysis
+    assert name in analysis
 
 
 def test_an_eu_report_says_that_people_on_leave_were_left_out(tmp_path):

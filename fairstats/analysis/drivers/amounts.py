@@ -1,5 +1,6 @@
 """The cost to close a gap in an amount, split by places."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from fairstats.analysis.amounts.within import LEAST_SHARE_OF_VARIANCE, cells_by
 from fairstats.analysis.drivers.privacy import CostsGiven
 from fairstats.analysis.drivers.rates import ranked, spread_of
 from fairstats.analysis.pools import Pool
+from fairstats.inference.amount_model import as_gap
 from fairstats.inference.gaps_by_category import Cells, GapsByCategory
 from fairstats.inference.least_squares import Floats
 from fairstats.ingest.columns import Mask
@@ -18,10 +20,12 @@ from fairstats.ingest.drivers import DriverCounts
 from fairstats.metrics.amounts import FEWEST_EACH_SIDE, FEWEST_FOR_AVERAGE
 from fairstats.records import Undefined
 from fairstats.results.amounts import Amounts
+from fairstats.results.comparisons import Scale
 from fairstats.results.conclusions import Conclusion
 from fairstats.results.drivers import DriverPart
 
 OTHERS = "(others)"
+_DEVIATIONS_IN_A_STEP = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +33,7 @@ class Distances:
     """How much worse each cell of the tally fared than the model expects of the other side, on the model's scale."""
 
     worse_by: Floats
+    is_higher_worse: bool
     is_ours: Mask
     is_theirs: Mask
     is_set_aside: Mask
@@ -52,6 +57,7 @@ class Distances:
         gaps = model.outcome - model.fitted + model.members(group) * (effects[group] - effects[against])
         return cls(
             worse_by=by_cell(gaps if cohort.options.adverse else -gaps),
+            is_higher_worse=cohort.options.adverse,
             is_ours=by_cell(model.members(group)),
             is_theirs=by_cell(model.members(against)),
             is_set_aside=by_cell(model.is_set_aside),
@@ -73,8 +79,12 @@ def cost_by_place(
     cost: float | Undefined,
     given: CostsGiven | None,
     alpha: float,
+    scale: Scale | None,
 ) -> dict[str, Any]:
-    """The figures of a `Driver`. Without a cost, or a guard on those `given`, its parts are those that stand out."""
+    """The figures of a `Driver`. Without a cost, or a guard on those `given`, its parts are those that stand out.
+
+    `scale` is None where the table withholds the gap, and no place then has one.
+    """
     if isinstance(found, Undefined):
         undefined = dict.fromkeys(("shortfall", "mix", "p_differs"), found)
         return {"kind": "place", "spread": "untested", "parts": (), **undefined}
@@ -100,11 +110,11 @@ def cost_by_place(
         cost = Undefined.because("cost_follows_by_subtraction")
 
     def part(places: list[int], value: str, **more: Any) -> DriverPart:
-        if isinstance(cost, Undefined):
-            return DriverPart(value=value, shortfall=None, **more)
-        share = lacking[places].sum() / lacking.sum()
+        share = None if isinstance(cost, Undefined) else cost * (lacking[places].sum() / lacking.sum()) + 0.0
         sizes = {"n": int(n[places].sum()), "against_n": int(against_n[places].sum())}
-        return DriverPart(value=value, shortfall=cost * share + 0.0, **sizes, **more)
+        if scale and more["stands_out"]:
+            more["gap"] = _rounded_gap(our_cells, their_cells, places[0], found.is_higher_worse, scale)
+        return DriverPart(value=value, shortfall=share, **sizes, **more)
 
     if (is_pooled & stands_out).any():
         # The place that stands out must still be named.
@@ -123,6 +133,19 @@ def cost_by_place(
         "p_differs": p_differs,
         "parts": parts,
     }
+
+
+def _rounded_gap(ours: Cells, theirs: Cells, at: int, is_higher_worse: bool, scale: Scale) -> float | None:
+    """A place's gap, in steps so wide that one person's amount must move by four standard deviations to make one."""
+    fewest = min(ours.n[at], theirs.n[at])
+    spread = math.sqrt((ours.squares.sum() + theirs.squares.sum()) / (ours.n.sum() + theirs.n.sum()))
+    if fewest < FEWEST_FOR_AVERAGE or not spread:
+        return None
+    gap = as_gap(float(ours.mean[at] - theirs.mean[at]) * (1 if is_higher_worse else -1), scale)
+    least = _DEVIATIONS_IN_A_STEP * spread / fewest * (max(1 + gap, 1) if scale == "log" else 1)
+    power = math.floor(math.log10(least))
+    step = next(each * 10.0**power for each in (1, 2, 5, 10) if each * 10.0**power >= least)
+    return round(round(gap / step) * step, -power) or None
 
 
 def larger_gaps(ours: Cells, theirs: Cells, alpha: float) -> tuple[float | Undefined, dict[int, float]]:

@@ -19,7 +19,7 @@ from fairstats.ingest.tally import Tally
 from fairstats.results.audit import Results
 from fairstats.results.comparisons import Subject, place_of
 from fairstats.results.conclusions import Conclusion
-from fairstats.results.drivers import Driver, can_be_split
+from fairstats.results.drivers import Driver, to_split
 from fairstats.spec.checks import among
 
 _MOST_AT_FULL_EFFORT = 50
@@ -35,7 +35,7 @@ def with_drivers(
 
     `has_company` says that another audit of an amount shares people, so that its means could be taken from a cost.
     """
-    spec, conclusions = results.settings, list(filter(can_be_split, results.conclusions))
+    spec, conclusions = results.settings, list(filter(None, map(to_split, results.conclusions)))
     if not spec.driver:
         return results.model_copy(update={"possible_drivers": (conclusions and tally.possible_drivers) or None})
     tally = only_paid(tally) if rules.pay_gap else tally
@@ -109,12 +109,14 @@ def _of_amounts(
         cohort, pool = by_place_of[place_of(each)]
         found, cost = Distances.of(cohort, pool, each), cost_of(results.amounts_of(each), each)
         withheld = next(own for other, own in zip(cohort.pools, cohort.without_raw_gap, strict=True) if other is pool)
-        given = None
+        given, table = None, results.amounts_of(each)
+        has_gap = table and (row := table.between(each.group, each.against)) and row.adjusted_gap is not None
         if cost and found and not has_company and pool.grouping.names.index(each.group) not in withheld:
-            tables = [table for table in results.amounts if table.split == pool.split]
+            tables = [own for own in results.amounts if own.split == pool.split]
             given = guards[id(cohort)] = guards.get(id(cohort)) or CostsGiven(cohort, tables, tally.drivers)
         for name in columns_for(each, tally):
-            yield each, name, cost_by_place(found, tally.drivers[name], cost, given, spec.alpha)
+            scale = spec.scale if has_gap else None
+            yield each, name, cost_by_place(found, tally.drivers[name], cost, given, spec.alpha, scale)
 
 
 def _two_sides(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -104,12 +104,26 @@ def by_reason(sides: TwoSides, design_effect: float, options: SelectionOptions) 
         )
     return {
         "kind": "reason",
-        "spread": spread_of(parts),
+        "spread": spread_of(parts) if _are_a_larger_share(sides, parts, design_effect, options.alpha) else "general",
         "shortfall": sides.shortfall,
         "mix": 0.0,
         "p_differs": Undefined.because("reasons_tested_singly"),
         "parts": ranked(parts),
     }
+
+
+def _are_a_larger_share(sides: TwoSides, parts: Sequence[DriverPart], design_effect: float, alpha: float) -> bool:
+    """Whether a reason that stands out also makes up more of the group's unfavourable decisions than of the others'.
+
+    A group that fares worse has more of every reason, even if reasons are given at random.
+    """
+    unfavoured = replace(sides, people=sides.people * ~sides.is_favoured)
+    given = [unfavoured.counts(sides.stratum, sides.value == sides.names.index(part.value)) for part in parts]
+    tests = holm([deflated(exact_stratified_test(*counts), design_effect) for counts in given])
+    return any(
+        part.stands_out and test.p < alpha and math.fsum(shortfall_by_stratum(*counts)) < 0
+        for part, counts, test in zip(parts, given, tests, strict=True)
+    )
 
 
 def spread_of(parts: Sequence[DriverPart], *, is_tested: bool = True, is_uneven: bool = False) -> Spread:

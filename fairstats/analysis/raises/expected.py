@@ -41,6 +41,7 @@ class Expected:
     """The standard deviation of pay about the model."""
     gaps: list[Gap | Undefined]
     """One for each comparison."""
+    overall: list[Gap | Undefined]
 
 
 def to_close(conclusions: Sequence[Conclusion]) -> Iterator[Comparison]:
@@ -57,37 +58,76 @@ def to_close(conclusions: Sequence[Conclusion]) -> Iterator[Comparison]:
                 yield each.model_copy(update={"stratum": other.stratum, "against": other.against})
 
 
-def expected_pay(cohorts: Sequence[Cohort], whole: Results, comparisons: Sequence[Comparison], cells: int) -> Expected:
-    """`whole` has nothing withheld."""
+def over_all_categories(conclusions: Sequence[Conclusion]) -> Iterator[Comparison]:
+    """The whole table's gap, where it is significant and the strong conclusion is within one category."""
+    for each in conclusions:
+        wholes = [other.against for other in each.support if not other.stratum]
+        if each.strength == "strong" and each.measure == "amount" and each.stratum and wholes:
+            against = each.against if each.against in wholes else wholes[0]
+            yield each.model_copy(update={"stratum": None, "against": against})
+
+
+def expected_pay(
+    cohorts: Sequence[Cohort],
+    whole: Results,
+    comparisons: Sequence[Comparison],
+    overall: Sequence[Comparison],
+    cells: int,
+) -> Expected:
+    """`whole` has nothing withheld. The `overall` gaps are only measured, and have no bearing on expected pay."""
     fit = cache(lambda which: attempt(_fit, cohorts[which.cohort], which))
-    gaps, shifted = list[Gap | Undefined](), dict[_Which, Floats]()
-    for each in comparisons:
+
+    def measured(each: Comparison) -> Gap | Undefined:
         which, pool = _model_for(cohorts, whole, each)
         names, attribute = cohorts[which.cohort].pools[pool].grouping.names, which.pools.index(pool)
         if isinstance(found := fit(which), Undefined):
-            gaps.append(found)
-            continue
+            return found
         gap = attempt(found.model.gap, names.index(each.group), names.index(each.against or ""), attribute)
         if isinstance(gap, Undefined):
-            gaps.append(gap)
-            continue
-        gaps.append(Gap(gap.coefficient, found.cells, gap.weights * found.model.people, found.cells[gap.sides[0]]))
-        shifted.setdefault(which, np.zeros(len(found.cells)))[gap.sides[0]] += max(-gap.coefficient, 0)
+            return gap
+        return Gap(gap.coefficient, found.cells, gap.weights * found.model.people, found.cells[gap.sides[0]])
 
-    pay, spread = np.full(cells, np.nan), np.full(cells, np.nan)
+    gaps, ahead = list(map(measured, comparisons)), dict[_Which, set[tuple[int, int]]]()
+    for each, gap in zip(comparisons, gaps, strict=True):
+        if not isinstance(gap, Undefined) and gap.coefficient < 0:
+            which, pool = _model_for(cohorts, whole, each)
+            names = cohorts[which.cohort].pools[pool].grouping.names
+            ahead.setdefault(which, set()).add((pool, names.index(each.against or "")))
+
+    def line(which: _Which, model: AmountModel) -> Floats:
+        # A group that is ahead in the whole table is so in each category too.
+        groups = ahead.get(which, set()) | ahead.get(which._replace(category=None), set())
+        return _whatever_the_group(model, [{group for at, group in groups if at == pool} for pool in which.pools])
+
+    pay, highest, spread = (np.full(cells, np.nan) for _ in range(3))
     splits = len(cohorts) - bool(whole.amounts_across_splits)
     # A split's own model comes last, and so stands wherever there is one.
-    for which in (*shifted, *(_Which(at, tuple(cohorts[at].attributes)) for at in range(splits))):
-        if found := fit(which):
-            pay[found.cells] = found.model.fitted
-            spread[found.cells] = np.sqrt(found.model.fit.sum_of_squares / found.model.people.sum())
-    highest = np.full(cells, np.nan)
-    for which, shift in shifted.items():
-        found = fit(which)
-        assert not isinstance(found, Undefined)
-        model, rows = found
-        highest[rows] = np.fmax(highest[rows], np.where(shift > 0, model.fitted + shift, np.nan))
-    return Expected(np.where(np.isnan(highest), pay, highest), spread, gaps)
+    for which in (*ahead, *(_Which(at, tuple(cohorts[at].attributes)) for at in range(splits))):
+        if not isinstance(found := fit(which), Undefined):
+            model, rows = found
+            pay[rows] = line(which, model)
+            spread[rows] = np.sqrt(model.fit.sum_of_squares / model.people.sum())
+            if which in ahead:
+                highest[rows] = np.fmax(highest[rows], pay[rows])
+    return Expected(np.where(np.isnan(highest), pay, highest), spread, gaps, list(map(measured, overall)))
+
+
+def _whatever_the_group(model: AmountModel, ahead: Sequence[set[int]]) -> Floats:
+    """The fitted values with one effect for all the groups of each attribute, so that like people have the same.
+
+    It is that of the best paid of the attribute's groups that are `ahead`, or else the mean over everyone.
+    """
+    line = model.fitted
+    for at, (term, effects, groups) in enumerate(zip(model.attributes, model.effects(), ahead, strict=True)):
+        sizes = np.bincount(term.codes, model.people, len(effects))
+        known = groups & effects.keys()
+        anchor = max(known, key=effects.__getitem__) if known else int(term.levels[sizes.argmax()])
+        # Where the controls alone tell a group from the others, it has no effect of its own to take out.
+        is_measured = np.array([model.fit.is_estimable(model.contrast(each, anchor, at)) for each in effects])
+        own = np.array(list(effects.values()))
+        shared = effects[anchor] if known else np.average(own, weights=sizes * is_measured)
+        line = line + ((shared - own) * is_measured)[term.codes]
+    return line
 
 
 def _model_for(cohorts: Sequence[Cohort], whole: Results, each: Comparison) -> tuple[_Which, int]:

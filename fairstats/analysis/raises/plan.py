@@ -10,12 +10,12 @@ from scipy.optimize import brentq
 
 from fairstats.analysis.amounts.people import Cohort
 from fairstats.analysis.measure import one_thread
-from fairstats.analysis.raises.expected import Expected, expected_pay, to_close
+from fairstats.analysis.raises.expected import Expected, expected_pay, over_all_categories, to_close
 from fairstats.analysis.raises.privacy import may_be_given
 from fairstats.errors import InputError
 from fairstats.inference.amount_model import as_gap, on_scale
 from fairstats.inference.least_squares import Floats, sums_by
-from fairstats.inference.raises import Raises
+from fairstats.inference.raises import Gap, Raises
 from fairstats.ingest.currency import different_currencies, unit_in
 from fairstats.ingest.roster import Roster
 from fairstats.ingest.tally import AMOUNT, PEOPLE, Tally
@@ -44,8 +44,9 @@ def plan_raises(
     spec, comparisons = whole.settings, list(to_close(conclusions))
     _check_costs_add_up(tally, spec, cohorts)
     assert tally.roster is not None
-    expected = expected_pay(cohorts, whole, comparisons, len(tally.cells))
-    return _Planner(tally, tally.roster, spec, comparisons, expected, has_company).remedy()
+    overall = list(over_all_categories(conclusions))
+    expected = expected_pay(cohorts, whole, comparisons, overall, len(tally.cells))
+    return _Planner(tally, tally.roster, spec, comparisons, overall, expected, has_company).remedy()
 
 
 def _check_costs_add_up(tally: Tally, spec: Spec, cohorts: Sequence[Cohort]) -> None:
@@ -61,6 +62,10 @@ def _check_costs_add_up(tally: Tally, spec: Spec, cohorts: Sequence[Cohort]) -> 
         raise InputError.of("raises_in_several_units", name=spec.amount)
 
 
+def _tells_of_few() -> Undefined:
+    return Undefined.because("raises_tell_of_few", floor=FEWEST_FOR_AVERAGE)
+
+
 class _Planner:
     """Each array has an entry for each cell of the tally."""
 
@@ -70,10 +75,11 @@ class _Planner:
         roster: Roster,
         spec: Spec,
         comparisons: Sequence[Comparison],
+        overall: Sequence[Comparison],
         expected: Expected,
         has_company: bool,
     ) -> None:
-        self._has_company = has_company
+        self._has_company, self._overall = has_company, overall
         self._roster, self._spec, self._comparisons, self._expected = roster, spec, comparisons, expected
         self._amounts: Floats = tally.cells[AMOUNT].to_numpy()
         self._people = tally.cells[PEOPLE].to_numpy()
@@ -112,7 +118,7 @@ class _Planner:
         for budget in sorted(budgets):
             yield OtherPlan(kind="budget", budget=budget, **self._totals(*self._within(budget), is_one_of_many=True))
         if is_short:
-            yield OtherPlan(kind="no_budget", **self._totals(self._closing, self._shares))
+            yield OtherPlan(kind="no_budget", limited_by=self._limit, **self._totals(self._closing, self._shares))
         line = self._expected.pay - _OUTLIER_DEVIATIONS * self._expected.spread
         yield OtherPlan(kind="outliers", **self._totals(self._money(self._distance_to(line)).round(self._places)))
 
@@ -135,21 +141,38 @@ class _Planner:
 
     def _totals(self, raises: Floats, shares: Floats | None = None, *, is_one_of_many: bool = False) -> dict[str, Any]:
         """Without `shares`, the raises are those for the outliers."""
-        lifts, scale, left = self._lifts(raises), self._spec.scale, []
-        has_gaps, has_cost = self._may_be_given(raises, shares, is_one_of_many)
-        why, has_gap = Undefined.because("raises_tell_of_few", floor=FEWEST_FOR_AVERAGE), iter(has_gaps)
-        for each, gap in zip(self._comparisons, self._expected.gaps, strict=True):
+        gaps, lifts = self._raises.gaps, self._lifts(raises)
+        has_gaps, has_cost = self._may_be_given(gaps, raises, shares, is_one_of_many)
+        has_overall = []
+        if overall := [gap for gap in self._expected.overall if not isinstance(gap, Undefined)]:
+            # These are given only where they leave room for all that the plan gives without them.
+            has_all, still_has_cost = self._may_be_given([*gaps, *overall], raises, shares, is_one_of_many)
+            is_safe = has_all[: len(gaps)] == has_gaps and still_has_cost == has_cost
+            has_overall = [is_safe and each for each in has_all[len(gaps) :]]
+        return {
+            "cost": self._cost(raises) if has_cost else _tells_of_few(),
+            "people": int(self._people @ (raises > 0)),
+            "gaps": tuple(self._left(self._comparisons, self._expected.gaps, lifts, iter(has_gaps))),
+            "overall_gaps": tuple(self._left(self._overall, self._expected.overall, lifts, iter(has_overall))),
+        }
+
+    def _left(
+        self, comparisons: Sequence[Comparison], gaps: Sequence[Gap | Undefined], lifts: Floats, given: Iterator[bool]
+    ) -> Iterator[GapLeft]:
+        scale = self._spec.scale
+        for each, gap in zip(comparisons, gaps, strict=True):
             about = {name: getattr(each, name) for name in ("by", "split", "group", "against", "stratum")}
             if isinstance(gap, Undefined):
-                left.append(GapLeft.undefined(gap, **about))
+                yield GapLeft.undefined(gap, **about)
                 continue
             # What rounding to cents leaves is no gap.
             after = round(as_gap(gap.after(lifts), scale), 6 if scale == "log" else self._places) + 0.0
-            left.append(GapLeft(**about, before=as_gap(gap.coefficient, scale), after=after if next(has_gap) else why))
-        cost = self._cost(raises) if has_cost else why
-        return {"cost": cost, "people": int(self._people @ (raises > 0)), "gaps": tuple(left)}
+            left = {"before": as_gap(gap.coefficient, scale), "after": after if next(given) else _tells_of_few()}
+            yield GapLeft(**about, **left)
 
-    def _may_be_given(self, raises: Floats, shares: Floats | None, is_one_of_many: bool) -> tuple[list[bool], bool]:
+    def _may_be_given(
+        self, gaps: Sequence[Gap], raises: Floats, shares: Floats | None, is_one_of_many: bool
+    ) -> tuple[list[bool], bool]:
         """A share is never published, so totals tell of pay only where a reader can work it out.
 
         It is whole for outliers and where a gap stays open. With no controls, the costs at several budgets give it.
@@ -157,17 +180,17 @@ class _Planner:
         plan = self._raises
         is_known = shares is None or (shares >= 1).any() or (is_one_of_many and not self._spec.control)
         if not (is_known and raises.any()):
-            return [True] * len(plan.gaps), True
+            return [True] * len(gaps), True
         if self._has_company:
-            return [False] * len(plan.gaps), False
+            return [False] * len(gaps), False
         if shares is None:
             slopes = np.where(raises > 0, -1.0, 0.0)
-            return may_be_given(plan.gaps, self._people, slopes, slopes)
+            return may_be_given(gaps, self._people, slopes, slopes)
         lifts = plan.lifts(shares)
         is_capped = (lifts >= plan.most) & (plan.most < plan.distance)
         slopes = -np.divide(lifts, plan.distance, out=np.zeros_like(lifts), where=(lifts > 0) & ~is_capped).round(9)
         in_money = slopes + is_capped * (self._spec.raise_cap or 0)
-        return may_be_given(plan.gaps, self._people, in_money, slopes if self._spec.scale == "log" else in_money)
+        return may_be_given(gaps, self._people, in_money, slopes if self._spec.scale == "log" else in_money)
 
     def _worksheet(self, raises: Floats) -> pa.Table | None:
         roster, spec, pay = self._roster, self._spec, self._expected.pay
@@ -175,17 +198,17 @@ class _Planner:
             return None
         rows = np.repeat(np.arange(len(roster.cell)), roster.people * ~np.isnan(pay[roster.cell]))
         cells = roster.cell[rows]
-        amounts, own = self._amounts[cells], raises[cells]
+        amounts, own = self._amounts[cells].round(self._places), raises[cells]
         columns = {
             "amount": amounts,
             "expected": (np.exp(pay[cells]) if spec.scale == "log" else pay[cells]).round(self._places),
             "raise": own,
-            "new_amount": np.where(own > 0, (amounts + own).round(8), amounts),
+            "new_amount": (amounts + own).round(self._places),
         }
         if spec.fte or spec.pay_basis:
-            columns["raise_as_paid"] = (own * roster.as_paid[rows]).round(4)
+            columns["raise_as_paid"] = self._rounded_down(own * roster.as_paid[rows])
         if spec.fte:
-            columns |= {"fte": roster.fte[rows], "cost": (own * roster.fte[rows]).round(8)}
+            columns |= {"fte": roster.fte[rows], "cost": self._rounded_down(own * roster.fte[rows])}
         return pa.table([roster.ids.take(rows), *columns.values()], [spec.id, *columns])
 
     def _distance_to(self, line: Floats) -> Floats:
@@ -198,7 +221,7 @@ class _Planner:
         return np.log1p(raises / self._amounts) if self._spec.scale == "log" else raises
 
     def _rounded_down(self, raises: Floats) -> Floats:
-        return np.asarray(np.floor(raises * 10**self._places) / 10**self._places)
+        return np.asarray(np.floor((raises * 10**self._places).round(6)) / 10**self._places)
 
     def _cost(self, raises: Floats) -> float:
         return round(float(self._full_time @ raises), self._places)

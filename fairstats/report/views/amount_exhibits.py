@@ -89,7 +89,7 @@ class AmountExhibits:
                 level_interval=show.interval(row.interval),
                 per_person=show.signed(row.gap_in_money),
                 in_percent=show.percent(row.gap_in_percent),
-                cost=show.amount(row.cost_to_close),
+                cost=view.cost(row.cost_to_close),
                 p=self._show.p_value(row.p),
             )
             for row in view.modelled

@@ -1,14 +1,18 @@
 """How the figures of an amount are written."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Self
 
 from fairstats import display
+from fairstats.ingest.account import AmountUnit
+from fairstats.ingest.words import says
 from fairstats.report.numbers import DASH
 from fairstats.results.amounts import Amounts
 
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
+_POINTS = " points"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,22 +23,33 @@ class AmountFormat:
     is_log: bool
     currency: str = ""
     """What goes before a sum, where the currency is known."""
+    is_percent: bool = False
+    """Whether the amounts are themselves percentages, so that their differences are points."""
 
     @classmethod
-    def of(cls, table: Amounts, currency: str | None) -> Self:
+    def of(cls, table: Amounts, unit: AmountUnit | None, column: str | None) -> Self:
         sizes = [
             abs(size) for group in table.groups if (size := group.median or group.gap_in_money or group.adjusted_gap)
         ]
         digits = math.floor(math.log10(max(sizes, default=1)))
-        sign = _SIGNS.get(currency or "", currency or "")
+        currency = (unit and unit.currency) or ""
+        sign = _SIGNS.get(currency, currency)
+        # A rate of 0.07 may be a fraction, and a spread of 25 may be in basis points.
+        typical = max((group.median or 0 for group in table.groups), default=0)
+        is_rate = bool(unit and unit.kind == "rate") and not says(column or "", "may_be_basis_points")
+        is_percent = is_rate and 1 < typical <= 100
         places = 0 if digits >= 3 else 2 if sign and digits >= 0 else max(2, 3 - digits)
-        return cls(places, table.scale == "log", sign + "\N{NO-BREAK SPACE}" * sign[-1:].isalpha())
+        return cls(places, table.scale == "log", sign + "\N{NO-BREAK SPACE}" * sign[-1:].isalpha(), is_percent)
 
     def amount(self, value: float | None) -> str:
-        return DASH if value is None else self._as_money(display.number(value, self.places, lines=(0,)))
+        return DASH if value is None else self._bare(value) + "%" * self.is_percent
 
     def signed(self, value: float | None) -> str:
-        return "+" * ((value or 0) > 0) + self.amount(value)
+        """A difference."""
+        return DASH if value is None else "+" * (value > 0) + self._bare(value) + _POINTS * self.is_percent
+
+    def _bare(self, value: float) -> str:
+        return self._as_money(display.number(value, self.places, lines=(0,)))
 
     @staticmethod
     def percent(value: float | None) -> str:
@@ -48,7 +63,11 @@ class AmountFormat:
         return self.gap(value).lstrip("+−")
 
     def interval(self, limits: tuple[float, float] | None) -> str:
-        return " to ".join(map(self.gap, limits)) if limits else DASH
+        return " to ".join(map(self.gap, limits)).replace(f"{_POINTS} to", " to") if limits else DASH
+
+    def roughly(self, value: float) -> str:
+        """A gap that was rounded, without the zeros that would claim more."""
+        return re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", self.gap(value))
 
     def coefficient(self, value: float | None) -> str:
         return DASH if value is None else display.number(value, 4 if self.is_log else self.places + 1)

@@ -123,6 +123,18 @@ class AmountGap:
         return self.cost / self.ours.n if self.cost and self.view.show.is_log else None
 
     @property
+    def points(self) -> float | None:
+        """A gap in a percentage, in points: how far the group's mean would have to move to close it."""
+        show, gap, mean = self.view.show, self.adjusted, self.ours.mean
+        is_known = show.is_percent and show.is_log and not self.within
+        return abs(mean * gap / (1 + gap)) if is_known and gap and mean else None
+
+    def points_for(self, gap: float) -> float | None:
+        """Roughly the same for a gap among some of these people, where it comes to a tenth of a point."""
+        show, mean = self.view.show, self.theirs.mean
+        return abs(mean * gap) if show.is_percent and show.is_log and mean and abs(mean * gap) >= 0.1 else None
+
+    @property
     def direction(self) -> str:
         return direction_of(self.row, is_own=self.is_own)
 
@@ -186,7 +198,8 @@ class AmountGap:
     @property
     def proportion(self) -> Content:
         """A percentage of a rate is easily taken for points."""
-        return say("proportion", self, when=self.view.is_rate and self.view.show.is_log and self.adjusted is not None)
+        is_in_doubt = self.view.is_rate and self.view.show.is_log and self.adjusted is not None and not self.points
+        return say("proportion", self, when=is_in_doubt)
 
     @property
     def cost_to_tell(self) -> float | None:

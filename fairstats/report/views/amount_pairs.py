@@ -98,7 +98,7 @@ class AmountPairsView:
                     "alone": show.gap(alone.adjusted if (alone := view.gap(each.group, each.against)) else None),
                     "gap": show.gap(each.adjusted_gap),
                     "level_interval": show.interval(each.interval),
-                    "cost": show.amount(each.cost_to_close) if each.cost_to_close else None,
+                    "cost": view.cost(each.cost_to_close) if each.cost_to_close else None,
                     "p": self._audit.show.p_value(each.p),
                 },
             )

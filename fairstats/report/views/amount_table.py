@@ -24,7 +24,7 @@ class AmountTableView:
         self.table, self.words, self.spec, self.digest = table, words, results.settings, digest
         self.is_rate, self.is_money = unit.kind == "rate", unit.kind == "money"
         self._conclusions = [each for each in results.conclusions if (each.by, each.split) == (table.by, table.split)]
-        self.show = AmountFormat.of(table, unit.currency)
+        self.show = AmountFormat.of(table, unit, self.spec.amount)
         self.is_combined = bool(self.spec.split_names and not table.split)
         self.controls = [name for name in self.spec.control if name not in table.aliased]
         """Those that the model allows for."""
@@ -40,6 +40,10 @@ class AmountTableView:
     def title(self) -> str:
         splits = self.words.columns(self.spec.split_names)
         return self.words.subject(self.table) + (f": every {splits} combined" if self.is_combined else "")
+
+    def cost(self, change: float | None) -> str:
+        """A change in a total, as a cost: to lower a price costs as much as to raise pay."""
+        return self.show.amount(change and (-change if self.spec.adverse else change))
 
     def label(self, name: str) -> str:
         return self.words.group(name, self.table.by)

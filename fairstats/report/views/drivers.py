@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from fairstats.report.chart_model import Axis, Bar, Category, Chart, Guide, Panel
+from fairstats.report.grouping import grouped
 from fairstats.report.phrases import Content, Phrase, Wording
 from fairstats.report.table_model import Column, Row, Table
 from fairstats.report.views.audit import AuditView
@@ -15,7 +16,7 @@ from fairstats.results.drivers import Driver, DriverPart
 
 _USUAL_LINES, _MOST_LINES = 6, 20
 _NOTABLE_MIX = 0.2
-_MOST_ON_PAGE_ONE = 2
+_MOST_OF_A_GAP, _MOST_ON_PAGE_ONE = 2, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +46,28 @@ class DriverView:
     def column(self) -> str:
         return self.audit.words.column(self.found.column)
 
-    @property
+    @cached_property
     def standing_out(self) -> list[DriverPart]:
-        return [part for part in self.found.parts if part.stands_out]
+        return [part for part in self.found.parts if part.stands_out and self.found.spread == "concentrated"]
+
+    @property
+    def is_of_the_overall_gap(self) -> bool:
+        """Whether its conclusion is about one category, and so has another gap."""
+        return self.found.stratum != self.conclusion.subject.stratum
+
+    @property
+    def repeats_finding(self) -> bool:
+        """Whether its conclusion already names one of this column's values."""
+        within = self.conclusion.gap and self.conclusion.gap.within
+        return bool(within and within.control == self.found.column)
+
+    @property
+    def _gaps(self) -> Content:
+        """Of an amount: the gap in each place that stands out."""
+        own = self.conclusion.gap
+        gap = own and own.view.gap(self.found.group, self.found.against)
+        parts = [part for part in self.standing_out[:_USUAL_LINES] if part.gap]
+        return self.say("gaps_there", gap, parts, when=gap and parts)
 
     @property
     def their_shortfall(self) -> float | None:
@@ -88,7 +108,9 @@ class DriverView:
         found = self.found
         if found.spread == "concentrated":
             return f"{found.kind}s_stand_out" if found.parts else "hidden"
-        return "no_reason" if found.kind == "reason" else "mix" if self.mix_share > 0.5 else str(found.spread)
+        if found.kind == "reason":
+            return "no_reason"
+        return "mix" if self.mix_share > 0.5 else str(found.spread)
 
     @property
     def finding(self) -> Content:
@@ -99,9 +121,10 @@ class DriverView:
         found, outcome = self.found, self._outcome
         return [
             self.finding,
+            self._gaps,
             self.say(f"caution_{outcome}", when=outcome in ("places_stand_out", "reasons_stand_out", "general")),
             self.say("some_mix", when=outcome != "mix" and self.mix_share >= _NOTABLE_MIX),
-            found.reasons.get("shortfall"),
+            found.reasons.get("shortfall") if self.whole != "gap" else None,
         ]
 
     def step(self, *, is_first: bool) -> Content:
@@ -114,16 +137,14 @@ class DriverView:
         if found.shortfall is None:
             return []
         single = [part for part in found.parts if part.shortfall is not None and not part.pooled]
-        named = [part for part in single if part.stands_out][:_MOST_LINES]
-        others = [part for part in single if not part.stands_out]
+        named = [part for part in single if part in self.standing_out][:_MOST_LINES]
+        others = [part for part in single if part not in self.standing_out and found.kind == "reason"]
         is_short = len(found.parts) <= _USUAL_LINES + 1
         shown = {
             part.value for part in (*named, *(others if is_short else others[: max(0, _USUAL_LINES - len(named))]))
         }
         lines = [
-            _Line(self._label(part, rank), part.shortfall or 0, [part], part.stands_out)
-            for rank, part in enumerate(single, 1)
-            if part.value in shown
+            _Line(part.value, part.shortfall or 0, [part], part in named) for part in single if part.value in shown
         ]
         if rest := [
             part for part in found.parts if part.shortfall is not None and (part.pooled or part.value not in shown)
@@ -133,9 +154,6 @@ class DriverView:
         if found.mix:
             lines.append(_Line(self.say("mix"), found.mix))
         return lines
-
-    def _label(self, part: DriverPart, rank: int) -> Content:
-        return part.value if part.stands_out or self.found.kind == "reason" else self.say("unnamed", rank)
 
     def _counts(self, parts: Sequence[DriverPart]) -> dict[str, Content]:
         def side(prefix: str) -> Content:
@@ -190,8 +208,9 @@ class DriverView:
 
     @property
     def _has_exhibits(self) -> bool:
-        is_notable = self.conclusion.found.strength == "strong" or self.standing_out
-        return bool(is_notable or self.audit.is_small or self.audit.is_full)
+        """Where no place may be named, they would have nothing to show."""
+        is_notable = self.conclusion.found.strength == "strong" or self.audit.is_small or self.audit.is_full
+        return bool(self.standing_out or (is_notable and self.found.kind == "reason"))
 
     @property
     def chart(self) -> Chart | None:
@@ -224,9 +243,25 @@ def drivers_of(audit: AuditView, conclusion: ConclusionView) -> list[DriverView]
 
 
 def leading_drivers(audits: Sequence[AuditView], conclusions: Sequence[ConclusionView]) -> list[DriverView]:
-    """For page one: of the strongest gap that has drivers, those in which it is concentrated, or else the first."""
+    """For page one: those in which a gap is concentrated. Then, if the strongest gap has none such, its first."""
     by_name = {audit.name: audit for audit in audits}
-    found = next(filter(None, (drivers_of(by_name[each.audit], each) for each in conclusions)), [])
-    telling = [each for each in found if each.found.spread == "concentrated"]
-    by_mix = sorted(found, key=lambda each: each.mix_share <= 0.5)
-    return telling[:_MOST_ON_PAGE_ONE] or by_mix[:1]
+    every = ([own for own in drivers_of(by_name[each.audit], each) if not own.repeats_finding] for each in conclusions)
+    split = list(filter(None, every))
+    if not split:
+        return []
+    lead, telling = split[0], list[DriverView]()
+    for found in split:
+        own = [each for each in found if each.found.spread == "concentrated"][:_MOST_OF_A_GAP]
+        # Crossings and splits tell of the same people again, so each audit has its say once.
+        is_new = all(each.audit is not found[0].audit for each in telling)
+        if is_new and found[0].conclusion.found.strength == lead[0].conclusion.found.strength:
+            telling += own
+    if not any(each in lead for each in telling):
+        return [*telling[: _MOST_ON_PAGE_ONE - 1], min(lead, key=lambda each: each.mix_share <= 0.5)]
+    return telling[:_MOST_ON_PAGE_ONE]
+
+
+def driver_steps(drivers: Sequence[DriverView]) -> list[Content]:
+    """A step for each gap."""
+    by_gap = grouped((id(each.conclusion), each) for each in drivers).values()
+    return [[each.step(is_first=not at) for at, each in enumerate(own)] for own in by_gap]

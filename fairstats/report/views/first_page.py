@@ -16,7 +16,7 @@ from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusion_table import compared_in
 from fairstats.report.views.conclusions import ConclusionView
-from fairstats.report.views.drivers import DriverView, leading_drivers
+from fairstats.report.views.drivers import DriverView, driver_steps, leading_drivers
 from fairstats.report.views.examined import Examined, PowerSummary
 from fairstats.report.views.exclusions import uneven_filters
 from fairstats.report.views.findings import FindingView
@@ -249,7 +249,7 @@ class FirstPage:
 
     @property
     def driver_step(self) -> Content:
-        return [each.step(is_first=not at) for at, each in enumerate(self.drivers)]
+        return driver_steps(self.drivers)[:1]
 
     @cached_property
     def steps(self) -> list[Content]:

@@ -7,9 +7,9 @@ from fairstats.report.phrases import Content, Wording
 from fairstats.report.views.alternatives import AlternativesView
 from fairstats.report.views.audit import AuditView
 from fairstats.report.views.conclusions import ConclusionView
-from fairstats.report.views.drivers import DriverView
+from fairstats.report.views.drivers import DriverView, driver_steps
 from fairstats.report.views.raises import raises_of
-from fairstats.results.drivers import can_be_split
+from fairstats.results.drivers import to_split
 
 _MOST_NAMED = 3
 say = Wording("next_steps")
@@ -20,7 +20,7 @@ def steps_for(
 ) -> Iterator[Content]:
     """What the report has worked out comes first. Then a step for each kind of finding that this leaves open."""
     by_name = {audit.name: audit for audit in audits}
-    yield [each.step(is_first=not at) for at, each in enumerate(drivers)]
+    yield from driver_steps(drivers)
     if tried := [name for name in (*(each.audit for each in findings), *by_name) if by_name[name].results.alternatives]:
         yield AlternativesView(by_name[tried[0]]).step
     plans = {audit.name: step for audit in audits if (view := raises_of(audit)) and (step := view.step)}
@@ -31,17 +31,38 @@ def steps_for(
         if each.audit not in plans and all(driver.conclusion is not each for driver in drivers)
         if each.found.after_controls != "accounted_for"
     ]
-    for kind, found in grouped((_kind(each), each) for each in left).items():
+    for kind, alike in grouped((_kind(each), each) for each in left).items():
+        found = [each for each in alike if kind != "cases" or not any(_lies_among(each, other) for other in alike)]
         first = found[0]
         if kind == "score" and first.audit in tried:
             continue
-        columns = by_name[first.audit].results.possible_drivers if can_be_split(first.subject) else None
+        columns = by_name[first.audit].results.possible_drivers if to_split(first.subject) else None
         yield [
             say("cases", found[:_MOST_NAMED], bool(found[_MOST_NAMED:]))
             if kind == "cases"
             else Wording("next_steps", first.audit)(kind, first),
             Wording("drivers", first.audit)("would_tell", columns, when=columns),
         ]
+
+
+def _lies_among(inner: ConclusionView, outer: ConclusionView) -> bool:
+    """Whether its cases are some of the other's: in one split or stratum, in a crossing, or of a narrower age."""
+    ours, theirs = _marks(inner), _marks(outer)
+    one, other = inner.subject, outer.subject
+    if (inner.audit, one.outcome_class) != (outer.audit, other.outcome_class):
+        return False
+    if one.age_threshold is None or other.age_threshold is None or one.age_threshold == other.age_threshold:
+        return ours > theirs
+    older = [each.group.startswith(str(each.age_threshold)) for each in (one, other)]
+    is_narrower = older[0] == older[1] == (one.age_threshold > other.age_threshold)
+    return is_narrower and ours >= {mark for mark in theirs if mark[0] not in other.by}
+
+
+def _marks(each: ConclusionView) -> set[tuple[str | None, str]]:
+    """The columns and values that pick out its people. A stratum has no one column."""
+    subject, stratum = each.subject, each.found.stratum
+    labels = subject.group.split(" / ", len(subject.by) - 1)
+    return {*zip(subject.by, labels, strict=False), *subject.split.items(), *([(None, stratum)] if stratum else [])}
 
 
 def _kind(each: ConclusionView) -> str:

@@ -14,7 +14,7 @@ from fairstats.results.remedy import GapLeft, OtherPlan, Plan, Remedy
 class RaisesView:
     def __init__(self, audit: AuditView, remedy: Remedy) -> None:
         self.remedy, self._audit, self.unit = remedy, audit, audit.results.account.amount
-        self._show = AmountFormat.of(audit.results.amounts[0], self.unit.currency if self.unit else None)
+        self._show = AmountFormat.of(audit.results.amounts[0], self.unit, audit.settings.amount)
         withheld = reason("gap_left_withheld")
         self.planned = [gap for gap in remedy.gaps if gap.before is not None or gap.reasons["before"] == withheld]
         """Those that a model could measure."""
@@ -44,9 +44,16 @@ class RaisesView:
         return [
             self._say(self._outcome),
             self._say("leaves", min(left, key=lambda gap: gap.after or 0)) if remedy.limited_by and left else None,
-            self._say("without_budget", whole, when=whole and whole.cost),
+            self._without_budget(whole) if whole else None,
+            *(self._say("overall", gap, when=remedy.people and gap.after is not None) for gap in remedy.overall_gaps),
             self._say("unplanned", when=remedy.people and len(self.planned) < len(remedy.gaps)),
         ]
+
+    def _without_budget(self, plan: OtherPlan) -> Content:
+        if not plan.limited_by:
+            return self._say("without_budget", plan, when=plan.cost)
+        left = min((gap.after for gap in plan.gaps if gap.after is not None), default=None)
+        return self._say("no_budget_closes", plan, left)
 
     @property
     def step(self) -> Content:
@@ -69,7 +76,8 @@ class RaisesView:
     def _plans(self) -> list[Plan]:
         """By cost, but for the plan that looks at no group, which is last."""
         plans = [self.remedy, *(each for each in self.remedy.other_plans if each is not self._outliers)]
-        return [*sorted(plans, key=lambda each: each.cost or 0), self._outliers]
+        # A plan whose cost is withheld is the one that no budget limits.
+        return [*sorted(plans, key=lambda each: (each.cost is None, each.cost or 0)), self._outliers]
 
     @property
     def table(self) -> Table | None:
@@ -80,7 +88,7 @@ class RaisesView:
             Column(str(at), say(f"heading_{plan.kind}", plan) if isinstance(plan, OtherPlan) else say("heading_plan"))
             for at, plan in enumerate(plans)
         ]
-        records: list[Plan | GapLeft] = [*plans, *(gap for plan in plans for gap in plan.gaps)]
+        records: list[Plan | GapLeft] = [*plans, *(gap for plan in plans for gap in (*plan.gaps, *plan.overall_gaps))]
         missing = dict.fromkeys(why for each in records for why in each.reasons.values())
         return Table(
             say("caption"),
@@ -93,12 +101,18 @@ class RaisesView:
 
     def _rows(self) -> Iterator[Row]:
         plans, number = {str(at): plan for at, plan in enumerate(self._plans)}, self._audit.show.number
-        yield Row(self._say("cost"), {key: self.money(plan.cost) for key, plan in plans.items()}, kind="total")
+        costs: dict[str, Content] = {
+            key: self._say("withheld") if plan.cost is None else self.money(plan.cost) for key, plan in plans.items()
+        }
+        yield Row(self._say("cost"), costs, kind="total")
         yield Row(self._say("people"), {key: number(plan.people) for key, plan in plans.items()})
         yield Row(self._say("band"), kind="band")
         for at, gap in enumerate(self.remedy.gaps):
             left = {key: self.gap(plan.gaps[at].after) for key, plan in plans.items()}
             yield Row(self._say("row", gap), {"now": self.gap(gap.before), **left})
+        for at, gap in enumerate(self.remedy.overall_gaps):
+            left = {key: self.gap(plan.overall_gaps[at].after) for key, plan in plans.items()}
+            yield Row(self._say("overall_row", gap), {"now": self.gap(gap.before), **left})
 
 
 def raises_of(audit: AuditView) -> RaisesView | None:

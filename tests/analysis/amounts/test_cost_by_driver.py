@@ -76,6 +76,27 @@ def test_a_price_is_split_from_the_side_that_pays_more(tmp_path):
     assert "M3" in text_of(result, tmp_path)
 
 
+def test_a_place_that_stands_out_has_its_gap_too_coarsely_to_give_anyones_amount(tmp_path):
+    rows = staff().assign(APR=lambda rows: 300_000 / rows.Salary)
+    result = audit(rows, amount="APR", adverse=True, domain="lending")
+    fit = smf.ols("np.log(APR) ~ Job + Sex", rows).fit()
+    own = fit.resid[rows.Manager == "M3"].groupby(rows.Sex)
+    gap = np.expm1(own.mean()["Female"] - own.mean()["Male"] - fit.params["Sex[T.Male]"])
+    (part,) = result.drivers[0].parts
+
+    assert (part.gap, part.n, part.against_n) == (pytest.approx(round(gap * 200) / 200), *own.size())
+    assert f"in “M3”, for {part.n} borrowers against {part.against_n}" in text_of(result, tmp_path)
+
+
+def test_the_overall_gap_is_split_where_the_conclusion_is_within_a_category(tmp_path):
+    rows = staff(0).assign(Salary=lambda rows: rows.Salary * (1 - 0.12 * (rows.Sex + rows.Job == "FemaleLead")))
+    result = audit(rows, driver="Job")
+    (driver,) = result.drivers
+
+    assert (result.conclusions[0].stratum, driver.stratum, standing_out(driver)) == ("Lead", None, ["Lead"])
+    assert "By job, the overall gap is concentrated in “Lead”" in text_of(result, tmp_path)
+
+
 def test_the_side_that_is_behind_may_be_the_reference():
     ours, theirs = audit().drivers[0], audit(reference={"Sex": "Female"}).drivers[0]
 
@@ -96,9 +117,9 @@ def test_no_cost_is_given_from_which_one_persons_would_follow(tmp_path):
     first, second = result.drivers
 
     assert first.shortfall
-    assert (second.shortfall, [(part.value, part.shortfall, part.n) for part in second.parts]) == (
+    assert (second.shortfall, [(part.value, part.shortfall) for part in second.parts]) == (
         None,
-        [("M3", None, None)],
+        [("M3", None)],
     )
     assert "would follow from these parts" in text_of(result, tmp_path)
 
