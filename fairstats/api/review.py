@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -11,6 +12,8 @@ from fairstats.api.outputs import Outputs
 from fairstats.api.result import AuditResult, Result, write
 from fairstats.backup.workings import Workings
 from fairstats.errors import InputError
+from fairstats.ingest.labels import plain_key
+from fairstats.ingest.request import named_columns
 from fairstats.kinds.registry import with_settings
 from fairstats.pipeline import Tests, review_of
 from fairstats.progress import Progress
@@ -18,7 +21,7 @@ from fairstats.questions.error import QuestionError
 from fairstats.results.review import Review
 from fairstats.spec import Spec, parse_settings
 from fairstats.spec.keywords import AuditKeywords
-from fairstats.spec.review_file import in_audit, read_review_file, review_spec
+from fairstats.spec.review_file import BY_COLUMN, all_refusals, in_audit, read_review_file, review_spec
 from fairstats.spec.values import local_path
 from fairstats.verification.loading import open_baseline
 
@@ -62,10 +65,15 @@ class ReviewJob:
     def run(self, bar: Callable[[str], Progress | None] = lambda _: None) -> ReviewResult:
         """`bar` gives the progress callback for a named step."""
         earlier = open_baseline(self.spec.baseline)
-        tallies = {}
+        tallies, refusals = {}, []
         for name, job in self.audits.items():
-            with in_audit(name):
-                tallies[name] = job.read(bar(f"Reading {name}")), job.spec
+            try:
+                with in_audit(name):
+                    tallies[name] = job.read(bar(f"Reading {name}")), job.spec
+            except InputError as error:
+                refusals.append(error)
+        if refusals:
+            raise all_refusals(refusals)
         asked = [
             question.model_copy(update={"audit": name})
             for name, (tally, spec) in tallies.items()
@@ -116,4 +124,16 @@ def plan_review(spec: str | PathLike[str] | Mapping[str, Any], settings: dict[st
             Outputs(raises=paths).check(audits[name].spec, ())
     files = [] if isinstance(spec, Mapping) else [local_path(spec).absolute()]
     inputs = dict.fromkeys([*files, *(path for job in audits.values() for path in job.inputs)])
-    return ReviewJob(document, audits, tuple(inputs), found.command)
+    return ReviewJob(document, _without_others_columns(audits, document), tuple(inputs), found.command)
+
+
+def _without_others_columns(audits: dict[str, Job], document: Spec) -> dict[str, Job]:
+    """What the top says of a column is for the audits that use it. If none does, it stays, to be refused as a slip."""
+    used = {name: {plain_key(column) for column, _ in named_columns(job.spec)} for name, job in audits.items()}
+    jobs = dict(audits)
+    for (name, own), setting in product(used.items(), BY_COLUMN):
+        others = (set().union(*used.values()) - own) & set(map(plain_key, getattr(document, setting)))
+        spec = jobs[name].spec
+        kept = {column: each for column, each in getattr(spec, setting).items() if plain_key(column) not in others}
+        jobs[name] = replace(jobs[name], spec=spec.model_copy(update={setting: kept}))
+    return jobs

@@ -70,7 +70,6 @@ class Delivery:
     def deliver(self, result: "Result[Report]") -> int:
         from fairstats.api.result import json_bytes, write
         from fairstats.backup.folder import backup_paths
-        from fairstats.results.review import audits_in
 
         matched = result.matches(*self.fail_on)
         on_terminal = sys.stdout.isatty()
@@ -80,9 +79,7 @@ class Delivery:
             written = write(result, self.outputs, lambda files: tracked(files, len(files), bar("Writing")))
         show(printed)
         if self.as_json or not on_terminal:
-            for caveat in (caveat for each in audits_in(result._results) for caveat in each.caveats):
-                if caveat.concerns_operator:
-                    note(f"{caveat.level.capitalize()}: {caveat.with_advice}")
+            _note_caveats(result._results)
         if backup := self.outputs.backup:
             written = [path for path in written if path not in backup_paths(backup)]
             note(f"Wrote the backup to {backup}. It holds people's rows, so keep it as you keep the data.")
@@ -93,3 +90,16 @@ class Delivery:
         if matched:
             note(f"--fail-on matched: {', '.join(matched)}")
         return MATCHED if matched else 0
+
+
+def _note_caveats(report: "Report") -> None:
+    """Each once, with the audits of a review that it is about."""
+    from fairstats.display import quoted
+    from fairstats.results.review import named_audits
+
+    found: dict[tuple[str, str], list[str]] = {}
+    for name, audit in named_audits(report).items():
+        for caveat in (each for each in audit.caveats if each.concerns_operator):
+            found.setdefault((caveat.level, caveat.with_advice), []).extend(filter(None, [name]))
+    for (level, text), names in found.items():
+        note(f"{level.capitalize()}{f' ({quoted(names)})' if names else ''}: {text}")

@@ -10,6 +10,7 @@ from fairstats.cli.console import note, progress_bars
 from fairstats.cli.delivery import FILE, Delivery, delivery_options
 from fairstats.cli.options import SettingsCommand, typed
 from fairstats.cli.questions import Answers, with_answers
+from fairstats.errors import InputError
 
 if TYPE_CHECKING:
     from fairstats.api.review import ReviewResult
@@ -28,7 +29,7 @@ def review(spec: Path, **options: Any) -> int:
       fairstats review review.toml -o review.pdf --baseline last-year.pdf
     """
     from fairstats.api.review import plan_review
-    from fairstats.questions.error import toml_line
+    from fairstats.questions.error import spec_line, toml_line
     from fairstats.spec import Spec
 
     given = typed(options)
@@ -37,8 +38,14 @@ def review(spec: Path, **options: Any) -> int:
     delivery.outputs.check(job.spec, job.inputs)
 
     def run(answers: Answers) -> "ReviewResult":
-        with progress_bars() as bar:
-            return job.answered(answers).run(bar)
+        try:
+            with progress_bars() as bar:
+                return job.answered(answers).run(bar)
+        except InputError as error:
+            if error.code != "in_audit":
+                raise
+            # A flag would reach every audit, so the cure is a line of the spec.
+            raise InputError(error.worded(spec_line)) from None
 
     result, answers = with_answers(run, as_json=delivery.as_json)
     for name, settings in answers.items():

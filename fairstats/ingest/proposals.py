@@ -15,7 +15,7 @@ from fairstats.ingest.labels import is_offer, is_undecided, is_unknown, label_ke
 from fairstats.ingest.meaning.attributes import standard_name
 from fairstats.ingest.meaning.eeo1 import is_hispanic
 from fairstats.ingest.meaning.numbers import read_both_ways
-from fairstats.ingest.meaning.working_time import HIGHEST_USUAL_RATE
+from fairstats.ingest.meaning.working_time import HIGHEST_USUAL_RATE, periods_a_year
 from fairstats.ingest.survey import ColumnSurvey
 from fairstats.ingest.words import any_of, says, table, words_of
 
@@ -78,6 +78,8 @@ def meaning_of(value: str, *, yes_is: Direction = "good") -> Meaning:
     """
     key = plain_key(value)
     if yes_is == "bad":
+        if is_offer(key):
+            return "no"
         if says(value, "withdrawal") or (says(value, "undecided") and not says(value, "kept_job")):
             return "undecided"
         direction = None if says(value, "own_choice") else direction_of(value)
@@ -181,6 +183,12 @@ def may_be_hourly(column: ColumnSurvey) -> bool:
     """Whether a column of pay could hold each person's rate for an hour."""
     is_longer = says(column.name, "longer_than_an_hour") and not re.search(any_of("hourly"), column.name.casefold())
     return not is_longer and typical(column) <= HIGHEST_USUAL_RATE
+
+
+def names_pay_periods(column: ColumnSurvey) -> bool:
+    """Whether its values are mostly such as Hourly and Annual, and differ."""
+    named = [periods_a_year(value) for value in column.values if words_of(value)]
+    return len(set(named) - {None}) > 1 and 2 * named.count(None) < len(named)
 
 
 def says_who_is_hispanic(column: ColumnSurvey) -> bool:

@@ -15,6 +15,7 @@ from fairstats.ingest.account import Source
 from fairstats.ingest.columns import Mask
 from fairstats.ingest.joining.engines import join_in_engine
 from fairstats.ingest.joining.joiner import Joiner, Tables
+from fairstats.ingest.joining.unused import with_unused_columns
 from fairstats.ingest.limits import LONGEST_CELL, MOST_ANALYSES
 from fairstats.ingest.meaning.alternatives import with_long_decimals_read
 from fairstats.ingest.meaning.attributes import too_many_groups
@@ -74,7 +75,10 @@ def read_with_sample(data: object, spec: Spec, progress: Progress | None) -> tup
     if joiner is None or not len(records.rows):
         return ledger, sources, Sample(records, is_whole)
     tables = tuple(sampled_records([lookup.table.reading]) for lookup in joiner.lookups)
-    return ledger, sources, Sample(joiner.with_joined_columns(records), is_whole, tables)
+    records = joiner.with_joined_columns(records)
+    for joined in zip(joiner.lookups, tables, ledger.joins, strict=True):
+        records = with_unused_columns(records, *joined, spec)
+    return ledger, sources, Sample(records, is_whole, tables)
 
 
 def sample_ledger(sample: Sample, read: Ledger, spec: Spec) -> Ledger | None:

@@ -44,6 +44,10 @@ class Doubt:
     """It would make figures or words wrong, whatever the conclusions are."""
     only_to_reveal: bool = False
     """The other reading may be the very practice at issue, so it matters only where it shows a gap that was masked."""
+    is_no_group: bool = False
+    """Its values may be no groups at all, so it matters wherever the report measures against them."""
+    turns_every_gap: bool = False
+    """It is about which way is bad, so nothing else can be concluded before it is settled."""
     words: Mapping[str, object] = field(default_factory=dict)
     """Further parameters of its wording."""
 
@@ -78,7 +82,8 @@ class Doubt:
 
     def caveat(self, *, warn: bool) -> Caveat:
         """What was assumed."""
-        return Caveat.of(self.code, warn=warn, **self._parameters)
+        caveat = Caveat.of(self.code, **self._parameters)
+        return caveat.model_copy(update={"level": "warning" if warn else "note"})
 
     @property
     def _parameters(self) -> dict[str, Any]:

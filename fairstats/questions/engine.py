@@ -37,18 +37,18 @@ def questioned(export: Export) -> Tally:
     matter = [_matters(doubt, outcomes, as_read) for doubt, outcomes in tried]
     if len(tried) > 1 and not all(matter):
         matter = _with_those_that_matter_together(export, tried, matter)
-    questions = []
+    asked = [doubt for (doubt, _), matters in zip(tried, matter, strict=True) if matters]
     for (doubt, outcomes), matters in zip(tried, matter, strict=True):
-        if matters:
-            questions.append(_question(doubt, _tried(export, doubt.readings), as_read))
-        bears = matters or any(each and each.differs_at_all_from(as_read) for each in outcomes.values())
-        caveats.append(doubt.caveat(warn=bears))
-    return replace(tally, caveats=(*tally.caveats, *dict.fromkeys(caveats)), questions=tuple(questions))
+        bears = any(each and each.differs_at_all_from(as_read) for each in outcomes.values())
+        caveats.append(doubt.caveat(warn=matters or bears or doubt.turns_every_gap))
+    first = next((each for each in asked if each.turns_every_gap and each.readings), None)
+    questions = tuple(_question(export, doubt, None if doubt is first else first) for doubt in asked)
+    return replace(tally, caveats=(*tally.caveats, *dict.fromkeys(caveats)), questions=questions)
 
 
 def _confirmed(doubt: Doubt) -> Caveat:
     caveat = doubt.caveat(warn=False)
-    return caveat.model_copy(update={"text": f"{caveat.text} {reason('confirmed')}", "level": "note"})
+    return caveat.model_copy(update={"text": f"{caveat.text} {reason('confirmed')}"})
 
 
 def _tried(export: Export, readings: Iterable[OtherReading]) -> _Tried:
@@ -78,11 +78,13 @@ def _matters(doubt: Doubt, outcomes: _Tried, as_read: Outcome) -> bool:
     """Where the other reading cannot be evaluated, it may matter."""
     if doubt.always_matters or not any(outcomes.values()):
         return True
+    if doubt.is_no_group and as_read.measures_against(doubt.column, doubt.values):
+        return True
     return any(each and each.differs_from(as_read) for each in outcomes.values())
 
 
 def _reveals(outcomes: _Tried, as_read: Outcome) -> bool:
-    return any(each and each.has_more_than(as_read) for each in outcomes.values())
+    return any(each and each.beyond(as_read) for each in outcomes.values())
 
 
 def _with_those_that_matter_together(
@@ -105,19 +107,28 @@ def _with_those_that_matter_together(
     ]
 
 
-def _question(doubt: Doubt, outcomes: _Tried, as_read: Outcome) -> Question:
-    offered = [(each, outcomes[each.name]) for each in doubt.readings if each.name in outcomes]
+def _question(export: Export, doubt: Doubt, first: Doubt | None) -> Question:
+    """`first` is a doubt whose likeliest answer is supposed in saying what this one's would conclude."""
+    spec = export.spec
+    supposed = _spec_with(spec, first.readings[0].settings(spec)) if first else None
+    base = supposed or spec
+    offered = [each for each in doubt.readings if _spec_with(spec, each.settings(spec))]
+    specs = [*(_spec_with(base, each.settings(base)) for each in offered), base]
+    outcomes = [each and _outcome(export, each) for each in specs]
+    summaries = [each and each.summary([one for one in outcomes if one and one is not each]) for each in outcomes]
+    # Answers that all say the same would suggest that the choice is idle.
+    if offered and len(set(summaries)) == 1:
+        summaries = [None] * len(summaries)
+    text = doubt.worded("ask")
+    if first and supposed and any(summaries):
+        text += " " + reason("concludes.supposing", name=first.column)
     return Question(
         code=doubt.code,
         column=doubt.column,
-        text=doubt.worded("ask"),
+        text=text,
         values=dict(doubt.values) or None,
         answers=tuple(
-            Answer(
-                text=doubt.worded("answers", reading.name),
-                settings=reading.settings(as_read.spec),
-                concludes=outcome and outcome.summary,
-            )
-            for reading, outcome in (*offered, (doubt.confirmation, as_read))
+            Answer(text=doubt.worded("answers", reading.name), settings=reading.settings(spec), concludes=summary)
+            for reading, summary in zip((*offered, doubt.confirmation), summaries, strict=True)
         ),
     )

@@ -50,6 +50,11 @@ def question_message(question: Question) -> Message:
     return Message("questions", None, tuple(parts))
 
 
+def spec_line(setting: str, value: Any) -> str:
+    """A setting that a message names, as a spec writes it."""
+    return f"`{setting if value is None else toml_line(setting, value)}`"
+
+
 def toml_line(setting: str, value: Any) -> str:
     """
     >>> print(toml_line("drop", {"Final status": ["Withdrew"]}))

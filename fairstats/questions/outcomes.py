@@ -1,5 +1,7 @@
 """What an audit concludes under one reading of its data, and whether that differs enough from another to ask."""
 
+import math
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,13 +14,15 @@ from fairstats.kinds.registry import kind_of
 from fairstats.messages import reason
 from fairstats.pipeline import evaluate
 from fairstats.results.comparisons import Comparison, ComparisonIndex
-from fairstats.results.conclusions import Conclusion
+from fairstats.results.conclusions import Conclusion, leading
 from fairstats.spec import Spec
 
 _LEAST_MOVE = 0.5
 """In standard deviations. Less only tips a result that was on the line anyway."""
 _LEAST_SHOWN = 0.03
 """A move in a ratio that earns a warning, where it is no reason to ask."""
+_LEAST_SHARE_SHOWN = 0.1
+"""The same for any other gap, as a share of it."""
 _MOST_NAMED = 3
 
 
@@ -33,63 +37,110 @@ class Outcome:
         return cls(tally, spec, evaluate(tally, spec))
 
     @cached_property
-    def conclusions(self) -> list[Conclusion]:
-        return conclusions_from(self.comparisons)
+    def significant(self) -> dict[object, Conclusion]:
+        return {each.question: each for each in conclusions_from(self.comparisons) if each.strength != "weak"}
 
     @cached_property
-    def strong(self) -> dict[object, Conclusion]:
-        return {each.question: each for each in self.conclusions if each.strength == "strong"}
+    def findings(self) -> list[Conclusion]:
+        """Those in page one's table."""
+        return leading(list(self.significant.values()), lambda each: each.strength == "strong")
+
+    @cached_property
+    def _index(self) -> ComparisonIndex:
+        return ComparisonIndex(self.comparisons)
+
+    @cached_property
+    def _adjusted(self) -> dict[object, Comparison]:
+        return {(each.question, each.against): each for each in self.comparisons if each.measure == "adjusted_rate"}
+
+    def after_controls(self, finding: Conclusion) -> Comparison | None:
+        return self._adjusted.get((finding.question, finding.against))
 
     def differs_from(self, other: "Outcome") -> bool:
-        """In a filed figure, or in a strong conclusion."""
+        """In a filed figure, in who is in page one's table, or by far in a figure there."""
         if kind_of(self.spec).files_figures(self.spec) and not _filed_cells(self.tally).equals(
             _filed_cells(other.tally)
         ):
             return True
-        return self.has_more_than(other) or other.has_more_than(self)
+        return bool(self.beyond(other) or other.beyond(self))
 
     def differs_at_all_from(self, other: "Outcome") -> bool:
-        """In which groups have a significant gap against them, or in the ratio that page one gives for one."""
-        ours, theirs = (
-            {each.question: each.impact_ratio or 0 for each in one.conclusions if each.strength != "weak"}
-            for one in (self, other)
+        """In which groups have a significant gap against them, or in a figure that page one gives for one."""
+        return self.significant.keys() != other.significant.keys() or any(
+            abs((ours.impact_ratio or 0) - (theirs.impact_ratio or 0)) >= _LEAST_SHOWN
+            or (
+                ours.is_significant
+                and abs((ours.gap or 0) - (theirs.gap or 0)) > _LEAST_SHARE_SHOWN * abs(ours.gap or math.inf)
+            )
+            for finding in self.significant.values()
+            for ours, theirs in self._figures(finding, other)
         )
-        return ours.keys() != theirs.keys() or any(abs(ours[each] - theirs[each]) >= _LEAST_SHOWN for each in ours)
 
-    def has_more_than(self, other: "Outcome") -> bool:
-        index = ComparisonIndex(other.comparisons)
-        for question, ours in self.strong.items():
-            theirs = index.like(ours)
-            if question in other.strong:
-                if theirs and ours.measure == "amount" and abs(ours.gap or 0) >= 2 * abs(theirs.gap or 0) > 0:
-                    return True
-                continue
+    def beyond(self, other: "Outcome") -> list[Conclusion]:
+        """The findings that the other reading lacks, or has in a much weaker form."""
+        return [each for each in self.findings if self._is_beyond(each, other)]
+
+    def measures_against(self, name: str, labels: Collection[str]) -> bool:
+        """Whether one of these groups of an attribute is its reference, or on either side of a finding."""
+        sides = [(each.by, each.against) for each in self.comparisons if each.basis == "reference"]
+        sides += [(each.by, side) for each in self.findings for side in (each.group, each.against)]
+        return any(by == (name,) and side in labels for by, side in sides)
+
+    def _is_beyond(self, ours: Conclusion, other: "Outcome") -> bool:
+        kept = other.significant.get(ours.question)
+        if not (kept and kept.strength in ("strong", ours.strength)):
             # A pair that was no evidence is not kept, so the group's worst comparison stands in for it.
-            alike = [theirs] if theirs else [each for each in other.comparisons if each.question == question]
+            theirs = other._index.like(ours)
+            alike = [theirs] if theirs else [each for each in other.comparisons if each.question == ours.question]
             if min((each.z or 0.0 for each in alike), default=0.0) - (ours.z or 0.0) >= _LEAST_MOVE:
                 return True
-        return False
+        return any(_is_much_wider(*pair) for pair in self._figures(ours, other))
 
-    @property
-    def summary(self) -> str:
-        """Only rounded gaps are given, since two readings may differ by one person."""
+    def _figures(self, finding: Conclusion, other: "Outcome") -> Iterator[tuple[Comparison, Comparison]]:
+        """A finding's gap, and its gap after any controls, each under this reading and the other."""
+        for ours in (finding, self.after_controls(finding)):
+            if ours and (theirs := other._index.like(ours)):
+                yield ours, theirs
+
+    def summary(self, others: Collection["Outcome"]) -> str:
+        """What sets it apart from the others comes first."""
+        apart = [each for each in self.findings if any(self._is_beyond(each, other) for other in others)]
         by_group: dict[str, Conclusion] = {}
-        for each in self.strong.values():
+        for each in (*apart, *self.findings):
             by_group.setdefault(each.group, each)
-        gaps = [_with_size(each) for each in by_group.values()]
-        if not gaps:
-            return reason("concludes.nothing")
-        more = [reason("concludes.more", count=len(gaps) - _MOST_NAMED)] if gaps[_MOST_NAMED:] else []
-        return reason("concludes.strong", gaps=[*gaps[:_MOST_NAMED], *more])
+        sentences = []
+        for strength in ("strong", "suggestive"):
+            if gaps := [self._with_size(each) for each in by_group.values() if each.strength == strength]:
+                more = [reason("concludes.more", count=len(gaps) - _MOST_NAMED)] if gaps[_MOST_NAMED:] else []
+                sentences.append(reason(f"concludes.{strength}", gaps=[*gaps[:_MOST_NAMED], *more]))
+            elif strength == "strong":
+                sentences.append(reason("concludes.nothing"))
+        return " ".join(sentences)
+
+    def _with_size(self, finding: Conclusion) -> str:
+        """Only rounded gaps are given, since two readings may differ by one person."""
+        where = filter(None, [*finding.split.values(), finding.stage, finding.stratum])
+        who, sizes = ", ".join([display.named(finding.group), *where]), []
+        if ratio := finding.impact_ratio:
+            sizes.append(reason("concludes.ratio", ratio=1 / ratio if self.spec.adverse else ratio))
+        elif finding.scale == "log" and finding.gap is not None:
+            sizes.append(f"{finding.gap:+.0%}")
+        if (adjusted := self.after_controls(finding)) and adjusted.gap is not None:
+            sizes.append(reason("concludes.adjusted", points=round(100 * adjusted.gap)))
+        return f"{who} ({', '.join(sizes)})" if sizes else who
 
 
-def _with_size(conclusion: Conclusion) -> str:
-    who = ", ".join([display.named(conclusion.group), *conclusion.split.values(), *filter(None, [conclusion.stage])])
-    if conclusion.impact_ratio is not None:
-        return reason("concludes.ratio", who=who, ratio=conclusion.impact_ratio)
-    if conclusion.scale == "log" and conclusion.gap is not None:
-        return reason("concludes.percent", who=who, gap=conclusion.gap)
-    return who
+def _is_much_wider(ours: Comparison, theirs: Comparison) -> bool:
+    """A significant gap that is twice the other, or that is clearly not significant there."""
+    if ours.verdict != "behind":
+        return False
+    if theirs.verdict != "behind":
+        return (theirs.z or 0.0) - (ours.z or 0.0) >= _LEAST_MOVE
+    return _size(ours) >= 2 * _size(theirs) > 0
+
+
+def _size(gap: Comparison) -> float:
+    return abs(math.log(gap.impact_ratio) if gap.impact_ratio else gap.gap or 0.0)
 
 
 def _filed_cells(tally: Tally) -> pd.DataFrame:

@@ -1,14 +1,16 @@
 """A review's spec: settings for the document and every audit at the top, and a table for each audit."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from fairstats.errors import InputError, suggestion
+from fairstats.spec.checks import among
 from fairstats.spec.file import SPEC_VERSION, parse_toml, saved_spec, stated_settings
 from fairstats.spec.model import Spec
+from fairstats.spec.parsing import parse_settings
 from fairstats.spec.sections import Document
 from fairstats.spec.values import local_path
 
@@ -17,6 +19,8 @@ WHOLE_REVIEW = ("alpha", "date", "hide_under", "baseline", "logo", "templates", 
 AT_THE_TOP = (*Document.model_fields, *WHOLE_REVIEW)
 OF_THE_COVER = ("title", "organisation", "period", "preparer", "notes", "detail", "legend", "signature", "var")
 """Those at the top that describe the document, whatever its audits say of themselves."""
+BY_COLUMN = ("map", "bands")
+"""They say how a column is read, so those at the top hold for each column that an audit uses and does not name."""
 _COMMANDS = ("output", "exhibits", "backup", "fail_on")
 _AUDITS_ALONE = (
     *("per_split", "per_split_format", "per_split_document"),
@@ -55,7 +59,8 @@ def review_spec(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> Revi
     for name, table in tables.items():
         for setting in table.keys() & {*WHOLE_REVIEW, *_COMMANDS}:
             raise InputError.of("review_wide_setting", setting=setting, audit=name)
-        settings = {**top, **table, **overrides}
+        with in_audit(name):
+            settings = {**top, **table, **_by_column(top, table), **overrides}
         for key in settings.keys() & set(_AUDITS_ALONE):
             raise InputError.of("not_in_a_review", key=key)
         if (own := settings.pop("data", data)) is None:
@@ -66,6 +71,15 @@ def review_spec(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> Revi
         audits[str(name)] = (own, settings)
     top.pop("raises", None)
     return ReviewSpec({**top, **overrides}, audits, command | ({"raises_of": worksheets} if worksheets else {}))
+
+
+def _by_column(top: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, Any]:
+    """An audit that gives an empty table takes nothing from the top."""
+    found = {}
+    for setting in (each for each in BY_COLUMN if top.get(each) and table.get(each)):
+        shared, own = (getattr(parse_settings({setting: each[setting]}), setting) for each in (top, table))
+        found[setting] = {name: each for name, each in shared.items() if not among(name, tuple(own))} | own
+    return found
 
 
 def as_run(document: Spec, audits: Collection[Spec]) -> Spec:
@@ -108,3 +122,10 @@ def in_audit(name: str | None) -> Iterator[None]:
         if name is None:
             raise
         raise InputError.of("in_audit", name=name, error=error, setting=error.setting or "") from None
+
+
+def all_refusals(errors: Sequence[InputError]) -> InputError:
+    """One error for those of several audits, so that a single edit of the spec can mend them all."""
+    first, *others = (each.message for each in errors if each.message)
+    more = (part for each in others for part in ("\n\n", *each.parts))
+    return InputError.saying(replace(first, parts=(*first.parts, *more)))

@@ -107,6 +107,9 @@ def plain_meanings(keys: set[str]) -> dict[str, int]:
 def _refuse_unexplained(ledger: Ledger, name: str, keys: Sequence[str], setting: str, adverse: bool) -> None:
     seen = ledger.seen(name)
     unclear = np.array([key not in MISSING and yes_or_no(key) is None for key in keys])
+    present = keys_present(ledger, name, keys)
+    if setting == "selected" and len(present - MISSING) == 1 and present & MISSING:
+        ledger.refuse_values(name, unclear, "mark_or_blank")
     more = [_other_uses(ledger, name) if setting == "selected" else None, _any_value_as_yes(ledger, name, setting)]
     ledger.refuse_values(name, unclear, "not_yes_or_no", seen=seen, setting=setting, more=more)
     raise InputError.of("yes_unclear_if_adverse" if adverse else "yes_unclear", name=name, seen=seen, setting=setting)

@@ -1,8 +1,9 @@
 """The raw tally while it is interpreted, with the running account of its rows and of every choice made."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 
@@ -119,9 +120,20 @@ class Ledger:
             raise InputError.of(code, **self._described(name, cell), **parameters)
 
     def refuse_values(
-        self, name: str, values: Mask, code: str, /, *, choices: Sequence[str] = (), **parameters: object
+        self,
+        name: str,
+        values: Mask,
+        code: str,
+        /,
+        *,
+        choices: Sequence[str] = (),
+        also: Iterable[Message] = (),
+        **parameters: object,
     ) -> None:
-        """The same for the first row that holds one of these values, with a `hint` at the nearest of `choices`."""
+        """The same for the first row that holds one of these values, with a `hint` at the nearest of `choices`.
+
+        `also` are further sentences, which are worked out only if it stops.
+        """
         if values.any() and (cell := self.first(values[self.columns[name].codes])) is not None:
             found = self._described(name, cell)
             found["text"] = text = found["text"][:60]
@@ -132,7 +144,7 @@ class Ledger:
                 is_whole = text == self._written(name, cell)
                 cure = Message.of("row_may_describe_columns", name=name, text=text)
                 message = message.followed_by(cure if is_whole else Message.of("row_may_describe_unquoted", name=name))
-            raise InputError.saying(message)
+            raise InputError.saying(reduce(Message.followed_by, also, message))
 
     def _described(self, name: str, cell: int) -> dict[str, str]:
         text = self.text(name, cell)

@@ -1,6 +1,8 @@
 """Numbers as people write them: with thousands separators, decimal commas, percent signs and currencies."""
 
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,9 +18,11 @@ from fairstats.ingest.limits import LARGEST_NUMBER, MOST_PEOPLE
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import label_map, mapped_values
 from fairstats.ingest.words import says
+from fairstats.messages import Message
 
 Mark = Literal["point", "comma"]
 
+_MOST_WORDS = 3
 _PLAIN = r"^-?\d+(\.\d+)?$"
 _EXPONENT = r"(e[-+]?\d{1,3})?"
 _DURATION = r"^\s*(?P<hours>\d{1,5}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d))?\s*$"
@@ -183,9 +187,24 @@ def number_column(ledger: Ledger, name: str, refusal: str = "not_a_number") -> F
 
 
 def amounts(ledger: Ledger, name: str, numbers: Numbers, refusal: str) -> Floats:
-    ledger.refuse_values(name, numbers.is_text, refusal)
+    ledger.refuse_values(name, numbers.is_text, refusal, also=_others_with_words(ledger, name))
     ledger.refuse_values(name, np.abs(numbers.values) > LARGEST_NUMBER, "number_too_large", most=LARGEST_NUMBER)
     return numbers.values[ledger.columns[name].codes]
+
+
+def _others_with_words(ledger: Ledger, name: str) -> Iterator[Message]:
+    """Words such as Exempt among the numbers of other columns, each of which would stop a later run."""
+    spec = ledger.spec
+    controls = (each for each in spec.control if each not in spec.category)
+    for other in dict.fromkeys(filter(None, (spec.amount, spec.score, *controls))):
+        if other == name or other not in ledger.columns:
+            continue
+        with suppress(InputError):
+            numbers, column = numbers_in(ledger, other), ledger.columns[other]
+            words = ledger.counted_values(other, numbers.is_text)
+            are_few = len(words) <= _MOST_WORDS and sum(words.values()) < ledger.rows.sum() / 2
+            if words and are_few and not (numbers.is_text & column.matching(r"\d")).any():
+                yield Message.of("words_among_numbers", name=other, words=list(words), blanks=dict.fromkeys(words, ""))
 
 
 def count_column(ledger: Ledger, name: str) -> tuple[Ints, Mask]:

@@ -71,9 +71,8 @@ def settle_repeats(
         ledger.refuse_cells(name, np.isin(np.arange(len(ids)), cells), code, repeated=repeats.repeated)
     if policy == "keep":
         total = int(ledger.rows.sum())
-        is_notable = repeats.extra_rows >= 0.01 * total
         people = repeats.people + nameless
-        ledger.note("repeated_people", warn=is_notable, rows=total, people=people, repeated=repeats.repeated)
+        ledger.note("repeated_people", rows=total, people=people, repeated=repeats.repeated)
         return settled
 
     contents = [np.nan_to_num(array[cells], nan=-np.inf) for array in (*merits, *others)]

@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Iterator
+from itertools import compress
 
 from fairstats.errors import InputError, ReportWarning
 from fairstats.ingest.tally import BLANK_LABEL
 from fairstats.kinds.filing import Filing, Lack, lacking_statements
 from fairstats.messages import Message
 from fairstats.results.audit import Results
-from fairstats.results.listing import Unit
+from fairstats.results.listing import Line, Unit
 from fairstats.results.public import ListedUnit, Listing, ListingSettings
 from fairstats.spec import Spec
 
@@ -32,7 +33,7 @@ class ListingFiling(Filing):
 
     def lacks(self, results: Results) -> Iterator[Lack]:
         yield from lacking_statements(results.settings, _STATEMENTS)
-        yield from _lacking_values(_units(results))
+        yield from _lacking_values(_units(results), results.settings)
         yield from _miscounted(results)
 
     def is_offered(self, spec: Spec) -> bool:
@@ -53,20 +54,27 @@ def _units(results: Results) -> list[Unit]:
     return [unit for unit in results.listing if results.only_split in (None, unit.split)]
 
 
-def _lacking_values(units: list[Unit]) -> Iterator[Lack]:
-    lines = [line for unit in units for line in unit.lines]
+def _lacking_values(units: list[Unit], spec: Spec) -> Iterator[Lack]:
+    lines = [(unit, line) for unit in units for line in unit.lines]
     without = {
-        "age": sum(line.people for line in lines if line.age is None),
-        "job title": sum(line.people for line in lines if line.job_title == BLANK_LABEL),
-        "decisional unit": sum(
-            line.people for unit in units if BLANK_LABEL in unit.split.values() for line in unit.lines
-        ),
-        "decision": sum(line.undecided for line in lines),
+        "age": ([spec.birth_date or spec.age], [line.people * (line.age is None) for _, line in lines]),
+        "job title": ([spec.job_title], [line.people * (line.job_title == BLANK_LABEL) for _, line in lines]),
+        "decisional unit": (spec.split, [line.people * (BLANK_LABEL in unit.split.values()) for unit, line in lines]),
+        "decision": (spec.stages or [spec.decision], [line.undecided for _, line in lines]),
     }
-    for what, people in without.items():
-        if people:
+    for what, (columns, people) in without.items():
+        if any(people):
             remedy = Message.of("supply_decision" if what == "decision" else "supply_data")
-            yield Lack(f"The {what} of some people", Message.of("for_people", people=people, remedy=remedy))
+            places = dict.fromkeys(_place(*each) for each in compress(lines, people))
+            names = [name for name in columns if name]
+            found = Message.of("for_people_at", people=sum(people), columns=names, places=list(places), remedy=remedy)
+            yield Lack(f"The {what} of some people", found)
+
+
+def _place(unit: Unit, line: Line) -> str:
+    """What the listing knows of someone, by which their row can be found."""
+    known = (*unit.split.values(), line.job_title, None if line.age is None else f"age {line.age}")
+    return ", ".join(each for each in known if each and each != BLANK_LABEL) or BLANK_LABEL
 
 
 def _miscounted(results: Results) -> Iterator[Lack]:

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairstats.display import quoted
 from fairstats.errors import InputError
 from fairstats.ingest.columns import Floats, Mask
 from fairstats.ingest.meaning.numbers import numbers_in
 from fairstats.ingest.meaning.scope import apply_scope
 from fairstats.ingest.tally import AMOUNT, SCORE, column
 from fairstats.ingest.words import says
+from fairstats.messages import reason
 from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export
 
@@ -28,18 +30,29 @@ def codes_among_numbers(export: Export) -> Iterator[Doubt]:
     # The tally has a bonus only within a sum, and scaled pay only as it was scaled.
     unseen = [*spec.bonus, *([spec.amount] if spec.amount and (spec.pay_basis or spec.fte) else [])]
     numeric = {name: cells[role].to_numpy() for name, role in roles.items() if name and cells[role].dtype.kind == "f"}
-    for name in dict.fromkeys([*numeric, *unseen]):
-        if name not in unseen and not _are_codes(numeric[name], name, export).any():
-            continue
-        ledger = export.read.under(spec)
-        apply_scope(ledger)
+    # No conclusion rests on these, so no reading can show whether a code matters. They may have no blanks.
+    others = [*export.read.spec.alternative, *export.read.spec.component]
+    suspects = [name for name, numbers in numeric.items() if _are_codes(numbers, name, export).any()]
+    if not (names := dict.fromkeys([*suspects, *unseen, *others])):
+        return
+    ledger = export.read.under(spec)
+    apply_scope(ledger)
+    for name in names:
         try:
             numbers = np.where(ledger.rows_by_value(name) > 0, numbers_in(ledger, name).values, np.nan)
         except InputError:  # In a row that the audit leaves out for another reason.
             continue
         if values := ledger.counted_values(name, _are_codes(numbers, name, export)):
-            reading = OtherReading("blank", add={"map": {name: dict.fromkeys(values, "")}})
-            yield Doubt.of("number_may_be_a_code", name, reading, values=values)
+            reading = (
+                OtherReading("drop", add={"drop": {name: list(values)}})
+                if name in others
+                else OtherReading("blank", add={"map": {name: dict.fromkeys(values, "")}})
+            )
+            # If it is real, it is somebody's pay.
+            shown = reason("outlying_amount") if name in spec.amount_columns else quoted(values)
+            yield Doubt.of(
+                "number_may_be_a_code", name, reading, values=values, always_matters=name in others, shown=shown
+            )
 
 
 def _are_codes(numbers: Floats, name: str, export: Export) -> Mask:

@@ -27,14 +27,14 @@ def of_decision(export: Export) -> Iterator[Doubt]:
         )
     else:
         readings = [OtherReading("turn", put={"adverse": not spec.adverse})]
-    yield Doubt.of("yes_seems_bad" if direction == "bad" else "yes_seems_good", name, *readings)
+    yield _turned("yes_seems_bad" if direction == "bad" else "yes_seems_good", name, *readings)
 
 
 def of_rank(export: Export) -> Iterator[Doubt]:
     """A high score is a yes, but the first on a list is the best."""
     spec = export.spec
     if spec.score and not (spec.decision or spec.stage or spec.adverse) and says(spec.score, "rank"):
-        yield Doubt.of("lower_seems_better", spec.score, OtherReading("turn", put={"adverse": True}))
+        yield _turned("lower_seems_better", spec.score, OtherReading("turn", put={"adverse": True}))
 
 
 def of_amount(export: Export) -> Iterator[Doubt]:
@@ -45,7 +45,7 @@ def of_amount(export: Export) -> Iterator[Doubt]:
         and (direction == "bad") != spec.adverse
     ):
         code = "more_seems_worse" if direction == "bad" else "more_seems_better"
-        yield Doubt.of(code, spec.amount, OtherReading("turn", put={"adverse": not spec.adverse}))
+        yield _turned(code, spec.amount, OtherReading("turn", put={"adverse": not spec.adverse}))
 
 
 def of_actual_outcome(export: Export) -> Iterator[Doubt]:
@@ -71,3 +71,7 @@ def direction_as_read(export: Export) -> tuple[str, Direction] | None:
     ]
     direction = direction_of_yes(name, yeses)
     return (name, direction) if direction else None
+
+
+def _turned(code: str, name: str, *readings: OtherReading) -> Doubt:
+    return Doubt(code=code, column=name, readings=readings, turns_every_gap=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from fairstats.analysis.groupings import find_group
 from fairstats.ingest.labels import label_key, sex_of, tidy, yes_or_no
@@ -51,7 +52,8 @@ def no_group(export: Export) -> Iterator[Doubt]:
             is_code = _STAND_IN.fullmatch(label) and (not are_codes or label != "99" or says(name, "age"))
             if (is_phrase or is_code) and label not in chosen:
                 reading = OtherReading("unknown", add={"unknown": [label]})
-                yield Doubt.of("label_may_be_no_group", name, reading, values={label: people})
+                doubt = Doubt.of("label_may_be_no_group", name, reading, values={label: people})
+                yield replace(doubt, is_no_group=True, always_matters=bool(is_code))
 
 
 def codes_among_ages(export: Export) -> Iterator[Doubt]:
@@ -109,7 +111,8 @@ def unbanded(export: Export) -> Iterator[Doubt]:
             # The ages from which employment law and lending law protect.
             edge = (62 if export.spec.domain == "lending" else 40) if is_age else numbers[len(numbers) // 2]
             edge = int(edge) if edge == int(edge) else edge
-            yield Doubt.of("numbers_as_groups", name, OtherReading("bands", add={"bands": {name: [edge]}}), edge=edge)
+            reading = OtherReading("bands", add={"bands": {name: [edge]}})
+            yield Doubt.of("numbers_as_groups", name, reading, always_matters=is_age, edge=edge)
 
 
 def unused_ethnicity(export: Export) -> Iterator[Doubt]:

@@ -12,10 +12,11 @@ from fairstats.ingest.meaning.amounts import ON_LEAVE
 from fairstats.ingest.meaning.numbers import read_both_ways
 from fairstats.ingest.meaning.units import looks_logged
 from fairstats.ingest.meaning.working_time import HIGHEST_USUAL_RATE, periods_a_year, says_on_leave
+from fairstats.ingest.proposals import names_pay_periods
 from fairstats.ingest.request import setting_for
 from fairstats.ingest.survey import ColumnSurvey
 from fairstats.ingest.tally import AMOUNT, FULL_PAY, PEOPLE
-from fairstats.ingest.words import says, words_of
+from fairstats.ingest.words import says
 from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export, label_combinations
 from fairstats.questions.rules.codes import codes_among_numbers
@@ -61,8 +62,7 @@ def periods(export: Export) -> Iterator[Doubt]:
     if not (spec.amount and _is_pay(export)) or spec.pay_basis or spec.report == "uk-pay-gap":
         return
     for each in export.unused:
-        named = [periods_a_year(value) for value in each.values if words_of(value)]
-        if len(set(named) - {None}) > 1 and 2 * named.count(None) < len(named):
+        if names_pay_periods(each):
             rows = _rows(export, each.name)
             factors = rows["value"].map({value: periods_a_year(value) for value in rows["value"].unique()})
             if _elasticity(rows, 1 / factors.to_numpy(float)) > _LEAST_ELASTICITY:

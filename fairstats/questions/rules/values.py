@@ -1,8 +1,13 @@
 """Values of the decision that no list places."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
+import numpy as np
+
+from fairstats.ingest.columns import Mask
 from fairstats.ingest.labels import plain_key, tidy, yes_or_no
 from fairstats.ingest.meaning.formula_errors import never_noes
 from fairstats.ingest.meaning.mapping import label_map, nearest
@@ -13,11 +18,14 @@ from fairstats.ingest.words import any_of, is_wholly, says
 from fairstats.kinds.registry import kind_of
 from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export
-from fairstats.questions.rules.direction import direction_as_read
+from fairstats.questions.rules.direction import direction_as_read, of_decision
 
 _MOST_UNCLEAR = 6
 _NEARLY_ALL = 0.9
 _MOST_REASONS = 60
+_MANY_OF_THE_NOES = 0.1
+"""With this share undecided, every rate is wrong, even if the gaps stay."""
+_OPPOSITE = "(no[nt]?|un|in|dis|de)[- ]?"
 _DOUBTS = {
     "undecided": ("undecided_counted_as_no", ("drop",)),
     "own_choice": ("own_choice_counted_as_yes", ("drop",)),
@@ -49,7 +57,9 @@ def unplaced(export: Export) -> Iterator[Doubt]:
             continue
         unclear = by_meaning.pop("unclear", [])
         for meaning, values in by_meaning.items():
-            yield from _doubt(meaning, name, {value: left[value] for value in values}, "selected")
+            own = {value: left[value] for value in values}
+            are_many = meaning == "undecided" and sum(own.values()) >= _MANY_OF_THE_NOES * sum(noes.values())
+            yield from (replace(each, always_matters=are_many) for each in _doubt(meaning, name, own, "selected"))
         # Levels such as Low and Medium are all noes. Beside a plain no, though, another value is something else.
         if len(noes) > 1 and ("no" in by_meaning or all(value.isdigit() for value in unclear)):
             for value in sorted(unclear, key=lambda each: -left[each])[:_MOST_UNCLEAR]:
@@ -73,13 +83,18 @@ def in_a_column_of_reasons(export: Export) -> Iterator[Doubt]:
     # Where a yes is keeping one's job, those who chose to leave are among the noes.
     decided = export.tally.account.values.get(spec.decision or "")
     is_of_staying = any(says(each, "kept_job") for each in (spec.decision or "", *(decided.yes if decided else ())))
+    # So that all the questions come at once, a yes that sounds bad is taken to be.
+    is_bad = spec.adverse or any(
+        each.code == "yes_seems_bad" and not each.is_confirmed(spec) for each in of_decision(export)
+    )
+    raised: list[Mask] = []
     for name, column in export.sample.records.columns.items():
         if plain_key(name) in closed or column.size > _MOST_REASONS or not may_hold_reasons(name):
             continue
         meanings = {
             at: meaning
             for at, value in enumerate(column.values)
-            if (meaning := meaning_of_reason(value, adverse=spec.adverse or is_of_staying))
+            if (meaning := meaning_of_reason(value, adverse=is_bad or is_of_staying))
         }
         if not meanings or not export.records:
             continue
@@ -87,10 +102,14 @@ def in_a_column_of_reasons(export: Export) -> Iterator[Doubt]:
         found: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for at, meaning in meanings.items():
             own = is_yes[codes == at]
-            if len(own) and (own == (meaning == "own_choice" and spec.adverse)).mean() >= _NEARLY_ALL:
+            if len(own) and (own == (meaning == "own_choice" and is_bad)).mean() >= _NEARLY_ALL:
                 found[meaning][tidy(column.values[at])] = len(own)
         for kind, values in found.items():
-            yield from _doubt(kind, name, values, "also_selected")
+            rows = np.isin(codes, [at for at in meanings if tidy(column.values[at]) in values])
+            # A type of leaving and its reason tell of the same people.
+            if not any(earlier[rows].all() for earlier in raised):
+                raised.append(rows)
+                yield from _doubt(kind, name, values, "also_selected")
 
 
 def blanks(export: Export) -> Iterator[Doubt]:
@@ -127,13 +146,11 @@ def unused_score(export: Export) -> Iterator[Doubt]:
 def _meaning(export: Export, value: str) -> Meaning:
     spec, found = export.spec, direction_as_read(export)
     meaning = meaning_of(value, yes_is=found[1] if found else "bad" if spec.adverse else "good")
-    key, yeses = plain_key(value), set(map(plain_key, spec.selected))
+    key = plain_key(value)
+    # Voluntary is spelt much like Involuntary.
+    yeses = {each for each in map(plain_key, spec.selected) if not re.fullmatch(_OPPOSITE + re.escape(key), each)}
     is_variant = any(len(each) > 3 and key.startswith(each) for each in yeses) or nearest(key, yeses) is not None
-    return (
-        "yes"
-        if meaning == "unclear" and is_variant and not key.startswith(("no", "un", "in", "dis", "de"))
-        else meaning
-    )
+    return "yes" if meaning == "unclear" and is_variant and not re.match(_OPPOSITE, key) else meaning
 
 
 def _doubt(meaning: str, name: str, values: dict[str, int], setting: str) -> Iterator[Doubt]:

@@ -1,0 +1,35 @@
+"""The columns of a joined table that the audit does not use, added to the sample so that they can be questioned."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from fairstats.errors import InputError
+from fairstats.ingest.account import JoinedTable
+from fairstats.ingest.joining.lookup import Lookup
+from fairstats.ingest.labels import plain_key
+from fairstats.ingest.raw import RawTally
+from fairstats.ingest.words import says
+from fairstats.spec import Spec
+
+_NEARLY_EVERYONE = 0.9
+
+
+def with_unused_columns(
+    sample: RawTally, lookup: Lookup, records: RawTally, account: JoinedTable, spec: Spec
+) -> RawTally:
+    """`records` are the joined table's own sample. Unless it is the whole table, nothing is added."""
+    join = lookup.join
+    has_keys = sample.columns.keys() >= join.on.keys() and records.columns.keys() >= set(join.on.values())
+    is_whole = len(records.rows) == lookup.table.records.rows.sum()
+    if not (has_keys and is_whole) or join.columns is not None or lookup.exact.any():
+        return sample
+    # Any column of a list, such as of leavers, is blank for everyone else, so only its reasons say something new.
+    is_list = join.found or account.matched < _NEARLY_EVERYONE * (account.matched + account.unmatched)
+    taken = set(map(plain_key, (*sample.columns, *join.on.values())))
+    table, columns = replace(lookup.table, records=records), dict(sample.columns)
+    for name in records.columns:
+        if plain_key(name) not in taken and (not is_list or says(name, "reason", "kind_of_exit")):
+            with suppress(InputError):  # The rows of one key differ in it, so no setting could use it.
+                own = Lookup(table, {name: name}, spec)
+                columns |= own.columns(own.profiles([[sample.columns[key] for key in join.on]])[0])
+    return replace(sample, columns=columns)

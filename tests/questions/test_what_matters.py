@@ -1,0 +1,140 @@
+"""Which doubts stop a run, which are only noted, and what the answers say."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fairstats
+from tests.questions.exports import asked, counts, rows
+
+HIRES = {"decision": "Status", "selected": "Hired", "by": "Sex"}
+
+
+def codes(questions):
+    return [each.code for each in questions]
+
+
+def levels(result):
+    return {each.code: each.level for each in result.caveats}
+
+
+def hires(*more):
+    """Women are hired at a third of men's rate."""
+    kinds = ("F", "Hired", 60), ("F", "Rejected", 340), ("M", "Hired", 180), ("M", "Rejected", 220)
+    return rows(["Sex", "Status"], *kinds, *more)
+
+
+def test_a_doubt_that_changes_who_has_a_suggestive_gap_is_asked_about():
+    # Fisher's p is 0.031 for Black against White, which is not strong among three pairs.
+    kinds = [(race, "Y", n) for race, n in (("Black", 24), ("White", 11), ("Asian", 17))]
+    data = rows(["Race", "Dismissed"], *kinds, *((race, "N", 200 - n) for race, _, n in kinds))
+
+    (question,) = asked(data, decision="Dismissed", by="Race")
+
+    assert "no strong evidence" in question.answers[0].concludes
+    assert "suggestive evidence against “Black” (2.18 times the rate)" in question.answers[0].concludes
+
+
+def test_a_code_that_inflates_the_gap_after_controls_is_asked_about():
+    random = np.random.default_rng(0)
+    is_black = random.random(4000) < 0.3
+    score = (random.normal(720, 40, 4000) - 45 * is_black).round()
+    is_denied = random.random(4000) < 1 / (1 + np.exp((score - 660) / 20))
+    score[:40] = 9999
+    data = pd.DataFrame({"Race": np.where(is_black, "Black", "White"), "Credit score": score, "Denied": is_denied})
+
+    (question,) = asked(
+        data, decision="Denied", adverse=True, by="Race", control="Credit score", straight="Credit score"
+    )
+
+    assert question.values == {"9999": 40}
+    assert all("strong evidence of a gap against “Black”" in each.concludes for each in question.answers)
+    assert all("after controls" in each.concludes for each in question.answers)
+
+
+def test_withdrawals_are_asked_about_if_many_and_else_only_noted():
+    many, few = (hires(("F", "Withdrew", n), ("M", "Withdrew", n)) for n in (40, 2))
+
+    assert codes(asked(many, **HIRES)) == ["undecided_counted_as_no"]
+    assert levels(fairstats.audit(few, **HIRES))["undecided_counted_as_no"] == "note"
+
+
+def test_a_label_that_may_be_no_group_is_asked_about_where_it_is_the_reference():
+    highest, between = (hires(("Joint", "Hired", n), ("Joint", "Rejected", 100 - n)) for n in (46, 43))
+
+    assert codes(asked(highest, **HIRES)) == ["label_may_be_no_group"]
+    assert "label_may_be_no_group" in levels(fairstats.audit(between, **HIRES))
+
+
+def test_single_ages_and_a_code_among_them_are_asked_about_together_and_once():
+    data = hires().assign(Age=[8888, *range(25, 64)] * 20)
+    settings = HIRES | {"by": ["Sex", "Age"]}
+
+    questions = asked(data, **settings)
+    for each in questions:
+        settings |= each.answers[0].settings
+
+    assert codes(questions) == ["label_may_be_no_group", "numbers_as_groups"]
+    assert sum(n for row in fairstats.audit(data, **settings).analyses[1].groups if (n := row.n)) == 780
+
+
+@pytest.mark.parametrize("role", [{"alternative": "New"}, {"component": ["Old", "New"], "confirm": ["Old"]}])
+def test_a_code_in_another_score_is_asked_about(role):
+    old = np.arange(400) % 100
+    data = pd.DataFrame({"Sex": ["F", "M"] * 200, "Old": old, "New": np.where(np.arange(400) == 99, 999, old)})
+
+    (question,) = asked(data, score="Old", cutoff=50, by="Sex", **role)
+
+    assert (question.column, question.answers[0].settings) == ("New", {"drop": {"New": ["999"]}})
+
+
+def leavers():
+    """A tenth of each sex left, but the women were dismissed and most of the men resigned."""
+    roster = pd.DataFrame({"Employee ID": range(1000), "Sex": ["F", "M"] * 500})
+    is_dismissed = [number % 2 == 0 or number < 20 for number in range(100)]
+    exits = {
+        "Employee ID": range(100),
+        "Exit type": np.where(is_dismissed, "Involuntary", "Voluntary"),
+        "Exit reason": np.where(is_dismissed, "Conduct", "Resigned"),
+    }
+    return roster, {"data": pd.DataFrame(exits), "on": "Employee ID"}
+
+
+def test_resignations_in_a_joined_list_are_asked_about_once():
+    roster, join = leavers()
+    settings = {"join": [join | {"found": "Left"}], "decision": "Left", "adverse": True, "by": "Sex"}
+
+    (question,) = asked(roster, **settings)
+
+    assert question.values == {"Voluntary": 40}
+    found = counts(fairstats.audit(roster, **settings, **question.answers[0].settings))
+    assert sorted(found.values()) == [(10, 460), (50, 500)]
+
+
+def test_other_answers_suppose_the_likely_direction():
+    roster, join = leavers()
+
+    direction, choice = asked(roster, join=[join | {"found": "Left"}], decision="Left", by="Sex")
+
+    assert direction.code == "yes_seems_bad"
+    assert "suppose the first answer about 'Left'" in choice.text
+    # 50 of 500 against 10 of 460.
+    assert "(4.60 times the rate)" in choice.answers[0].concludes
+
+
+def test_the_opposite_of_a_yes_is_no_spelling_of_it():
+    roster, join = leavers()
+
+    result = fairstats.audit(
+        roster, join=[join], decision="Exit type", selected="Involuntary", blank="no", adverse=True, by="Sex"
+    )
+
+    assert "yes_counted_as_no" not in levels(result)
+
+
+def test_an_approval_that_was_not_taken_up_is_no_denial():
+    data = hires(("F", "Approved but not accepted", 50)).replace({"Hired": "Originated", "Rejected": "Denied"})
+
+    result = fairstats.audit(data, decision="Status", selected="Denied", adverse=True, by="Sex")
+
+    assert "yes_counted_as_no" not in levels(result)
