@@ -1,6 +1,7 @@
 """What can go wrong."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Self
 
@@ -37,6 +38,10 @@ class _WordedError(Exception):
     def worded(self, voice: Voice) -> str:
         """The message, with each setting in it written by `voice`. `str` writes them as Python's keywords."""
         return self.message.worded(voice) if self.message else str(self)
+
+    def fixed_in(self, voice: Voice) -> Self:
+        """The same error, worded in this voice whoever prints it."""
+        return self.saying(replace(self.message, parts=(self.worded(voice),))) if self.message else self
 
 
 class InputError(_WordedError, ValueError):

@@ -45,7 +45,7 @@ def review(spec: Path, **options: Any) -> int:
             if error.code != "in_audit":
                 raise
             # A flag would reach every audit, so the cure is a line of the spec.
-            raise InputError(error.worded(spec_line)) from None
+            raise error.fixed_in(spec_line) from None
 
     result, answers = with_answers(run, as_json=delivery.as_json)
     for name, settings in answers.items():

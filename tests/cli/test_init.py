@@ -29,7 +29,9 @@ def test_the_spec_runs_as_written_and_shows_what_was_seen(run):
     ]
     assert "'Not hired' (5)" in text
     assert "P17" not in text
-    groups = json.loads(run("audit", "audits/hiring.toml", "-o", "a.json", "--json").out)["analyses"][0]["groups"]
+    assert "--drop" in run("audit", "audits/hiring.toml").err
+    printed = run("audit", "audits/hiring.toml", "-o", "a.json", "--json", "--no-ask").out
+    groups = json.loads(printed)["analyses"][0]["groups"]
     assert [(group["selected"], group["n"]) for group in groups] == [(10, 15), (5, 15)]
 
 
@@ -150,7 +152,8 @@ def test_subtotals_and_the_names_of_repeated_applicants_stay_out(run):
 
 def test_other_data_do_not_replace_the_report_of_the_specs_own(run):
     Path("a.toml").write_text(
-        'data = "export.csv"\noutput = "a.json"\ndecision = "Final Status"\nselected = "Hired"\nby = "Gender"'
+        'data = "export.csv"\noutput = "a.json"\ndecision = "Final Status"\nselected = "Hired"\n'
+        'by = "Gender"\nask = false'
     )
     Path("next.csv").write_text("Gender,Final Status\nFemale,Hired\nMale,Rejected\n")
     run("audit", "a.toml")

@@ -135,7 +135,7 @@ def test_repeats_are_kept_but_revealed():
 
     assert tally.rows.analysed == 8
     assert tally.account.repeats.model_dump() == {"policy": "keep", "people": 3, "repeated": 2, "extra_rows": 3}
-    assert caveats(tally) == {"no_id": "note", "repeated_people": "warning"}
+    assert caveats(tally) == {"no_id": "note", "repeated_people": "note"}
     assert refusal(APPLICATIONS, id="ID", repeats="refuse").startswith("Row 1 ")
 
 

@@ -247,7 +247,7 @@ def test_keys_that_differ_only_in_case():
 
 
 def test_a_doubt_that_changes_nothing_is_only_noted():
-    kinds = [(sex, *each) for sex in ("Woman", "Man") for each in (("Placed", 30), ("Rejected", 70), ("Withdrew", 9))]
+    kinds = [(sex, *each) for sex in ("Woman", "Man") for each in (("Placed", 30), ("Rejected", 70), ("Withdrew", 5))]
 
     result = fairstats.audit(rows(["Gender", "Result"], *kinds), resamples=0, **BY_STATUS)
 

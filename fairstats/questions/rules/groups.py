@@ -52,6 +52,8 @@ def no_group(export: Export) -> Iterator[Doubt]:
             is_code = _STAND_IN.fullmatch(label) and (not are_codes or label != "99" or says(name, "age"))
             if (is_phrase or is_code) and label not in chosen:
                 reading = OtherReading("unknown", add={"unknown": [label]})
+                if is_code and says(name, "age"):  # Bands would read it as a number all the same.
+                    reading = _mapped(export, name, {label: ""}, "unknown")
                 doubt = Doubt.of("label_may_be_no_group", name, reading, values={label: people})
                 yield replace(doubt, is_no_group=True, always_matters=bool(is_code))
 

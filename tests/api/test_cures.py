@@ -1,4 +1,4 @@
-"""What a review's audits take from the top of its spec, and how their errors and warnings are told."""
+"""Errors and warnings that can be acted on in one step, and what a review takes from the top of its spec."""
 
 from pathlib import Path
 
@@ -77,3 +77,13 @@ def test_mixed_pay_names_the_column_that_tells_it_apart():
 
     with pytest.raises(fairstats.InputError, match='pay_basis="Type"'):
         fairstats.audit(data, amount="Pay", by="Team")
+
+
+def test_a_draft_listing_says_where_to_look_for_a_blank(run):
+    titles = ["Driver", *["Clerk"] * 79]
+    DATA.assign(Age=["", *range(20, 60), *range(20, 59)], Title=titles).to_csv("data.csv", index=False)
+    settings = ["--decision", "Hired", "--confirm", "Hired", "--by", "Team", "--age", "Age", "--job-title", "Title"]
+
+    err = run("audit", "data.csv", "--report", "layoff", *settings, "--listing", "listing.md").err
+
+    assert "1 person, blank under 'Age', among 'Driver'" in err
