@@ -11,7 +11,7 @@ from fairstats.ingest.raw import RawTally
 from fairstats.ingest.words import says
 from fairstats.spec import Spec
 
-_NEARLY_EVERYONE = 0.9
+_FEW_UNMATCHED = 0.1
 
 
 def with_unused_columns(
@@ -24,7 +24,7 @@ def with_unused_columns(
     if not (has_keys and is_whole) or join.columns is not None or lookup.exact.any():
         return sample
     # Any column of a list, such as of leavers, is blank for everyone else, so only its reasons say something new.
-    is_list = join.found or account.matched < _NEARLY_EVERYONE * (account.matched + account.unmatched)
+    is_list = join.found or (account.unmatched or 0) > _FEW_UNMATCHED * (account.matched or 0)
     taken = set(map(plain_key, (*sample.columns, *join.on.values())))
     table, columns = replace(lookup.table, records=records), dict(sample.columns)
     for name in records.columns:

@@ -99,7 +99,7 @@ def test_nobody_is_left_off_in_silence(extra, told, row):
     for text in (text_of(html), text_of(render_html(subject_of(depot, "listing"))), result.summary(width=200)):
         assert "DRAFT" in text
         assert told in text
-    assert re.search(r"\((2 people|1 row): complete the data", result.summary(width=200))
+    assert re.search(r"\((2 people, blank under .+|1 row): complete the data", result.summary(width=200))
 
 
 def test_people_still_undecided_at_a_stage_have_their_own_column():
