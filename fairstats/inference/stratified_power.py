@@ -37,15 +37,17 @@ def stratified_power_curve(
     reference_rate = float(np.average(rates, weights=weights))
     # Squaring a small stratum's rate would understate its variance. One person's rate has no unbiased square.
     squares = rates * np.where(m > 1, (b - 1) / np.maximum(m - 1, 1), reference_rate)
+    # No rate can pass 1. One more person, at the common rate, keeps a tiny stratum from reaching that by chance.
+    highest_ratio = (m + 1) / (b + reference_rate)
 
     def power(rate: float) -> float:
-        ratio = rate / reference_rate
+        ratio = np.minimum(rate / reference_rate, highest_ratio)
         ours, theirs = n * (ratio * rates - ratio**2 * squares), m * (rates - squares)
         variance = float(((m * m * ours + n * n * theirs) / size**2).sum())
         # The test's own variance depends on k, the stratum's yeses, through the mean of k (size - k).
         margins = size * (n * ratio + m) * rates - (n * ratio + m) ** 2 * squares - ours - theirs
         test_variance = float((weights * margins / (size * (size - 1))).sum())
-        gap = abs(rate - reference_rate) * float(weights.sum())
+        gap = abs(float((weights * rates * (ratio - 1)).sum()))
         excess = gap - 0.5 - z * math.sqrt(max(test_variance, 0.0))
         return float(ndtr(excess / math.sqrt(variance))) if variance > 0 else float(excess > 0)
 

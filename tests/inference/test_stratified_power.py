@@ -21,11 +21,11 @@ def stratified_detectable_gap(*sides, **options):
     return stratified_power_curve(*sides, **options).detectable_gap()
 
 
-def simulated_power(ratio, adverse, runs=400):
-    generator, (_, n, b, m) = np.random.default_rng(0), np.array(TABLES[:3]).T
+def simulated_power(ratio, adverse, runs=400, tables=TABLES[:3]):
+    generator, (_, n, b, m) = np.random.default_rng(0), np.array(tables).T
     detected = 0
     for _ in range(runs):
-        group = CountsByStratum(generator.binomial(n, b / m * ratio ** (-1 if adverse else 1)), n)
+        group = CountsByStratum(generator.binomial(n, np.minimum(b / m * ratio ** (-1 if adverse else 1), 1)), n)
         found = exact_stratified_test(group, CountsByStratum(generator.binomial(m, b / m), m), adverse=adverse)
         detected += found.p < 0.05 and found.p_against < 0.5
     return detected / runs
@@ -39,6 +39,13 @@ def test_power_and_detectable_gap_match_simulation_of_the_exact_test(adverse):
     gap = stratified_detectable_gap(*sides, adverse=adverse)
     assert simulated_power(gap.ratio, adverse) == pytest.approx(0.8, abs=0.06)
     assert stratified_power(*sides, threshold=gap.ratio, adverse=adverse) == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize("dismissed", [95, 100])
+def test_a_stratum_where_nearly_all_are_dismissed_leaves_little_to_detect(dismissed):
+    tables = [(0, 100, 10, 100), (0, 100, dismissed, 100)]
+    expected = simulated_power(0.8, True, tables=tables)
+    assert stratified_power(*strata_of(*tables), adverse=True) == pytest.approx(expected, abs=0.075)
 
 
 @pytest.mark.parametrize("pools", [200, 600, 5000])
