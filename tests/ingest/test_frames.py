@@ -116,6 +116,18 @@ def test_an_unused_column_is_seen_in_every_frame(held):
     assert question.answers[0].settings == {"strata": ["Vacancy"]}
 
 
+def test_the_sample_is_drawn_from_all_through_sorted_data(held, monkeypatch):
+    monkeypatch.setattr("fairstats.ingest.read.SAMPLED_CELLS", 1_500)
+    data = two_vacancies().rename(columns={"Gender": "Sex", "Offered": "Hired"}).sort_values("Vacancy", kind="stable")
+    frame = held(pa.Table.from_pandas(data, preserve_index=False))
+    if isinstance(frame, pa.RecordBatchReader):
+        pytest.skip("A stream can be read only once.")
+
+    (question,) = asked(frame, decision="Hired", by="Sex")
+
+    assert question.answers[0].settings == {"strata": ["Vacancy"]}
+
+
 def test_every_frame_tells_whose_rows_are_whose(held):
     table = pa.table({"ID": list("aaabbbccd"), "Sex": ["F"] * 6 + ["M"] * 3, "Hired": ["yes", "yes", "no"] * 3})
     patterns = read(held(table), id="ID").patterns

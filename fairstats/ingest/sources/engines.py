@@ -82,12 +82,13 @@ def selected(data: Any, reading: Reading) -> tuple[Any, dict[str, int], list[int
     frame, names = _by_place(data)
     schema = frame.collect_schema()
     places = reading.request.locate(names, reading.subject)
-    if rows := reading.rows_to_sample(len(names)):
+    if reading.rows_to_sample(len(names)):
         plain = [place for place, kind in enumerate(schema.dtypes()) if not kind.is_nested() and kind != nw.Object]
-        head = collected(frame.select(**{f"c{place}": nw.nth(place) for place in plain}).head(rows))
+        step = reading.step_to_sample(collected(frame.select(nw.len()))[0][0].as_py(), len(names))
+        sample = collected(_one_in(step, frame.select(**_columns(frame, plain))))
         shown = [name if place in plain else "" for place, name in enumerate(names)]
         usable = {name: place for name, place in places.items() if place in plain}
-        reading.keep_sample(shown, usable, lambda at: from_arrow(head[f"c{at}"]), np.arange(len(head)) + 1)
+        reading.keep_sample(shown, usable, lambda at: from_arrow(sample[f"c{at}"]), np.arange(len(sample)) * step + 1)
     texts = (place for place, kind in enumerate(schema.dtypes()) if kind in (nw.String, nw.Categorical, nw.Enum))
     unused = reading.unused(places, texts)
     columns = _columns(frame, places.values())
@@ -99,6 +100,22 @@ def selected(data: Any, reading: Reading) -> tuple[Any, dict[str, int], list[int
     if reading.unit:
         frame = nw.from_native(frame.to_native().with_row_index(_POSITION, offset=1))
     return frame, places, unused
+
+
+def _one_in(step: int, frame: Any) -> Any:
+    """Rows from all through the data, which are often sorted. They are the same in every run."""
+    import narwhals as nw
+
+    if step == 1:
+        return frame
+    native = frame.to_native()
+    if frame.implementation.is_spark_like():
+        return nw.from_native(native.sample(fraction=1 / step, seed=0))
+    if frame.implementation.is_polars():
+        return nw.from_native(native.gather_every(step))
+    # DuckDB's own sample repeats only on one thread.
+    numbered = native.project("*, row_number() OVER () - 1 AS place")
+    return nw.from_native(numbered.filter(f"place % {step} = 0").project("* EXCLUDE (place)"))
 
 
 def counted(frame: Any, columns: Iterable[str], unused: list[int], reading: Reading) -> tuple[pa.Table, RawTally]:
