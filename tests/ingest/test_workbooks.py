@@ -1,12 +1,13 @@
 import io
 import struct
 import zipfile
+from collections import namedtuple
 
 import openpyxl
 import pytest
 import xlsxwriter
 
-from tests.ingest.helpers import COUNTS, FAULTS, HEADER, RECORDS, caveats, counts, read, refusal
+from tests.ingest.helpers import COUNTS, FAULTS, HEADER, MESSY, RECORDS, caveats, counts, read, refusal
 
 FORMULA = '=IF(A2>0,"Yes","No")'
 TALL = [["Sex", "Hired", "Test", None], [None, None, "Oral", "Written"], ["Female", "Yes", 1, 9], ["Male", "No", 8, 2]]
@@ -38,6 +39,12 @@ def with_results(results):
     return content.getvalue()
 
 
+Result = namedtuple("Result", "number")
+"""A formula of an xlsb file."""
+Shown = namedtuple("Shown", "number style")
+"""Style 1 is the built-in percentage, and 2 a format of the file's own."""
+
+
 def xlsb(rows, stated=None, far=None):
     """The least that Microsoft's MS-XLSB allows. `stated` is the last cell that it claims; `far` one more cell."""
 
@@ -51,6 +58,10 @@ def xlsb(rows, stated=None, far=None):
 
     def cell(column, value):
         place = struct.pack("<2I", column, 0)
+        if isinstance(value, Shown):
+            return record(5, struct.pack("<2Id", column, value.style, value.number))
+        if isinstance(value, Result):
+            return record(9, place + struct.pack("<dHI3sI", value.number, 0, 3, b"\x1e\x01\x00", 0))
         if value == "#DIV/0!":
             return record(3, place + b"\x07")
         return record(6, place + text(value)) if isinstance(value, str) else record(5, place + struct.pack("<d", value))
@@ -65,12 +76,17 @@ def xlsb(rows, stated=None, far=None):
     book = (
         record(131) + record(156, struct.pack("<2I", 0, 1) + text("rId1") + text("Staff")) + record(144) + record(132)
     )
+    styles = record(615, struct.pack("<I", 1)) + record(44, struct.pack("<H", 164) + text("0.000%")) + record(616)
+    for start, formats in ((626, [10]), (617, [0, 10, 164])):
+        each = (record(47, struct.pack("<2H12x", 0, number)) for number in formats)
+        styles += record(start, struct.pack("<I", len(formats))) + b"".join(each) + record(start + 1)
     kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
     relations = '<Relationships><Relationship Id="rId1" Type="{}" Target="{}"/></Relationships>'.format
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr("_rels/.rels", relations(kind + "officeDocument", "xl/workbook.bin"))
         archive.writestr("xl/workbook.bin", book)
+        archive.writestr("xl/styles.bin", styles)
         archive.writestr("xl/_rels/workbook.bin.rels", relations(kind + "worksheet", "worksheets/sheet1.bin"))
         archive.writestr("xl/worksheets/sheet1.bin", sheet + record(146) + record(130))
     return content.getvalue()
@@ -196,6 +212,25 @@ def test_a_formula_that_was_never_calculated_is_refused(saved, content):
 )
 def test_other_formulas_are_no_obstacle(saved, content, expected):
     assert counts(read(saved(content), blank="no")) == expected
+
+
+def test_formulas_that_all_give_nothing_in_xls_or_xlsb_are_refused(saved):
+    binary = xlsb([["Sex", "Hired"], ["Male", Result(0)], ["Male", Result(0)]])
+    for path in (FAULTS / "uncalculated.xls", saved(binary)):
+        assert "has a formula under 'Hired', and every formula" in refusal(path, blank="no")
+
+
+def test_calculated_formulas_in_xls_or_xlsb_are_read(saved):
+    binary = xlsb([["Sex", "Hired"], ["Male", Result(0)], ["Male", Result(1)]])
+    for path in (MESSY / "calculated.xls", saved(binary)):
+        assert counts(read(path, blank="no")) == {"Male": (1, 2)}
+
+
+def test_a_percentage_in_xls_or_xlsb_is_what_its_cell_shows(saved):
+    binary = xlsb([["Sex", "APR"], ["Male", Shown(0.0652, 1)], ["Male", Shown(0.07, 2)], ["Male", Shown(8, 0)]])
+    for path in (MESSY / "calculated.xls", saved(binary)):
+        settings = {"decision": None, "amount": "APR", "sheet": "Staff" if path.suffix != ".xls" else "Loans"}
+        assert sorted(read(path, **settings).cells["amount"]) == [6.52, 7, 8]
 
 
 def test_a_far_cell_is_located_and_matters_only_on_a_sheet_that_is_loaded(saved):

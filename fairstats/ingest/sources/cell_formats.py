@@ -1,12 +1,14 @@
 """The currency or percent sign that an Excel cell shows. The reader gives only its number."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 
 from fairstats.ingest.currency import PERCENT, unit_in
-from fairstats.ingest.sources.sheet_markup import Archive, Cell, Format, column_letters, sheet_parts, tags
+from fairstats.ingest.sources import xls, xlsb
+from fairstats.ingest.sources.sheet_markup import Archive, Cell, Format, Markup, column_letters, sheet_parts, tags
 
-_STYLES = "xl/styles.xml"
+_STYLES, _BINARY_STYLES = "xl/styles.xml", "xl/styles.bin"
 _BUILT_IN = {"9": "0%", "10": "0.00%"}
 
 
@@ -37,6 +39,26 @@ def excel_formats(archive: Archive, sheet: str, columns: Iterable[int]) -> dict[
             if style in styles:
                 formats[int(row) - 1, places[letters]] = styles[style]
     return formats
+
+
+def binary_markup(content: bytes, sheet: str, place: int) -> Markup:
+    """The formulas and formats of a sheet of an xls or xlsb file, which is at `place` among its sheets."""
+    if content.startswith(b"PK"):
+        with Archive(io.BytesIO(content)) as archive:
+            part = b"".join(archive.blocks(_BINARY_STYLES)) if _BINARY_STYLES in archive.parts else b""
+            numbers, codes = xlsb.styles(part)
+            cells = xlsb.numbers_and_formulas(b"".join(archive.blocks(sheet_parts(archive)[sheet])))
+    else:
+        book = xls.stream_of(content)
+        (numbers, codes), cells = xls.styles(book), xls.numbers_and_formulas(book, place)
+    shown = {at: format_of(codes.get(number, _BUILT_IN.get(str(number), ""))) for at, number in enumerate(numbers)}
+    markup = Markup(is_binary=True)
+    for row, column, style, is_formula in cells:
+        if is_formula:
+            markup.formulas.append((row, column))
+        if found := shown.get(style):
+            markup.formats.append((range(row, row + 1), range(column, column + 1), found))
+    return markup
 
 
 def _styles(archive: Archive) -> Iterator[str]:

@@ -42,11 +42,13 @@ class Markup:
     """Such as #REF!. Only for OpenDocument, where the reader may give one as an empty cell."""
     awaits_calculation: bool = False
     """The workbook asks to be calculated when it is opened."""
+    is_binary: bool = False
+    """In xls and xlsb every formula has a result, even one that was never calculated, so `formulas` has them all."""
     is_open_document: bool = False
     merges: list[tuple[Cell, Cell]] = field(default_factory=list)
     """The first and last cell of each. Only for OpenDocument: the reader knows Excel's."""
     formats: list[tuple[range, range, Format]] = field(default_factory=list)
-    """With their rows and columns. Only for OpenDocument, whose cells say what they hold."""
+    """With their rows and columns. Not for xlsx, whose formats are looked up for the amounts alone."""
 
     @property
     def is_too_large(self) -> bool:
@@ -82,9 +84,7 @@ def read_markup(archive: Archive) -> dict[str, Markup]:
     if "content.xml" in archive.parts:
         return _open_document(archive)
     if BINARY_BOOK in archive.parts:
-        parts = _related_parts(archive, "xl/_rels/workbook.bin.rels")
-        sheets = xlsb.sheets(b"".join(archive.blocks(BINARY_BOOK)))
-        return {name: _binary_sheet(b"".join(archive.blocks(parts[key]))) for key, name in sheets}
+        return {name: _binary_sheet(b"".join(archive.blocks(part))) for name, part in sheet_parts(archive).items()}
     awaits = any(tag.get("fullCalcOnLoad") in ("1", "true") for _, tag in tags(archive, "xl/workbook.xml"))
     return {
         name: _excel_sheet(archive, part, Markup(awaits_calculation=awaits))
@@ -94,7 +94,10 @@ def read_markup(archive: Archive) -> dict[str, Markup]:
 
 
 def sheet_parts(archive: Archive) -> dict[str, str]:
-    """By the name of each sheet of an xlsx file."""
+    """By the name of each sheet of an xlsx or xlsb file."""
+    if BINARY_BOOK in archive.parts:
+        parts = _related_parts(archive, "xl/_rels/workbook.bin.rels")
+        return {name: parts[key] for key, name in xlsb.sheets(b"".join(archive.blocks(BINARY_BOOK)))}
     parts = _related_parts(archive, "xl/_rels/workbook.xml.rels")
     return {
         tag["name"]: parts[value]
@@ -125,9 +128,9 @@ def _needs_parsing(archive: Archive, part: str) -> bool:
 
 def _binary_sheet(content: bytes) -> Markup:
     """The size that a sheet states includes cells that are only formatted, so one that seems too large is measured."""
-    sheet = Markup(*xlsb.stated_size(content), filled=len(content) // xlsb.USUAL_CELL_BYTES)
+    sheet = Markup(*xlsb.stated_size(content), filled=len(content) // xlsb.USUAL_CELL_BYTES, is_binary=True)
     if sheet.is_too_large:
-        sheet = Markup()
+        sheet = Markup(is_binary=True)
         for row, column in xlsb.filled_cells(content):
             sheet.add(row, column)
     return sheet

@@ -16,7 +16,7 @@ from fairstats.ingest.columns import Ints, from_objects, simple
 from fairstats.ingest.labels import plain_key, tidy
 from fairstats.ingest.limits import LARGEST_WORKBOOK
 from fairstats.ingest.raw import RawTally
-from fairstats.ingest.sources.cell_formats import excel_formats
+from fairstats.ingest.sources.cell_formats import binary_markup, excel_formats
 from fairstats.ingest.sources.header import (
     SEARCHED_ROWS,
     TITLES,
@@ -32,17 +32,23 @@ from fairstats.ingest.sources.sheet_markup import BINARY_BOOK, Archive, Cell, Ma
 from fairstats.ingest.totals import is_sure_total
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineSheet, CalamineWorkbook
 
 Rows = list[list[Any]]
 Merges = list[tuple[Cell, Cell]]
 
 
 def read_workbook(content: bytes, reading: Reading) -> Iterator[RawTally]:
+    from python_calamine import CalamineWorkbook
+
     with _refusing_damage(reading):
         markups = _checked_markup(content, reading) if content.startswith(b"PK") else {}
-        sheet = _choose_sheet(content, markups, reading)
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+            sheet = _choose_sheet(book, markups, reading)
+            place = book.sheet_names.index(sheet.name)
         markup = markups.get(sheet.name, Markup())
+        if reading.request.wanted and (markup.is_binary or not content.startswith(b"PK")):
+            markup = binary_markup(content, sheet.name, place)
         merges = _merges(sheet, markup)
         rows = _rows(sheet, merges, errors=markup.errors)
     reading.read_as["sheet"] = sheet.name
@@ -50,7 +56,7 @@ def read_workbook(content: bytes, reading: Reading) -> Iterator[RawTally]:
     end = _end_of_header(header, rows, merges, reading)
     if reading.request.wanted:
         _refuse_uncalculated(markup, header, rows, reading)
-    if content.startswith(b"PK") and reading.request.amount_columns:
+    if reading.request.amount_columns:
         _apply_formats(content, markup, header, rows, reading)
     body = rows[end:]
     numbers = np.arange(len(body)) + end + 1
@@ -78,9 +84,10 @@ def _apply_formats(content: bytes, markup: Markup, header: Header, rows: Rows, r
     formats = {
         (row, at): shown for down, across, shown in markup.formats for at in names if at in across for row in down
     }
-    with _refusing_damage(reading), Archive(io.BytesIO(content)) as archive:
-        if "xl/workbook.xml" in archive.parts:
-            formats = excel_formats(archive, reading.read_as["sheet"], names)
+    if content.startswith(b"PK"):
+        with _refusing_damage(reading), Archive(io.BytesIO(content)) as archive:
+            if "xl/workbook.xml" in archive.parts:
+                formats = excel_formats(archive, reading.read_as["sheet"], names)
     for (row, place), shown in formats.items():
         if header.number <= row < len(rows) and type(number := rows[row][place]) in (int, float):
             # By way of its 15 digits, so that 7% is not 7.000000000000001.
@@ -108,12 +115,15 @@ def _refuse_uncalculated(markup: Markup, header: Header, rows: Rows, reading: Re
 
     formulas = [(row, column) for row, column in markup.formulas if column < len(header.names)]
     # Some programs that cannot calculate store 0 for every formula.
-    are_zeros_stand_ins = markup.awaits_calculation and not any(result(*cell) for cell in formulas)
+    are_zeros_stand_ins = (markup.awaits_calculation or markup.is_binary) and not any(result(*at) for at in formulas)
+    if markup.is_binary and not are_zeros_stand_ins:
+        return
+    code = "formulas_all_empty" if markup.is_binary else "formula_uncalculated"
     names = {place: name for name, place in header.places.items()}
     for row, column in formulas:
         is_missing = row >= header.number and column in names and (are_zeros_stand_ins or result(row, column) == "")
         if is_missing and not (row < len(rows) and _mentions_total(rows[row])):
-            raise InputError.of("formula_uncalculated", place=reading.place(row + 1), name=names[column])
+            raise InputError.of(code, place=reading.place(row + 1), name=names[column])
 
 
 def _refuse_rounded_ids(records: RawTally, reading: Reading) -> None:
@@ -166,11 +176,10 @@ def _check_size(name: str, markup: Markup, reading: Reading) -> None:
         raise InputError.of("sheet_too_large", name=name, title=reading.title, height=markup.height, width=markup.width)
 
 
-def _choose_sheet(content: bytes, markups: Mapping[str, Markup], reading: Reading) -> "CalamineSheet":
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+def _choose_sheet(book: "CalamineWorkbook", markups: Mapping[str, Markup], reading: Reading) -> "CalamineSheet":
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     request = reading.request
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
 
     def load(name: str) -> "CalamineSheet":
         markup = markups.get(name, Markup())

@@ -1,4 +1,4 @@
-"""Enough of Excel's binary workbook to learn a sheet's size before it is loaded. Microsoft's MS-XLSB describes it."""
+"""Enough of Excel's binary workbook for a sheet's size, formulas and formats. Microsoft's MS-XLSB describes it."""
 
 import struct
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ USUAL_CELL_BYTES = 14
 
 # The kinds of record.
 _ROW, _VALUES, _SHEET_DATA, _DIMENSIONS, _SHEET = 0, range(2, 12), 145, 148, 156
+_NUMBERS, _FORMULAS, _FORMAT, _STYLE, _CELL_STYLES = (2, 5), range(8, 12), 44, 47, 617
 
 
 def sheets(book: bytes) -> Iterator[tuple[str, str]]:
@@ -35,6 +36,29 @@ def filled_cells(sheet: bytes) -> Iterator[tuple[int, int]]:
             (row,) = struct.unpack_from("<I", sheet, start)
         elif kind in _VALUES:
             yield row, struct.unpack_from("<I", sheet, start)[0]
+
+
+def styles(part: bytes) -> tuple[list[int], dict[int, str]]:
+    """The number of each style's format, and the formats that are not built in."""
+    numbers, codes, is_of_cells = [], {}, False
+    for kind, start in _records(part):
+        is_of_cells |= kind == _CELL_STYLES
+        if kind == _STYLE and is_of_cells:
+            numbers.append(struct.unpack_from("<H", part, start + 2)[0])
+        elif kind == _FORMAT:
+            codes[struct.unpack_from("<H", part, start)[0]] = _text(part, start + 2)[0]
+    return numbers, codes
+
+
+def numbers_and_formulas(sheet: bytes) -> Iterator[tuple[int, int, int, bool]]:
+    """The row, column and style of each such cell, and whether it is a formula."""
+    row = 0
+    for kind, start in _records(sheet):
+        if kind == _ROW:
+            (row,) = struct.unpack_from("<I", sheet, start)
+        elif kind in _NUMBERS or kind in _FORMULAS:
+            column, style = struct.unpack_from("<IH", sheet, start)
+            yield row, column, style, kind in _FORMULAS
 
 
 def _records(part: bytes) -> Iterator[tuple[int, int]]:
