@@ -152,13 +152,13 @@ class _Kinds:
 
     def adjusted_gaps(self, name: Name) -> Iterator[Equation]:
         """A gap after controls is a weighted sum of amounts. Tables by those controls would give the weights."""
-        controls = list(takewhile(lambda each: self._tell_apart(name, each), self._linked.audits[name].spec.control))
-        codes = [self._codes(name, column("control", each))[self._examples] for each in controls]
-        for _, table, kinds, groups in self._by_table(name) if controls else ():
+        parted = (self._categories_of_kinds(name, each) for each in self._linked.audits[name].spec.control)
+        codes = list(takewhile(len, parted))
+        for _, table, kinds, groups in self._by_table(name) if codes else ():
             is_modelled = self.is_complete[name][kinds] & (groups >= 0)
             kinds, groups = kinds[is_modelled], groups[is_modelled]
             others = [code for code in np.unique(groups).tolist() if code != table.reference]
-            for added in range(len(controls) if others and not isinstance(table.reference, Undefined) else 0):
+            for added in range(len(codes) if others and not isinstance(table.reference, Undefined) else 0):
                 dummies = (own[kinds, None] == np.unique(own[kinds]) for own in codes[: added + 1])
                 design = np.hstack([groups[:, None] == others, *dummies], dtype=float)
                 inverse = np.linalg.pinv(design.T @ (design * self._sizes[kinds, None]), 1e-12, hermitian=True)
@@ -173,8 +173,33 @@ class _Kinds:
         combinations = 1
         for control in takewhile(partial(self._has_categories, name), self._linked.audits[name].spec.control):
             codes = self._codes(name, column("control", control))
-            if (combinations := combinations * (int(codes.max()) + 1)) <= _FEW_CATEGORIES:
-                yield codes
+            if combinations * (int(codes.max()) + 1) > _FEW_CATEGORIES:
+                codes = self._mixes(name, control)
+            if (combinations := combinations * (int(codes.max()) + 1)) > _FEW_CATEGORIES:
+                return
+            yield codes
+
+    def _mixes(self, name: Name, control: str) -> Ints:
+        """The categories, with one number for those of a split that hold the groups in the same proportions.
+
+        The gap after a control weighs such categories alike, so thirty jobs that are each half women count as one.
+        """
+        linked, codes = self._linked, self._codes(name, column("control", control))
+        cells = np.flatnonzero(linked.spread(name, self._is_complete(name), False) & (linked.people > 0))
+        mixes = np.full(len(codes), -1)
+        if not len(cells):
+            return mixes
+        splits = linked.splits(name, 0)[cells]
+        category, examples = distinct([(each, int(each.max()) + 1) for each in (splits, codes[cells])])
+        shares = [splits[examples]]
+        for own in {id(pool.grouping): pool.grouping.codes for pool in linked.audits[name].pools}.values():
+            groups = linked.spread(name, own, -1)[cells]
+            counts = np.zeros((len(examples), groups.max() + 2))
+            np.add.at(counts, (category, groups), linked.people[cells] * (groups >= 0))
+            shares.append(counts / counts.sum(axis=1, keepdims=True).clip(1))
+        found, mix = np.unique(np.column_stack(shares), axis=0, return_inverse=True)
+        mixes[cells] = mix.ravel()[category] - np.searchsorted(found[:, 0], splits)
+        return mixes
 
     def _has_categories(self, name: Name, control: str) -> bool:
         """A number may be fitted as its values."""
@@ -183,12 +208,14 @@ class _Kinds:
         is_number = not isinstance(values.dtype, pd.CategoricalDtype)
         return not (is_number and (control in audit.spec.straight or values.nunique() > MOST_VALUES))
 
-    def _tell_apart(self, name: Name, control: str) -> bool:
-        """Whether the kinds part the categories of a control."""
-        if not self._has_categories(name, control):
-            return False
-        codes = np.where(self.is_complete[name][self._kind], self._codes(name, column("control", control)), -1)
-        return bool((codes == codes[self._examples][self._kind]).all())
+    def _categories_of_kinds(self, name: Name, control: str) -> Ints:
+        """Each kind's category of a control, or else its mix. Empty where the kinds part neither."""
+        ways = (partial(self._codes, name, column("control", control)), partial(self._mixes, name, control))
+        for way in ways if self._has_categories(name, control) else ():
+            codes = np.where(self.is_complete[name][self._kind], way(), -1)
+            if (codes == codes[self._examples][self._kind]).all():
+                return codes[self._examples]
+        return np.zeros(0, np.intp)
 
     def _by_table(self, name: Name) -> Iterator[tuple[int, Table, Ints, Ints]]:
         """Each table with its place, its kinds and their groups."""

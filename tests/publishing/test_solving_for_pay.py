@@ -110,6 +110,19 @@ def test_a_part_that_would_give_the_only_man_is_pooled_and_the_others_keep_their
     assert {part.value: part.n for part in driver.parts} == {"Sales": 30, "(others)": 60}
 
 
+@pytest.mark.parametrize(("controls", "splits"), [(["Job"], []), (["Site", "Job"], []), (["Job"], ["Site"])])
+@pytest.mark.parametrize("directors", [0, 1])
+def test_the_gap_after_thirty_jobs_of_one_mix_is_the_raw_gap_without_the_director(controls, splits, directors):
+    kinds = list(product(["Female", "Male"], [f"Job {number}" for number in range(30)], ["North", "South"]))
+    data = pd.DataFrame(kinds * 3 + [("Male", "Director", "North")] * directors, columns=["Sex", "Job", "Site"])
+    data["Pay"] = np.random.default_rng(0).normal(50_000, 3000, len(data)).round()
+
+    table = audit_pay(data, scale="linear", control=controls, split=splits).amounts[0]
+
+    assert table.named("Female").coefficient or table.named("Male").coefficient
+    assert all(row.mean for row in table.groups) == (not directors)
+
+
 def total_of(audit, group):
     row = audit.amounts[0].named(group)
     return row.mean and row.mean * row.n
