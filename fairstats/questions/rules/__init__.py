@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from fairstats.questions.doubt import Doubt
 from fairstats.questions.export import Export
-from fairstats.questions.rules import codes, competition, direction, groups, lost_rows, pay, rows, values
+from fairstats.questions.rules import codes, competition, direction, groups, lost_rows, part_year, pay, rows, values
 
 RULES: tuple[Callable[[Export], Iterable[Doubt]], ...] = (
     direction.of_decision,
@@ -38,6 +38,8 @@ RULES: tuple[Callable[[Export], Iterable[Doubt]], ...] = (
     pay.logarithm,
     pay.statutory_period,
     pay.percentage_as_bonus,
+    part_year.joiners_and_leavers,
+    part_year.raises_for_part_time,
     competition.unused_pool,
     competition.never_in_the_running,
     competition.follows_the_decision,

@@ -21,7 +21,7 @@ from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export, label_combinations
 from fairstats.questions.rules.codes import codes_among_numbers
 
-_CLEARLY_LESS = 0.85
+CLEARLY_LESS = 0.85
 _LEAST_ELASTICITY = 0.5
 """Pay that is pro rata has 1 against working time, and pay that is already for full time has about 0."""
 # Two sets of amounts: the least ratio across the empty stretch between them, and between their medians.
@@ -80,7 +80,7 @@ def part_time(export: Export) -> Iterator[Doubt]:
         return
     if says(spec.amount, "hourly", "fte") or any(says(name, "fte", "hours") for name in spec.control):
         return
-    for each in filter(_may_be_fte, export.unused):
+    for each in filter(may_be_fte, export.unused):
         if _elasticity(rows := _rows(export, each.name), _numbers(export, each.name, rows)) > _LEAST_ELASTICITY:
             yield Doubt.of("fte_unused", each.name, OtherReading("use", put={"fte": each.name}))
             return
@@ -178,7 +178,7 @@ def _is_pay(export: Export) -> bool:
     return bool(unit and unit.kind == "money" and not spec.adverse and is_at_work)
 
 
-def _may_be_fte(column: ColumnSurvey) -> bool:
+def may_be_fte(column: ColumnSurvey) -> bool:
     """By its name; or by its values, where the commonest is full time and hardly any is more."""
     if column.kind != "number" or says(column.name, "hours", "money"):
         return False
@@ -219,7 +219,7 @@ def _elasticity(rows: pd.DataFrame, time: Floats) -> float:
 
 def _get_less(rows: pd.DataFrame, values: list[str]) -> bool:
     is_marked: Mask = rows["value"].isin(values).to_numpy()
-    return _elasticity(rows, np.where(is_marked, _CLEARLY_LESS, 1)) > 1
+    return _elasticity(rows, np.where(is_marked, CLEARLY_LESS, 1)) > 1
 
 
 def _are_in_two_sets(export: Export) -> bool:
