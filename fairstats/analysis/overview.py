@@ -25,10 +25,10 @@ def overview(
     findings["not_assessable"] -= _without_bad_outcomes(leaders, availability) if spec.adverse else 0
     findings["not_assessable"] += sum(analysis.n == analysis.unknown and not analysis.hidden for analysis in leaders)
     # No threshold applies to an amount, so a gap in one that is not significant has no finding.
-    gaps = [row.p for table in amounts for row in table.others if row.p is not None]
+    gaps = [row for table in amounts for row in table.others if row.p is not None]
     single_tests = len(gaps) + sum(each.finding != "not_assessable" for each in availability)
     comparisons = findings.total() - findings["not_assessable"] + len(gaps)
-    findings["significance_only"] += sum(p < spec.alpha for p in gaps)
+    findings["significance_only"] += sum(row.is_significant(spec.alpha) for row in gaps)
     findings["not_assessable"] += sum(map(_unassessed, amounts))
     return Overview(
         analyses=len(leaders) + len(amounts),

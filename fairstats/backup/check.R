@@ -491,7 +491,11 @@ check_amounts <- function(audit, line, fits) {
     is_log <- audit$setting("scale") == "log"
     check(if (is_log) "gap after controls, exp(coefficient) - 1" else "gap after controls", line$gap,
           if (is_log) expm1(found$estimate) else found$estimate, 1e-7, size = 0.01)
-    if (!nzchar(line$ranks)) check_p(paste0("p, t test with ", audit$setting("errors"), " errors"), line$p, found$p)
+    if (nzchar(line$permuted)) {
+      skip("the p of a permutation test")
+    } else if (!nzchar(line$ranks)) {
+      check_p(paste0("p, t test with ", audit$setting("errors"), " errors"), line$p, found$p)
+    }
   } else if (!nzchar(line$ranks) || nzchar(line$gap)) {
     skip("a model that is too large, or could not be fitted")
   }

@@ -36,7 +36,7 @@ _COLUMNS = {
     "audits": ("audit", "kind", "name", "value"),
     "comparisons": (
         *("id", "audit", "conclusion", "leads", "strength", "group", "against", "measure"),
-        *(*PLACE, *_FIGURES, "test", "models", "ranks"),
+        *(*PLACE, *_FIGURES, "test", "models", "ranks", "permuted"),
     ),
     "tests": (
         *("test", "audit", "family", "group", "against", "measure", "p", "log10_p", "p_report", "note"),
@@ -159,7 +159,7 @@ class _Backup:
             for each in (conclusion, *conclusion.support)
         }
         for name, results in self._audits.items():
-            ranked = _ranked(results)
+            tested_by = _tested_by(results)
             for each in results.comparisons:
                 key, test = (name, each.id), tests.get((name, each.id), {})
                 row = _comparison(each, results) | {"audit": name}
@@ -167,7 +167,7 @@ class _Backup:
                 if name is not None and each.p_report is not None:
                     row["p_report"] = max(float(str(test["p_report"])), each.p or 0.0)
                 row |= concluded.get(key, {})
-                yield row | {"test": test.get("test"), "models": " ".join(models.get(key, ())), "ranks": ranked(each)}
+                yield row | {"test": test.get("test"), "models": " ".join(models.get(key, ()))} | tested_by(each)
 
 
 def _comparison(found: Comparison, results: Results) -> Row:
@@ -176,15 +176,17 @@ def _comparison(found: Comparison, results: Results) -> Row:
     return placed(found, results.settings, by_strata=by_strata) | own | {"measure": found.criterion or found.measure}
 
 
-def _ranked(results: Results) -> Callable[[Comparison], str | None]:
-    """For a comparison of amounts that was tested by ranks: which test, and among whom."""
+def _tested_by(results: Results) -> Callable[[Comparison], Row]:
+    """For a comparison of amounts whose p is not the model's: the permutation, or which rank test and among whom."""
     tables = {place_of(table): table for table in (*results.amounts, *results.amounts_across_splits)}
 
-    def method(found: Comparison) -> str | None:
+    def method(found: Comparison) -> Row:
         table = tables.get(place_of(found)) if found.measure == "amount" else None
         row = table and table.between(found.group, found.against, found.stratum)
+        if row and row.is_refuted(results.settings.alpha):
+            return {"permuted": True}
         if not (row and row.tested_by == "ranks" and row.ranks):
-            return None
-        return row.ranks.method + " among people alike in every control" * row.ranks.within_controls
+            return {}
+        return {"ranks": row.ranks.method + " among people alike in every control" * row.ranks.within_controls}
 
     return method

@@ -126,7 +126,7 @@ def _prices(
 
 
 def _prices_of_amounts(table: dict[int, Row], pool: Pool, amounts: Amounts, alpha: float) -> Iterator[tuple[Row, int]]:
-    alarms = {group.group for group in amounts.groups if group.p is not None and group.p < alpha}
+    alarms = {group.group for group in amounts.groups if group.is_significant(alpha)}
     for code, row in table.items():
         name = pool.grouping.names[code] if code >= 0 else None
         yield row, _price(table, code, is_reference=name == amounts.reference, is_alarm=name in alarms)

@@ -99,6 +99,13 @@ class AmountTest(Record):
     """For a significant gap with under `min_per_group` people on a side: whether one changed amount would undo it."""
     reasons: dict[str, str] = {}
 
+    def is_significant(self, alpha: float) -> bool:
+        return self.p is not None and self.p < alpha and not self.is_refuted(alpha)
+
+    def is_refuted(self, alpha: float) -> bool:
+        """Whether the permutation did not bear out a significant `p`."""
+        return self.permutation is not None and self.permutation.p >= alpha
+
 
 class ModelGap(Record):
     """The gap that the model gives."""

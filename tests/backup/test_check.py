@@ -133,6 +133,13 @@ def test_an_altered_figure_is_a_difference(tmp_path, name, column):
     assert altered(folder, name, change)[0] == 1
 
 
+def test_the_p_of_a_permutation_is_not_taken_for_a_t_test(tmp_path):
+    pay = [95 + n / 6 for n in range(12)] + [70 + n / 5 for n in range(300)]
+    result = fairstats.audit({"Sex": ["Female"] * 12 + ["Male"] * 300, "Pay": pay}, amount="Pay", by="Sex")
+
+    assert "the p of a permutation test" in passing(result, tmp_path)
+
+
 def test_a_report_without_a_conclusion_is_still_checked(tmp_path):
     result = fairstats.audit({"Sex": ["F", "M"], "Yes": [50, 52], "N": [100, 100]}, decision="Yes", total="N", by="Sex")
     printed = passing(result, tmp_path)

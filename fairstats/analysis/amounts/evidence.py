@@ -22,7 +22,7 @@ def amount_comparisons(table: Amounts, options: SelectionOptions, controls: Sequ
     # An exact fit can leave a gap that nothing tests.
     rows: list[_Row] = [*table.others, *(table.pairs or ())]
     rows = [row for row in rows if row.p is not None or row.behind]
-    tests = [PValue(p=row.p, log10_p=row.log10_p or 0.0, method="") for row in rows if row.p is not None]
+    tests = [PValue(p=each.p, log10_p=each.log10_p or 0.0, method="") for each in map(_warier_test, rows) if each]
     # The pairs that were tested were picked from the data, so all the others count too, with p = 1.
     groups = 1 + sum(row.p is not None for row in table.others)
     untested = max(math.comb(groups, 2) - len(tests), 0) if table.pairs else 0
@@ -36,8 +36,8 @@ def amount_comparisons(table: Amounts, options: SelectionOptions, controls: Sequ
         own = [row for row in table.within or () if (row.group, row.control) == (test.group, test.control)]
         is_counted = False
         for row in own:
-            if row.p is not None:
-                survives = row.p * test.categories < options.alpha
+            if warier := _warier_test(row):
+                survives = warier.p * test.categories < options.alpha
                 found = _tested(table, row, options, has_controls=used > 1, is_evidence=survives, among=test.categories)
                 yield found if survives else Tested(None, found.comparisons)
                 is_counted |= survives
@@ -61,9 +61,12 @@ def _tested(
     if row.p is None and row.behind == "reference":
         ours, theirs = theirs, ours
     gap, interval = table.gap_of(row, ours.name)
+    warier = _warier_test(row)
     test = Undefined(row.reasons["p"]) if row.p is None else ReportTest(p=row.p, log10_p=row.log10_p)
+    if warier and row.is_refuted(options.alpha):
+        test = warier
     weighing: dict[str, Any] = {} if test else {"strength": "weak", "p_report": test}
-    if test and (doubt := _doubt(row, options.alpha, has_controls)):
+    if test and (doubt := _doubt(row, has_controls)):
         weighing = {"p_report": Undefined.because(doubt)}
     found = TableContext(by=table.by, split=table.split, options=options).gap(
         "amount",
@@ -83,12 +86,19 @@ def _tested(
         accounted_for_by=row.accounted_for_by,
         **weighing,
     )
-    if not test:
+    if not warier:
         return Tested(None, (found,))
-    if row.permutation and row.permutation.p > test.p:
-        test = ReportTest(p=row.permutation.p)
-    log10_p = min(test.log_p / math.log(10) + math.log10(among), 0.0)
-    return Tested(ReportTest(p=min(test.p * among, 1.0), log10_p=log10_p), (found,))
+    log10_p = min(warier.log_p / math.log(10) + math.log10(among), 0.0)
+    return Tested(ReportTest(p=min(warier.p * among, 1.0), log10_p=log10_p), (found,))
+
+
+def _warier_test(row: _Row) -> ReportTest | None:
+    """Its own, or the permutation if that has the larger p."""
+    if row.p is None:
+        return None
+    if row.permutation and row.permutation.p > row.p:
+        return ReportTest(p=row.permutation.p, log10_p=math.log10(row.permutation.p))
+    return ReportTest(p=row.p, log10_p=row.log10_p)
 
 
 def _sides(table: Amounts, row: _Row) -> tuple[Side, Side]:
@@ -100,10 +110,8 @@ def _sides(table: Amounts, row: _Row) -> tuple[Side, Side]:
     return Side(ours.group, ours.n, ours.mean), Side(theirs.group, theirs.n, theirs.mean)
 
 
-def _doubt(row: _Row, alpha: float, has_controls: bool) -> str | None:
+def _doubt(row: _Row, has_controls: bool) -> str | None:
     """Why it cannot be strong."""
     if row.tested_by == "ranks":
         return "ranks_without_controls" if has_controls and row.ranks and not row.ranks.within_controls else None
-    if row.measures_disagree and not has_controls:
-        return "measures_disagree"
-    return "permutation_disagrees" if row.permutation and row.permutation.p >= alpha else None
+    return "measures_disagree" if row.measures_disagree and not has_controls else None

@@ -250,13 +250,16 @@ class AmountGap:
 
     @property
     def uncertainty(self) -> Content:
-        """The interval, and the other standard error if that gives the other verdict."""
+        """The interval, and any other test that gives the other verdict."""
+        if self.row.is_refuted(self.view.spec.alpha):
+            return say("refuted", self, when=self.comparison)
         return [say("interval", self), self.other_error] if self.interval else None
 
     @property
     def other_error(self) -> Content:
-        is_significant = (found := self.comparison) and found.is_significant
-        return say("other_error_finds_" + ("none" if is_significant else "one"), self, when=self.other_p is not None)
+        if (p := self.other_p) is None:
+            return None
+        return say("other_error_finds_" + ("one" if p < self.view.spec.alpha else "none"), self)
 
     @property
     def as_in_tables(self) -> Content:

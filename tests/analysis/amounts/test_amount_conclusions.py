@@ -116,10 +116,16 @@ def test_pay_that_is_tied_at_a_minimum_needs_the_permutation():
     assert found.p < 1e-6 < found.p_report == row.permutation.p
 
 
-def test_a_small_group_is_not_strong_where_the_permutation_disagrees():
+def test_a_small_group_has_no_conclusion_where_the_permutation_disagrees():
     result = audit_pay(sides(np.linspace(95, 97, 12), np.linspace(70, 130, 300)), scale="linear")
-    row, (found,) = result.amounts[0].named("Female"), result.conclusions
-    assert (row.p < 0.01, row.permutation.p > 0.05, found.strength, found.p_report) == (True, True, "suggestive", None)
+
+    row, (found,) = result.amounts[0].named("Female"), result.comparisons
+    assert row.p < 0.01 < 0.05 < row.permutation.p == found.p
+    assert (found.verdict, list(result.conclusions)) == ("not_significant", [])
+    assert not result.matches("suggestive", "indicated", "significance_only")
+    page = " ".join(str(result).split())
+    assert "No statistically significant gap was found" in page
+    assert "That p is from shuffling" in page
 
 
 def test_many_people_with_varied_pay_need_no_permutation():
