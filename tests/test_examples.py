@@ -45,6 +45,6 @@ def test_the_example_review_names_its_three_gaps_and_verifies(run, tmp_path):
     assert run("review", folder / "review.toml").status == 0
     page = pages_of((folder / "out" / "review.pdf").read_bytes())[0]
 
-    for words in ("Black applicants for Warehouse", "Female employees in Office", "salary for female employees"):
+    for words in ("Black applicants for Warehouse", "Female, Office", "salary for female employees"):
         assert words in page
     assert run("verify", "--strict", folder / "out" / "review.pdf", *folder.glob("*.csv")).status == 0

@@ -97,6 +97,7 @@ def pair_rows(audit: AuditView, analysis: Analysis, group: Group, *, is_starred:
     pair = next((each for each in analysis.pairs if (each.group, each.against, each.stratum) == sides), None)
     adjusted = pair.p_adjusted if pair else None
     cells: dict[str, Content | Cell] = {
+        **rate_cells(audit, group),
         "impact_ratio": show.ratio(found.impact_ratio),
         "interval": show.ratio_interval(found.ratio_interval),
         "favourable_ratio": show.ratio(pair.favourable_ratio if pair else None),

@@ -13,7 +13,7 @@ from fairstats.report.column_widths import rough_width
 from fairstats.spec import Spec
 
 # These follow style.css and pdf.css. A page is so many lines high, and so many em wide.
-_PAPERS = {"letter": (50, 49.9), "a4": (53.7, 48.2)}
+_PAPERS = {"letter": (50, 49.9), "a4": (52.5, 48.2)}
 _COLUMNS = (0.28, 0.18, 0.195, 0.128, 0.102, 0.115)
 _CHART_UNITS_A_LINE = 18
 # The report's font is narrower than `rough_width` allows.
