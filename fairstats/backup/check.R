@@ -467,17 +467,25 @@ check_criterion <- function(audit, line) {
   check_p("p, Fisher's exact test", line$p, p)
 }
 
-# A gap after controls must hold in every fit, so its p is the largest.
+# A model's standard deviations are those of a normal variable with the same two-sided p.
+check_deviations <- function(line, p, tolerance = 1e-6) {
+  if (p < 1e-250) return(skip("standard deviations whose p is under 1e-250"))
+  check("standard deviations, from p", abs(number(line$z)), -qnorm(p / 2), tolerance)
+}
+
+# A gap after controls must hold in every fit, so its p is the largest. Its size is from the fit with bands, if any.
 check_adjusted_rates <- function(audit, line, fits) {
   check_sides(line, with_every_control(audit, pair_of(audit, line)))
   effect <- effect_of_gap(audit, line, as_copies = FALSE)
   if (!length(fits) || !all(lengths(fits))) return(skip("a model that is too large, or could not be fitted"))
   side <- if (fits[[1]]$group == line$group) 1 else -1
-  check("gap in the chance of yes, after controls", line$gap, side * fits[[1]]$gap, 1e-4, size = 0.01)
+  best <- fits[[match("with bands", sapply(fits, `[[`, "fit"), nomatch = 1)]]
+  check("gap in the chance of yes, after controls", line$gap, side * best$gap, 1e-4, size = 0.01)
   z <- sapply(fits, `[[`, "z") / sqrt(effect)
   is_one_way <- length(fits) == 1 || all(z > 0) || all(z < 0)
   p <- if (is_one_way) max(normal_p(z)) else 1
   check_p(if (length(fits) > 1) "p, largest of the fits" else "p", line$p, p, 1e-4)
+  check_deviations(line, p, 1e-4)
 }
 
 check_amounts <- function(audit, line, fits) {
@@ -495,6 +503,7 @@ check_amounts <- function(audit, line, fits) {
       skip("the p of a permutation test")
     } else if (!nzchar(line$ranks)) {
       check_p(paste0("p, t test with ", audit$setting("errors"), " errors"), line$p, found$p)
+      check_deviations(line, found$p)
     }
   } else if (!nzchar(line$ranks) || nzchar(line$gap)) {
     skip("a model that is too large, or could not be fitted")
@@ -505,6 +514,7 @@ check_amounts <- function(audit, line, fits) {
     each <- rep(seq_along(amount), pair$n)
     p <- rank_p(amount[each], pair$ours[each], pair$stratum[each], line$ranks)
     check_p(paste("p,", gsub("_", " ", line$ranks)), line$p, p)
+    check_deviations(line, p)
   }
 }
 
@@ -751,7 +761,7 @@ fit_logistic <- function(audit, terms, table) {
     as_other <- eta - x[, group] * beta[group]
     sum(table$n * (plogis(as_other + beta[group]) - plogis(as_other))) / sum(everyone$n)
   }
-  list(group = model$group, z = z, gap = gap)
+  list(group = model$group, fit = model$fit, z = z, gap = gap)
 }
 
 # Each model is fitted once, however many comparisons rest on it.

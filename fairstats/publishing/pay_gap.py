@@ -12,7 +12,7 @@ from fairstats.metrics.pay_gap import filed_percent
 from fairstats.publishing.account import without_number_of_people
 from fairstats.publishing.fields import withheld
 from fairstats.publishing.pay_gap_caveats import pay_gap_caveats
-from fairstats.publishing.small_counts import is_small
+from fairstats.publishing.small_counts import fewest_shown, is_small
 from fairstats.results.audit import Results
 from fairstats.results.pay_gap import Measures, PayGap, filed_as_blank
 from fairstats.spec import Spec
@@ -46,14 +46,14 @@ def _without_small_categories(gap: PayGap, tally: Tally, spec: Spec) -> PayGap:
     """Whether a category reaches 5% is told even where its gaps are not."""
     if not gap.categories:
         return gap
-    floor = max(spec.category_floor, spec.hide_under or 0)
+    floor = max(spec.category_floor, fewest_shown(spec.hide_under) if spec.hide_under else 0)
     why, options = reason("category_too_small", floor=floor), spec.options(EuropeanOptions)
     payrolls = Payroll.of(tally.cells, spec.by[0]).paid.by_category()
     categories = []
     for category, (_, own) in zip(gap.categories, payrolls, strict=True):
         rests_on = {"mean_gap": own, "basic_gap": own, "variable_gap": options.in_variable_gap(own)}
         fewer = {name: min(people.head_count.values()) for name, people in rests_on.items()}
-        names = [name for name, n in fewer.items() if (is_small(n, floor) if spec.hide_under else 0 < n < floor)]
+        names = [name for name, n in fewer.items() if 0 < n < floor]
         hourly = category.hourly and withheld(category.hourly, names, why)
         shown = withheld(category, names, why).model_copy(update={"hourly": hourly})
         # Every category's workers are hidden, since the totals would give away those of any one.

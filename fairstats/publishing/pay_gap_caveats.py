@@ -24,7 +24,7 @@ def pay_gap_caveats(gap: PayGap, spec: Spec, *, hides_unpaid: bool) -> Iterator[
     sizes = [*(gap.compared or {}).values(), *(gap.bonus_recipients or {}).values()]
     if any(0 < size < FEWEST_FOR_AVERAGE for size in sizes):
         yield Caveat.of("gap_of_few_people", fewest=FEWEST_FOR_AVERAGE)
-    if gap.categories and max(spec.category_floor, spec.hide_under or 0) < _FEWEST_FOR_A_SAFE_MEAN:
+    if gap.categories and not spec.hide_under and spec.category_floor < _FEWEST_FOR_A_SAFE_MEAN:
         yield Caveat.of("category_floor_low")
     if spec.hours:
         yield Caveat.of("model_is_hourly", name=spec.amount, hours=spec.hours)

@@ -27,9 +27,13 @@ from fairstats.publishing.layout import (
 ANSWERS: tuple[tuple[int, ...], ...] = ((NO,), (YES,), (NO, YES))
 
 
+def fewest_shown(under: int) -> int:
+    """Two is always hidden, or a count that is hidden as small could only be one."""
+    return max(under, 3)
+
+
 def is_small(count: int, under: int) -> bool:
-    """Two always is, or a count that is hidden as small could only be one."""
-    return 0 < count < max(under, 3)
+    return 0 < count < fewest_shown(under)
 
 
 @dataclass(frozen=True, slots=True)

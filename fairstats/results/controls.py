@@ -5,6 +5,9 @@ from typing import Literal
 from fairstats.records import Limits, Record
 from fairstats.results.models import FittedModel
 
+NOTABLE_SHARE_MOVED = 0.25
+"""Of a raw gap, by leaving out those who lack a control."""
+
 
 class SetAside(Record):
     """A category in which everyone got one decision, so that it says nothing of the group's effect."""
@@ -85,6 +88,11 @@ class Regression(Record):
     @property
     def fits(self) -> "tuple[Regression | Refit, ...]":
         return self, *self.refits
+
+    @property
+    def best(self) -> "Regression | Refit":
+        """The fit whose gap is told: not that of straight lines, if the data reject them."""
+        return self.flexible or self
 
     @property
     def doubt(self) -> Literal["sparse", "form_unchecked"] | None:

@@ -73,7 +73,7 @@ def lender():
         (hiring, "Mantel-Haenszel", ["Yes", "Yes (as yes)", "Pool"]),
         (lambda: fairstats.audit(REPORTS / "layoff/audit.toml"), "40 and over", ["Born", "Selected"]),
         (lender, "fit: with bands", ["Denied", "Score"]),
-        (lambda: fairstats.audit(REPORTS / "pay/audit.toml"), "least squares", ["Salary"]),
+        (lambda: fairstats.audit(REPORTS / "pay/audit.toml"), "standard deviations, from p", ["Salary"]),
         (lambda: fairstats.review(REPORTS / "review/review.toml"), "ROWS: Pay", ["Salary"]),
     ],
     ids=["hiring", "layoff", "lender", "pay", "review"],

@@ -4,6 +4,8 @@ import json
 import zipfile
 from functools import cache
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import fairstats
@@ -55,6 +57,40 @@ def test_decisions_are_judged_by_how_many_match_the_outcome():
 
     assert f"match the outcome is {(data.draft == data.good).mean():.1%}" in text
     assert f"a yes to {data.draft.sum()} applicants in all, against {data.hired.sum()} now" in text
+
+
+def test_a_loss_of_accuracy_is_told_of_an_alternative_that_is_not_the_best():
+    data = applicants().assign(lots=np.random.default_rng(1).random(900))
+    text = report_text(fairstats.audit(data, alternative=["fair_v2.1", "lots"], actual="good", **BY_SCORE)._results)
+
+    assert "Both alternatives tried would narrow" in text
+    assert "“lots” predicts the actual outcome significantly less well" in text
+    assert "sample that the present decision shaped" not in text
+
+
+def followed_up():
+    """Outcomes are known for all who were hired, and for a fifth of the rest."""
+    data = applicants().assign(good=lambda d: d.good.astype(float).where(d.hired | (d.index % 5 == 0)))
+    return fairstats.audit(data, alternative="fair_v2.1", actual="good", **BY_SCORE)._results
+
+
+def test_what_rests_on_known_outcomes_says_so():
+    results = followed_up()
+
+    assert "Accuracy is judged only on a sample that the present decision shaped." in first_page(results)
+    assert "Counting only those whose outcome is known, each group gets a yes" in report_text(results)
+
+
+@pytest.mark.parametrize(("size", "is_warned"), [(10, False), (40, True)])
+def test_page_one_does_not_warn_of_a_chance_fall_among_a_few(size, is_warned):
+    data = applicants().assign(draft=lambda d: d["fair_v2.1"] > 51)
+    place = np.arange(size)
+    others = pd.DataFrame({"race": "Other", "hired": place < size * 0.5, "draft": place >= size * 0.7})
+    settings = BY_DECISION | {"reference": "White"}
+    results = fairstats.audit(pd.concat([data, others]), alternative="draft", **settings)._results
+
+    assert ("It may widen another gap" in first_page(results)) == is_warned
+    assert "though chance could explain it, the ratio would fall for" in report_text(results)
 
 
 def test_no_cutoff_is_proposed():

@@ -8,9 +8,7 @@ from fairstats.inference.multiplicity import ReportTest
 from fairstats.metrics.counts import Counts
 from fairstats.records import Undefined
 from fairstats.results.comparisons import AfterControls
-from fairstats.results.controls import Refit, Regression
-
-_NOTABLE_SHARE_LOST = 0.25
+from fairstats.results.controls import NOTABLE_SHARE_MOVED, Refit, Regression
 
 Fits = Mapping[tuple[str, str], Regression]
 """By group and the group that it is set against."""
@@ -26,9 +24,9 @@ def control_comparisons(context: TableContext, fits: Fits, *, is_weighed: bool) 
             Side.of(against, Counts(model.reference_selected, model.reference_n)),
             basis="controls",
             test=test,
-            is_behind=_is_behind(model.adjusted_gap, context),
-            gap=model.adjusted_gap,
-            interval=model.gap_interval,
+            is_behind=_is_behind(model.best.adjusted_gap, context),
+            gap=model.best.adjusted_gap,
+            interval=model.best.gap_interval,
             repeats=context.repeats(group, against, as_copies=False),
             is_evidence=is_weighed,
             p_report=Undefined.because(f"doubt.{model.doubt}") if model.doubt else None,
@@ -55,7 +53,7 @@ def _after(model: Regression, sign: int, whole_gap: Fraction, context: TableCont
 
     if is_against(model, _test(model).p):
         return "remains"
-    if model.missing and whole_gap and (model.raw_gap or 0.0) / whole_gap <= 1 - _NOTABLE_SHARE_LOST:
+    if model.missing and whole_gap and (model.raw_gap or 0.0) / whole_gap <= 1 - NOTABLE_SHARE_MOVED:
         return "left_out"
     # A model that is merely imprecise has accounted for nothing. With repeats its intervals are only approximate.
     raw, ends = sign * (model.raw_gap or 0.0), [sign * end for fit in model.fits for end in fit.gap_interval or ()]

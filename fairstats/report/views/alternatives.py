@@ -18,6 +18,8 @@ _MOST_ROWS, _MOST_ROWS_ON_PAPER, _MOST_UNBROKEN = 1_000, 130, 18
 _MOST_DRAWN, _MOST_LABELED, _MOST_NAMED = 25, 6, 3
 # Ties change the number chosen a little. More than this share is said on page one.
 _NOTABLE_CHANGE = 0.05
+# In a smaller group, a fall that chance could explain is a person or two, and is not for page one.
+_FEWEST_FOR_A_WARNING = 30
 
 Measure = Literal["auc", "accuracy"]
 Comparison = Sequence[Alternative]
@@ -54,6 +56,14 @@ def _nearness(ratio: float | None) -> float:
 def _chooses_as_many(each: Alternative) -> bool:
     """To give everyone a yes would bring any ratio to 1."""
     return abs(each.total_selected - each.present_total_selected) <= _NOTABLE_CHANGE * each.present_total_selected
+
+
+def _is_few(each: Alternative) -> bool:
+    return min(each.n, each.against_n) < _FEWEST_FOR_A_WARNING
+
+
+def _reaches_past_zero(each: Alternative) -> bool:
+    return bool(each.search_interval and each.present_ratio and each.search_interval[0] < -each.present_ratio)
 
 
 def _place(each: Alternative | Subject) -> tuple[object, ...]:
@@ -132,11 +142,11 @@ class AlternativesView:
         say, best, first = self._say, self._best, self._comparisons[0]
         helping = sum(map(self._helps, first))
         opening = say("some_help", best, helping, len(first)) if helping else say("none_helps", best, len(first))
-        elsewhere = [rows[0] for rows in self._comparisons[1:] if any(map(self._helps, rows))]
+        elsewhere = [own for rows in self._comparisons[1:] if (own := list(filter(self._helps, rows)))]
         others = say("helps_elsewhere", elsewhere[:_MOST_NAMED], len(elsewhere), when=elsewhere)
         if not (helping or _nearness(best.impact_ratio) > _nearness(best.present_ratio)):
             no_better = say("no_better_ratio", best, when=best.present_ratio is not None)
-            return [[opening, no_better, others, *self._trade_offs[:_MOST_NAMED]]]
+            return [[opening, no_better, others, *self._costs_of_others]]
         shown = list(filter(self._harms, self._losers))
         seeming = self._losers[len(shown) :]
         return [
@@ -150,24 +160,37 @@ class AlternativesView:
                 self._serves,
                 say("harms", shown[:_MOST_NAMED], len(shown), when=shown),
                 say("may_harm", seeming[:_MOST_NAMED], len(seeming), when=seeming),
+                say("few_people", _FEWEST_FOR_A_WARNING, when=any(map(_is_few, seeming[:_MOST_NAMED]))),
             ],
-            [*self._trade_offs[:_MOST_NAMED], others],
+            [others, *self._costs_of_others],
         ]
 
     @property
-    def _trade_offs(self) -> list[Content]:
-        """The other alternatives that help one group and harm another."""
+    def _costs_of_others(self) -> list[Content]:
+        """Of the other alternatives that help a group: the harm to another, and the loss of accuracy."""
         found: list[Content] = []
         for name, rows in self._by_name.items():
             gain, loss = (next(filter(test, rows), None) for test in (self._helps, self._harms))
-            if gain and loss and name != self._best.name:
-                found.append(self._say("trade_off", gain, loss))
-        return found
+            if gain and name != self._best.name:
+                accuracy = accuracy_of(gain, self._measure)
+                is_worse = accuracy and accuracy.verdict == "lower"
+                costs = [
+                    self._say("trade_off", gain, loss, when=loss),
+                    self._say("less_accurate", gain, accuracy, when=is_worse),
+                ]
+                found += [costs] * bool(loss or is_worse)
+        return found[:_MOST_NAMED]
+
+    @property
+    def _shaped_sample(self) -> Content:
+        tables = (each for each in self._audit.results.analyses if each.split == self._best.split)
+        is_shaped = any(caveat.code == "selective_labels" for each in tables for caveat in each.caveats)
+        return self._say("shaped_sample", when=is_shaped and accuracy_of(self._best, self._measure))
 
     @property
     def _serves(self) -> Content:
         if accuracy := accuracy_of(self._best, self._measure):
-            return self._say(f"accuracy_{accuracy.verdict}", accuracy)
+            return [self._say(f"accuracy_{accuracy.verdict}", accuracy), self._shaped_sample]
         return self._say("accuracy_unknown", self._best.reasons["accuracy"])
 
     @property
@@ -182,8 +205,9 @@ class AlternativesView:
         return [
             say("step", best),
             say(f"step_accuracy.{accuracy.verdict if accuracy else 'unknown'}"),
+            self._shaped_sample,
             say("step_number", best, when=not _chooses_as_many(best)),
-            say("step_harms", harmed) if harmed else say("step_may_harm", when=self._losers),
+            say("step_harms", harmed) if harmed else say("step_may_harm", when=not all(map(_is_few, self._losers))),
         ]
 
     def _bears(self, rows: Comparison) -> bool:
@@ -209,6 +233,7 @@ class AlternativesView:
                 [
                     say("cut_as_now", when=any(each.kind != "decision" for each in first)),
                     say("key", first[0].searched),
+                    say("past_zero", when=any(map(_reaches_past_zero, listed))),
                     say(f"{self._measure}_key", when=self._measure),
                     say("ignores_strata", when=audit.settings.strata),
                     say("cut_short", len(shown), len(self._comparisons), when=len(shown) <= len(rest)),

@@ -38,9 +38,10 @@ def controls_headline(audit: AuditView, analysis: Analysis, group: Group) -> Con
 
 def _share_explained(fit: Regression) -> Content:
     """The share means something only where both parts lean the same way."""
-    share = (fit.explained or 0.0) / fit.raw_gap if fit.raw_gap else 0.0
+    rest = (fit.flexible.adjusted_gap if fit.flexible else fit.unexplained) or 0.0
+    share = 1 - rest / fit.raw_gap if fit.raw_gap and (fit.flexible or fit.explained) else 0.0
     if share > 0:
-        return say("explain_part" if (fit.unexplained or 0.0) * (fit.raw_gap or 0.0) > 0 else "explain_all", share)
+        return say("explain_part" if share < 1 else "explain_all", share)
     return say("explain_none", when=share < 0)
 
 
@@ -73,6 +74,7 @@ class ControlsView:
             say("reference_size", self.models[0].fit),
             say("some_left_out", when=any(model.fit.missing for model in self.models)),
             say("other_pairs", when=self._pairs),
+            say("bands_fit_better", when=any(model.fit.flexible for model in every)),
             say("odds_ratio", when=self.explains),
             say("set_aside", when=self.explains and any(model.fit.set_aside for model in every)),
         ]
@@ -86,7 +88,7 @@ class ControlsView:
         )
 
     def _rows(self, model: _Model) -> Iterator[Row]:
-        """A second model gets a row too: in brief, only where one of the fits finds a gap."""
+        """A second model gets a row too. In brief, the corrected one does only where one of the fits finds a gap."""
         (name, fit), audit, show = model, self._audit, self._audit.show
         notes = [
             say("against", self._analysis, fit, when=isinstance(fit, AdjustedPair)),
@@ -101,9 +103,10 @@ class ControlsView:
         }
         yield Row(audit.words.group(name, self._analysis.by), cells, say("row_notes", notes))
         found = audit.digest.comparison(self._analysis, name, "adjusted_rate", against=fit.reference)
-        for label, refit in (("corrected", fit.penalised), ("in_bands", fit.flexible)):
-            if refit and (audit.is_full or fit.fits_disagree or (found and found.is_significant)):
-                yield Row(say(label), self._cells(refit), kind="quiet")
+        if fit.penalised and (audit.is_full or fit.fits_disagree or (found and found.is_significant)):
+            yield Row(say("corrected"), self._cells(fit.penalised), kind="quiet")
+        if fit.flexible:
+            yield Row(say("in_bands"), self._cells(fit.flexible), kind="quiet")
 
     def _cells(self, fit: Regression | Refit) -> dict[str, str]:
         show = self._audit.show
@@ -158,9 +161,11 @@ class ControlsView:
     def notes(self) -> list[Content]:
         has_firth = any(model.fit.methods.get("fit") == "firth" for model in self.fitted)
         has_parts = self.explains and (self._drawn or self.tables_of_parts)
+        split = [*(self.fitted if self.tables_of_parts else ()), *filter(None, [self._drawn])]
         dropped = grouped((why, model.group) for model in self.fitted for why in model.fit.dropped.items())
         return [
             [say("parts_add_up"), say("firth_differs", when=has_firth)] if has_parts else None,
+            say("parts_are_straight", when=any(model.fit.flexible for model in split)),
             *(
                 say("in_strata" if control in self._audit.settings.strata else "dropped", control, groups, reason)
                 for (control, reason), groups in dropped.items()

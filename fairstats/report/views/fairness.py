@@ -120,7 +120,9 @@ class FairnessView:
                     "p": self._audit.show.p_value(each.p, each.is_upper_bound),
                     "verdict": Cell(say(f"verdicts.{each.verdict}"), is_bold=each.verdict == "differs"),
                 },
-                say("question", each.name),
+                say("parity_of_some")
+                if each.name == "statistical_parity" and self.prediction.everyone.unknown_actual
+                else say("question", each.name),
             )
             for each in criteria
         ]

@@ -11,7 +11,7 @@ from scipy import special
 
 import fairstats
 from tests.audits import audit_people, caveat_text, codes_of, groups_of
-from tests.report.samples import report_text
+from tests.report.samples import first_page, report_text
 
 
 def audit(people, control, **settings):
@@ -156,6 +156,21 @@ def test_a_true_gap_survives_the_flexible_form():
 
     assert model_of(result).flexible.adjusted_odds_ratio == pytest.approx(np.exp(-1), rel=0.25)
     assert [each.strength for each in from_controls(result)] == ["strong"]
+
+
+def test_the_gap_told_is_not_that_of_rejected_straight_lines():
+    people = applicants(4000, lambda p: 2 * p.x - p.woman).eval("x = x.clip(-2, 2).round()")
+    people = people.assign(x=people.x.replace({2: 99}))
+    by_value = smf.logit("hired ~ C(x) + woman", people).fit(disp=False)
+    effect = (by_value.predict(people.assign(woman=1)) - by_value.predict(people.assign(woman=0))).mean()
+
+    result = audit(people, "x", ask=False)
+    (evidence,) = from_controls(result)
+
+    assert model_of(result).adjusted_gap < 1.5 * effect
+    assert evidence.gap == pytest.approx(effect, rel=1e-4)
+    assert sum(evidence.gap_interval) / 2 == pytest.approx(effect, rel=1e-4)
+    assert f"{-100 * effect:.1f} points after controls" in first_page(result._results)
 
 
 def test_a_control_that_the_groups_share_equally_explains_exactly_nothing():
