@@ -1,6 +1,7 @@
 """What the documents say of alternatives, and which documents never do."""
 
 import json
+import re
 import zipfile
 from functools import cache
 
@@ -78,6 +79,8 @@ def test_what_rests_on_known_outcomes_says_so():
     results = followed_up()
 
     assert "Accuracy is judged only on a sample that the present decision shaped." in first_page(results)
+    assert "The actual outcome is known for" in report_text(results)
+    assert not re.search(r"\(\d+\.\d%\) (selected|hired) \[1", first_page(results))
     assert "Counting only those whose outcome is known, each group gets a yes" in report_text(results)
 
 

@@ -8,6 +8,7 @@ from fairstats.records import Caveat
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.views.amount_gap import AmountGap
 from fairstats.report.views.evidence import EvidenceView
+from fairstats.report.views.pair_model import PairModel, pair_model
 from fairstats.results.audit import Analysis
 from fairstats.results.comparisons import RATE_BASES
 from fairstats.results.conclusions import Conclusion
@@ -182,12 +183,33 @@ class ConclusionView(EvidenceView):
         gap = self.gap
         amounts = (gap.proportion, gap.measures, gap.jointly, gap.other_error) if gap else ()
         left_out = self.after_controls if self.found.after_controls == "left_out" else None
+        # The row gives a gap after controls, and they would seem to have done all the shrinking.
+        is_shrunk = self.found.after_controls == "remains" and self._model and self._model.move < 0
+        left_out = self._left_out if is_shrunk or self.topic == "controls" else left_out
         return [self.one_split, left_out, *map(self._of_amounts, filter(None, amounts))]
+
+    @cached_property
+    def _model(self) -> PairModel | None:
+        if self.analysis and (self.found.after_controls or self.topic == "controls"):
+            return pair_model(self.analysis, self.subject.group, self.found.against, self.settings.alpha)
+        return None
+
+    @property
+    def _left_out(self) -> Content:
+        """What leaving out those who lack a control does by itself, which a reader would credit to the controls."""
+        if not (model := self._model):
+            return None
+        if self.topic == "controls":
+            return self.say("left_out_adds", model, when=model.move > 0)
+        return self.say("left_out_moves", model, when=model.move or self.found.after_controls == "left_out")
 
     @property
     def after_controls(self) -> Content:
         effect = self.found.after_controls
-        return self.say(f"controls_{effect}", when=self.adjusted if effect == "remains" else effect)
+        if effect and self._model and self._model.is_reversed:
+            return [self._left_out, self.say(f"controls_reverse{'_the_rest' if effect == 'left_out' else ''}")]
+        told = self.say(f"controls_{effect}", when=self.adjusted if effect == "remains" else effect)
+        return [self._left_out, told] if self._left_out else told
 
     @property
     def interval(self) -> Content:

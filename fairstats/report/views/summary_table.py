@@ -14,6 +14,9 @@ from fairstats.report.views.conclusion_table import Audits, compared_in, picture
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.report.views.evidence import EvidenceView
 
+# These bear on a tool's errors, and not on who was selected.
+_OF_OUTCOMES = ("selective_labels", "actual_unknown")
+
 
 class SummaryTable:
     """The first `most` of some conclusions. Each audit and attribute gets a row before any gets a second."""
@@ -103,4 +106,5 @@ def _warnings(audit: AuditView, conclusion: ConclusionView) -> Iterator[Caveat]:
     shares = (each for each in audit.results.availability if (each.group, each.split) == (subject.group, subject.split))
     own = table.caveats if table else [caveat for each in shares for caveat in each.caveats]
     found = (*audit.results.caveats, *filter(conclusion.is_touched_by, own))
-    return (each for each in found if each.level == "warning")
+    beside_the_point = () if conclusion.topic == "criterion" else _OF_OUTCOMES
+    return (each for each in found if each.level == "warning" and each.code not in beside_the_point)
