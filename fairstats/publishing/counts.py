@@ -47,7 +47,7 @@ def redacted(results: Results, audit: Audit, hidden: Hidden) -> Results:
     # Nothing in this audit would explain those rows.
     cause = [Caveat.of("hidden_for_another_audit", names=hidden.for_other_audits)] if hidden.for_other_audits else []
     if any(each.reference is None and each.hidden and each.hidden.groups for each in analyses):
-        cause.append(Caveat.of("ratios_hidden", "highest" if spec.report == "ll144" else "chosen"))
+        cause.append(Caveat.of("highest_rate_hidden") if spec.report == "ll144" else Caveat.of("reference_row_hidden"))
     found = published(
         results,
         overview=shown,

@@ -16,11 +16,11 @@ def test_the_operator_is_told_how_to_bring_back_hidden_ratios():
     hidden = audit_counts(rows, ("sex", "race"), **settings)
     cured = audit_counts(rows, ("sex", "race"), **settings, exclude_small=True, exclusion_reason="Too few")
 
-    (told,) = (each for each in hidden.caveats if each.code == "ratios_hidden")
+    (told,) = (each for each in hidden.caveats if each.code == "highest_rate_hidden")
     assert "--exclude-small" in told.advice
     assert told.text in " ".join(hidden.summary().split())
     assert told.text not in report_text(hidden._results)
-    assert "ratios_hidden" not in codes_of(cured)
+    assert "highest_rate_hidden" not in codes_of(cured)
 
 
 @pytest.mark.filterwarnings("ignore:.*DRAFT")
