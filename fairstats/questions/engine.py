@@ -84,7 +84,7 @@ def _matters(doubt: Doubt, outcomes: _Tried, as_read: Outcome) -> bool:
 
 
 def _reveals(outcomes: _Tried, as_read: Outcome) -> bool:
-    return any(each and each.beyond(as_read) for each in outcomes.values())
+    return any(each and each.reveals(as_read) for each in outcomes.values())
 
 
 def _with_those_that_matter_together(
@@ -103,7 +103,7 @@ def _with_those_that_matter_together(
     if not (settled := outcome_without(None)):
         return matter
     return [
-        alone or bool((rest := outcome_without(at)) and rest.differs_from(settled)) for at, alone in enumerate(matter)
+        alone or bool((rest := outcome_without(at)) and settled.differs_from(rest)) for at, alone in enumerate(matter)
     ]
 
 

@@ -14,7 +14,7 @@ from fairstats.kinds.registry import kind_of
 from fairstats.messages import reason
 from fairstats.pipeline import evaluate
 from fairstats.results.comparisons import Comparison, ComparisonIndex
-from fairstats.results.conclusions import Conclusion, leading
+from fairstats.results.conclusions import Conclusion
 from fairstats.spec import Spec
 
 _LEAST_MOVE = 0.5
@@ -42,8 +42,9 @@ class Outcome:
 
     @cached_property
     def findings(self) -> list[Conclusion]:
-        """Those in page one's table."""
-        return leading(list(self.significant.values()), lambda each: each.strength == "strong")
+        """The strong conclusions or, failing any, the suggestive one that the report would open with."""
+        significant = list(self.significant.values())
+        return [each for each in significant if each.strength == "strong"] or significant[:1]
 
     @cached_property
     def _index(self) -> ComparisonIndex:
@@ -57,12 +58,12 @@ class Outcome:
         return self._adjusted.get((finding.question, finding.against))
 
     def differs_from(self, other: "Outcome") -> bool:
-        """In a filed figure, in who is in page one's table, or by far in a figure there."""
+        """In a filed figure or a finding. `other` is as read, and only there does a suggestive headline count."""
         if kind_of(self.spec).files_figures(self.spec) and not _filed_cells(self.tally).equals(
             _filed_cells(other.tally)
         ):
             return True
-        return bool(self.beyond(other) or other.beyond(self))
+        return self.reveals(other) or any(other._is_beyond(each, self) for each in other.findings)
 
     def differs_at_all_from(self, other: "Outcome") -> bool:
         """In which groups have a significant gap against them, or in a figure that page one gives for one."""
@@ -76,9 +77,9 @@ class Outcome:
             for ours, theirs in self._figures(finding, other)
         )
 
-    def beyond(self, other: "Outcome") -> list[Conclusion]:
-        """The findings that the other reading lacks, or has in a much weaker form."""
-        return [each for each in self.findings if self._is_beyond(each, other)]
+    def reveals(self, other: "Outcome") -> bool:
+        """Whether it has a strong conclusion that the other reading lacks, or has in a much weaker form."""
+        return any(self._is_beyond(each, other) for each in self.findings if each.strength == "strong")
 
     def measures_against(self, name: str, labels: Collection[str]) -> bool:
         """Whether one of these groups of an attribute is its reference, or on either side of a finding."""

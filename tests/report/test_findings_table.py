@@ -115,7 +115,9 @@ def test_the_grid_the_table_the_chart_and_the_appendix_give_the_concluded_pair()
     text, page = report_text(results), render_html(results)
 
     assert "Clerk | ref. | 0.40** (against White) | 0.75" in text
-    assert re.search(r"Black, against White \| 1,200 \| 240 \| 20.0% \| 0.40 \|.*indicated\*\*", text.partition("Appendix: ")[2])
+    assert re.search(
+        r"Black, against White \| 1,200 \| 240 \| 20.0% \| 0.40 \|.*indicated\*\*", text.partition("Appendix: ")[2]
+    )
     assert not re.search(r"\| 0.30 \|.*\*", text)
     assert ">0.40</text>" in page
     assert ">0.30</text>" not in page

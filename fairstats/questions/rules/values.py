@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -23,8 +22,6 @@ from fairstats.questions.rules.direction import direction_as_read, of_decision
 _MOST_UNCLEAR = 6
 _NEARLY_ALL = 0.9
 _MOST_REASONS = 60
-_MANY_OF_THE_NOES = 0.1
-"""With this share undecided, every rate is wrong, even if the gaps stay."""
 _OPPOSITE = "(no[nt]?|un|in|dis|de)[- ]?"
 _DOUBTS = {
     "undecided": ("undecided_counted_as_no", ("drop",)),
@@ -57,9 +54,7 @@ def unplaced(export: Export) -> Iterator[Doubt]:
             continue
         unclear = by_meaning.pop("unclear", [])
         for meaning, values in by_meaning.items():
-            own = {value: left[value] for value in values}
-            are_many = meaning == "undecided" and sum(own.values()) >= _MANY_OF_THE_NOES * sum(noes.values())
-            yield from (replace(each, always_matters=are_many) for each in _doubt(meaning, name, own, "selected"))
+            yield from _doubt(meaning, name, {value: left[value] for value in values}, "selected")
         # Levels such as Low and Medium are all noes. Beside a plain no, though, another value is something else.
         if len(noes) > 1 and ("no" in by_meaning or all(value.isdigit() for value in unclear)):
             for value in sorted(unclear, key=lambda each: -left[each])[:_MOST_UNCLEAR]:

@@ -24,11 +24,11 @@ from fairstats.report.views.next_steps import checks_for, steps_for
 from fairstats.report.views.page_budget import PageLimits, fullest_page
 from fairstats.report.views.remarks import Remark, remarks_on
 from fairstats.report.views.summary_table import SummaryTable
-from fairstats.results.conclusions import leading
 from fairstats.spec import Spec
 
 _MOST_DRAWN = 5
 _MOST_STEPS_DRAWN = 7
+_FEW_FINDINGS = 5
 _MOST_IN_BRIEF = 12
 say = Wording("first_page")
 
@@ -63,7 +63,8 @@ class FirstPage:
         repeats = {*self._combined, *self._tied}
         self._own = [each for each in significant if each not in repeats]
         self.strong = [each for each in self._own if each.found.strength == "strong"]
-        self.findings = leading(self._own, lambda each: each.found.strength == "strong")
+        self.findings = self.strong if self.strong and len(self._own) > _FEW_FINDINGS else self._own
+        """Many suggestive gaps would crowd out the strong ones, and are then left to the table of all conclusions."""
         self.lead = next(iter(self._own or self.weak), None)
 
     def fitted(self, caller: Callable[[PageLimits], Markup]) -> Markup:

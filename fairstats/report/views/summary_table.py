@@ -7,15 +7,17 @@ from functools import cached_property
 from fairstats.records import Caveat
 from fairstats.report.digest import WarningGroup
 from fairstats.report.grouping import grouped
-from fairstats.report.phrases import Content
+from fairstats.report.phrases import Content, Wording
 from fairstats.report.table_model import Table
 from fairstats.report.views.audit import AuditView
-from fairstats.report.views.conclusion_table import Audits, compared_in, pictured_table, say
+from fairstats.report.views.conclusion_table import Audits, compared_in, pictured_table
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.report.views.evidence import EvidenceView
 
 # These bear on a tool's errors, and not on who was selected.
 _OF_OUTCOMES = ("selective_labels", "actual_unknown")
+
+say = Wording("conclusion_table")
 
 
 class SummaryTable:
