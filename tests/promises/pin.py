@@ -28,16 +28,21 @@ REVIEW = """\
 title = "A stored review"
 date = 2026-12-25
 by = ["Sex"]
+ask = false
 
 [audits.Hires]
 data = "applicants.csv"
 decision = "Hired"
 split = ["Site"]
+alternative = ["Score"]
+primary = ["Sex"]
 
 [audits.Pay]
 data = "applicants.csv"
 amount = "Pay"
 control = ["Years"]
+driver = ["Site"]
+remedy = true
 """
 PLAIN = {"decision": "Hired", "by": ["Sex", "Race"], "date": "2026-12-25"}
 
@@ -72,7 +77,7 @@ if __name__ == "__main__":
     for name in ("result.json", "report.pdf"):
         result.save(folder / name)
     fairstats.audit(folder / "applicants.csv", hide_under=5, **PLAIN).save(folder / "hidden.html")
-    _filing(folder / "ll144.pdf", report="ll144", **PLAIN)
+    _filing(folder / "ll144.pdf", report="ll144", confirm="Score", **PLAIN)
     (folder / "review.toml").write_text(REVIEW, encoding="utf-8")
     review = fairstats.review(folder / "review.toml")
     for name in ("review.json", "review.pdf"):
