@@ -73,7 +73,9 @@ def test_a_stored_report_runs_again_to_the_same_figures_and_names_the_release_fo
     assert (finished.status, outcome["data"]["status"], outcome["figures"]["status"]) == (0, "agrees", "agrees"), (
         outcome
     )
-    assert outcome["complete"] or f"verify it with fairstats {report.parent.name}," in outcome["headline"]
+    # This release's own PDF is checked only in part where the libraries that typeset it differ.
+    is_current = report.parent.name == fairstats.__version__
+    assert outcome["complete"] or is_current or f"verify it with fairstats {report.parent.name}," in outcome["headline"]
 
 
 def test_exit_statuses(run, monkeypatch):

@@ -70,6 +70,9 @@ class ConclusionView(EvidenceView):
 
     def is_touched_by(self, caveat: Caveat) -> bool:
         """Whether a caveat of its table bears on it. One that quotes the names of other groups alone does not."""
+        if caveat.code == "models_disagree":
+            sides = display.named(self.subject.group), display.named(self.found.against or "")
+            return any(" against ".join(pair) in caveat.text for pair in (sides, sides[::-1]))
         table = self.gap.view.table if self.gap else self.analysis
         named = {each.group for each in (table.groups if table else ()) if display.named(each.group) in caveat.text}
         return self.subject.group in named or named <= {self.found.against}

@@ -152,7 +152,9 @@ class FirstPage:
         quiet = [each.name for each in self._audits if each.name and not each.significant]
         too_few = list(dict.fromkeys(each.who_and_where for each in self.weak if each.certainty == "too_few"))
         return [
-            say("more_strong", len(standing), _whom(standing), when=standing),
+            say("more_strong", len(standing), _whom(standing))
+            if standing[1:]
+            else say("one_more_strong", *standing, when=standing),
             say("accounted_for", len(raw), _whom(raw), when=raw),
             *(Wording("first_page", audit)("combined", _whom(each)) for audit, each in combined.items()),
             say("tied", when=any(each.found.strength == "strong" for each in self._tied)),
