@@ -68,6 +68,14 @@ def test_a_primary_comparison_is_said_to_have_been_declared():
     assert "explanation even allowing for every comparison" not in report_text(results)
 
 
+def test_a_primary_comparison_has_its_row_though_one_split_accounts_for_it():
+    rows = [("F", "A", 10, 200), ("M", "A", 80, 200)] + [(sex, site, 30, 100) for sex in "FM" for site in "BC"]
+    results = counted(rows, ("sex", "site"), split="site", primary="sex")
+
+    assert [row[0].partition(" (")[0] for row in findings(results)] == ["Female, Site A", "Female, all combined"]
+    assert "The preparer declared this comparison primary" in first_page(results)
+
+
 def test_a_primary_comparison_that_found_nothing_is_told_too():
     rows = [(sex, race, yes, 100) for sex, yes in (("Female", 20), ("Male", 50)) for race in "AB"]
     page = first_page(counted(rows, ("sex", "race"), by=["sex", "race"], primary="race"))

@@ -106,7 +106,7 @@ class AuditView:
     def only_repeats_a_split(self, conclusion: ConclusionView) -> bool:
         """Whether it is of the splits combined, and the one split that accounts for it has as strong a conclusion."""
         subject = conclusion.subject
-        if not subject.accounted_for_by:
+        if subject.primary or not subject.accounted_for_by:
             return False
         own = self._against.get(
             (place_of(subject.model_copy(update={"split": subject.accounted_for_by})), subject.group)
@@ -115,11 +115,14 @@ class AuditView:
 
     @cached_property
     def already_named(self) -> list[ConclusionView]:
-        """Gaps across splits against a group that a stronger conclusion names. Their sizes overlap."""
+        """Gaps across splits against a group that a stronger conclusion names. Their sizes overlap.
+
+        A primary comparison is always told in its own right.
+        """
         seen, repeats = set(), []
         for each in self.significant:
             group = place_of(each.subject)[1:], each.subject.group
-            if self.settings.split_names and not each.subject.split and group in seen:
+            if self.settings.split_names and not (each.subject.split or each.subject.primary) and group in seen:
                 repeats.append(each)
             seen.add(group)
         return repeats

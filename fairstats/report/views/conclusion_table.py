@@ -109,10 +109,8 @@ class Line:
         if each.shortfall:
             return Cell(self._say("people", each.shortfall, each.settings.adverse), self._say("than_equal"))
         if each.is_of_an_error_rate and found.n and found.against_n and found.selected is not None:
-            extra = found.selected - found.n * (found.selected + (found.against_selected or 0)) / (
-                found.n + found.against_n
-            )
-            if abs(extra) >= 1:
+            shared_rate = (found.selected + (found.against_selected or 0)) / (found.n + found.against_n)
+            if abs(extra := found.selected - found.n * shared_rate) >= 1:
                 return Cell(self._say("people", self.audit.show.number(abs(extra)), extra > 0), self._say("errors"))
         return Cell(DASH)
 

@@ -63,7 +63,10 @@ class FirstPage:
         repeats = {*self._combined, *self._tied}
         self._own = [each for each in significant if each not in repeats]
         self.strong = [each for each in self._own if each.found.strength == "strong"]
-        self.findings = self.strong if self.strong and len(self._own) > _FEW_FINDINGS else self._own
+        is_crowded = self.strong and len(self._own) > _FEW_FINDINGS
+        self.findings = [
+            each for each in self._own if not is_crowded or each.found.strength == "strong" or each.subject.primary
+        ]
         """Many suggestive gaps would crowd out the strong ones, and are then left to the table of all conclusions."""
         self.lead = next(iter(self._own or self.weak), None)
 

@@ -30,8 +30,12 @@ class SummaryTable:
         of_attribute = {(each.audit, each.subject.by): each for each in backwards}
 
         def priority(each: ConclusionView) -> tuple[bool, ...]:
-            is_first = each is found[0], each.found.strength == "strong", of_audit[each.audit] is each
-            is_told = not _is_accounted_for(each), of_attribute[each.audit, each.subject.by] is each
+            is_first = each is found[0], bool(each.subject.primary), each.found.strength == "strong"
+            is_told = (
+                of_audit[each.audit] is each,
+                not _is_accounted_for(each),
+                of_attribute[each.audit, each.subject.by] is each,
+            )
             return *is_first, *is_told, each.adjusted is not None
 
         kept = set(sorted(found, key=priority, reverse=True)[:most])
