@@ -73,8 +73,9 @@ class Outcome:
                 ours.is_significant
                 and abs((ours.gap or 0) - (theirs.gap or 0)) > _LEAST_SHARE_SHOWN * abs(ours.gap or math.inf)
             )
-            for finding in self.significant.values()
-            for ours, theirs in self._figures(finding, other)
+            # With nothing significant, page one gives the first weak gap.
+            for finding in other.significant.values() or conclusions_from(other.comparisons)[:1]
+            for ours, theirs in other._figures(finding, self)
         )
 
     def reveals(self, other: "Outcome") -> bool:

@@ -29,9 +29,9 @@ def test_the_spec_runs_as_written_and_shows_what_was_seen(run):
     ]
     assert "'Not hired' (5)" in text
     assert "P17" not in text
-    assert "--drop" in run("audit", "audits/hiring.toml").err
-    printed = run("audit", "audits/hiring.toml", "-o", "a.json", "--json", "--no-ask").out
-    groups = json.loads(printed)["analyses"][0]["groups"]
+    finished = run("audit", "audits/hiring.toml", "-o", "a.json", "--json")
+    assert "Warning: Under 'Final Status', 'Withdrew' counted as no" in finished.err
+    groups = json.loads(finished.out)["analyses"][0]["groups"]
     assert [(group["selected"], group["n"]) for group in groups] == [(10, 15), (5, 15)]
 
 
