@@ -70,7 +70,7 @@ def test_the_app_runs_from_an_installed_wheel(sources, tmp_path):
     program = install(tmp_path, sources["wheel"]) / "fairstats"
     with running(tmp_path, program=[program]) as (_, address):
         page = fetch(address + "counts?group=White&selected=48&total=80&group=Black&selected=12&total=40")
-        files = {path: fetch(urljoin(address, path)) for path in re.findall(r'(?:src|href)="(/\S+)"', page.decode())
+        files = {path: fetch(urljoin(address, path)) for path in re.findall(r'(?:src|href)="(/[^"#]+)', page.decode())
                  if "/static/" in path or "/view/" in path or path.endswith(".pdf")}  # fmt: skip
 
         assert sorted(Path(path).suffix for path in files) == ["", ".css", ".js", ".pdf", ".svg"]

@@ -90,7 +90,7 @@ class AmountExhibits:
                 per_person=show.signed(row.gap_in_money),
                 in_percent=show.percent(row.gap_in_percent),
                 cost=view.cost(row.cost_to_close),
-                p=self._show.p_value(row.p),
+                p=self._show.p_value(self._view.deciding_p(row)),
             )
             for row in view.modelled
         ]
@@ -150,7 +150,7 @@ class AmountExhibits:
                 permutation_p=self._show.p_value(row.permutation.p) if row.permutation else None,
             )
             for row in self._view.modelled
-            if row.standard_error is not None and (is_asked or row.errors_disagree)
+            if row.standard_error is not None and (is_asked or row.errors_disagree or row.is_refuted(self._spec.alpha))
         ]
         columns = ["group", "coefficient", "hc3_error", "hc3_p", "classical_error", "classical_p"]
         if has_df:

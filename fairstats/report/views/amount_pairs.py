@@ -24,7 +24,7 @@ class AmountPairsView:
 
     def _test(self, row: AmountRow) -> dict[str, Content]:
         view = self._view
-        interval, p = view.show.interval(row.interval), self._audit.show.p_value(row.p)
+        interval, p = view.show.interval(row.interval), self._audit.show.p_value(view.deciding_p(row))
         return {"gap": view.adjusted_gap(row), "level_interval": interval, "p": p}
 
     def _clearest(self, pairs: tuple[AmountPair, ...]) -> list[AmountPair]:

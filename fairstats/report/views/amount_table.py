@@ -66,6 +66,10 @@ class AmountTableView:
     def strength(self, name: str) -> Strength | None:
         return next((each.strength for each in self._conclusions if each.group == name), None)
 
+    def deciding_p(self, row: AmountRow) -> float | None:
+        """The permutation's, where that overrules the standard error."""
+        return row.permutation.p if row.permutation and row.is_refuted(self.spec.alpha) else row.p
+
     def adjusted_gap(self, row: AmountRow) -> Content:
         """Failing a model, how the group ranks."""
         is_ranked = row.adjusted_gap is None and row.tested_by == "ranks"

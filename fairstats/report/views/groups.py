@@ -158,7 +158,7 @@ def amount_rows(audit: AuditView, view: AmountTableView) -> list[Row]:
             mean_gap = None if is_reference else show.percent(row.mean_gap)
             cells |= {"mean": show.amount(row.mean), "median": show.amount(row.median), "mean_gap": mean_gap}
         if not is_reference:
-            interval, p = show.interval(row.interval), audit.show.p_value(row.p)
+            interval, p = show.interval(row.interval), audit.show.p_value(view.deciding_p(row))
             cells |= {"gap": view.adjusted_gap(row), "level_interval": interval, "p": p}
         rows.append(Row(view.label(row.group), cells))
     return [*rows, *uncompared_rows(audit, view.table)]
