@@ -19,6 +19,8 @@ from fairstats.spec import Spec
 
 _LEAST_MOVE = 0.5
 """In standard deviations. Less only tips a result that was on the line anyway."""
+_LEAST_MOVE_OF_SUGGESTIVE = 2.0
+"""Chance gives many suggestive gaps, and any rereading moves some. One matters only if it goes altogether."""
 _LEAST_SHOWN = 0.03
 """A move in a ratio that earns a warning, where it is no reason to ask."""
 _LEAST_SHARE_SHOWN = 0.1
@@ -94,9 +96,10 @@ class Outcome:
             # A pair that was no evidence is not kept, so the group's worst comparison stands in for it.
             theirs = other._index.like(ours)
             alike = [theirs] if theirs else [each for each in other.comparisons if each.question == ours.question]
-            if min((each.z or 0.0 for each in alike), default=0.0) - (ours.z or 0.0) >= _LEAST_MOVE:
+            least = _LEAST_MOVE if ours.strength == "strong" else _LEAST_MOVE_OF_SUGGESTIVE
+            if min((each.z or 0.0 for each in alike), default=0.0) - (ours.z or 0.0) >= least:
                 return True
-        return any(_is_much_wider(*pair) for pair in self._figures(ours, other))
+        return ours.strength == "strong" and any(_is_much_wider(*pair) for pair in self._figures(ours, other))
 
     def _figures(self, finding: Conclusion, other: "Outcome") -> Iterator[tuple[Comparison, Comparison]]:
         """A finding's gap, and its gap after any controls, each under this reading and the other."""

@@ -261,3 +261,16 @@ def test_a_column_that_does_not_go_with_the_groups_is_never_raised():
     result = fairstats.audit(data, decision="Dismissed", adverse=True, by="Gender", resamples=0)
 
     assert "pool_unused" not in {each.code for each in result.caveats}
+
+
+def test_many_small_strata_do_not_make_an_unrelated_column_look_uneven():
+    random, size = np.random.default_rng(0), 12_000
+    is_female = random.random(size) < 0.5
+    data = {
+        "Sex": np.where(is_female, "F", "M"),
+        "Requisition": random.integers(size // 6, size=size),
+        "Site": [f"Site {each}" for each in random.integers(150, size=size)],
+        "Hired": random.random(size) < np.where(is_female, 0.25, 0.32),
+    }
+
+    assert fairstats.audit(data, decision="Hired", by="Sex", strata="Requisition").conclusions[0].group == "F"

@@ -143,8 +143,11 @@ def _largest_move(pool: Pool, splits: Ints, strata: Ints, finer: Ints, scale: fl
 
 def _association_p(is_ours: Mask, people: Ints, strata: Ints, finer: Ints) -> float:
     """Pearson's test that the group's share is the same in each finer stratum as in the one that holds it."""
-    share = np.bincount(strata, people * is_ours) / np.maximum(np.bincount(strata, people), 1)
-    expected, variance = (np.bincount(finer, people * each[strata]) for each in (share, share * (1 - share)))
+    total = np.bincount(strata, people)
+    share = np.bincount(strata, people * is_ours) / np.maximum(total, 1)
+    # Without Mantel and Haenszel's n - 1, thousands of small strata would add up to a link that is not there.
+    spread = share * (1 - share) * total / np.maximum(total - 1, 1)
+    expected, variance = (np.bincount(finer, people * each[strata]) for each in (share, spread))
     has_both = variance > 0
     excess = (np.bincount(finer, people * is_ours) - expected)[has_both]
     degrees = int(has_both.sum() - np.count_nonzero((share > 0) & (share < 1)))
