@@ -4,7 +4,7 @@ import html
 import re
 
 _ROW = re.compile(r"<tr\b.*?</tr>", re.DOTALL)
-_CELL = re.compile(r"<t[hd]\b[^>]*>(.*?)</t[hd]>", re.DOTALL)
+CELL = re.compile(r"<t[hd]\b[^>]*>(.*?)</t[hd]>", re.DOTALL)
 _TAG = re.compile(r"<[^>]*>")
 
 # In em of a table's type, on the narrower paper.
@@ -35,7 +35,7 @@ def column_widths(names: list[object], rows: str, kind: str = "") -> list[float]
     [50, 50]
     """
     table, padding = (_COMPACT_TABLE, _COMPACT_PADDING) if "compact" in kind else (_TABLE, _PADDING)
-    cells = [_CELL.findall(row) for row in _ROW.findall(rows) if not row.startswith('<tr class="band"')]
+    cells = [CELL.findall(row) for row in _ROW.findall(rows) if not row.startswith('<tr class="band"')]
     if not cells or any(len(row) != len(names) for row in cells):
         return []
     content = [max(map(_content_width, column)) for column in zip(*cells, strict=True)]

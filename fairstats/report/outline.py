@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
@@ -25,11 +26,18 @@ class Passage:
 
 @dataclass
 class PlainTable:
-    rows: list[list[list[Run]]]
-    """The first holds the column names."""
+    cells: list[list[tree.Cell]]
     text_columns: frozenset[int]
-    lines: list[list[list[list[Run]]]]
-    """The same cells, with any smaller text on a line of its own and not in brackets."""
+
+    @cached_property
+    def rows(self) -> list[list[list[Run]]]:
+        """The first holds the column names."""
+        return [[_cell(cell.runs) for cell in row] for row in self.cells]
+
+    @property
+    def lines(self) -> list[list[list[list[Run]]]]:
+        """The same cells, with any smaller text on a line of its own and not in brackets."""
+        return [[_lines(cell.runs) for cell in row] for row in self.cells]
 
     def is_text(self, column: int) -> bool:
         """Whether a column holds words, and so is set to the left."""
@@ -60,8 +68,7 @@ def _flattened(blocks: Iterable[tree.Block]) -> Iterator[Passage | PlainTable]:
             case tree.TableBlock():
                 if block.caption:
                     yield Passage("caption", _plain(block.caption))
-                lines = [[_lines(cell.runs) for cell in row] for row in block.rows]
-                yield PlainTable([[_cell(cell.runs) for cell in row] for row in block.rows], block.text_columns, lines)
+                yield PlainTable(block.rows, block.text_columns)
                 yield from _flattened(block.notes)
             case tree.Figure():
                 yield from _flattened(block.notes)

@@ -69,6 +69,8 @@ class AuditView:
             for each in self.conclusions
             if each.found.basis != "availability"
         )
+        self.distinct = [each for each in self.significant if not self._only_repeats_a_split(each)]
+        """The significant ones that say something of their own."""
         self.chapters = [self._numbered(each, numbers) for each in self._chapters()]
         """Every table has one, though it may be omitted: a user's `analysis` block is run for each."""
         self.shown = [each for each in self.chapters if each.depth != "omitted"]
@@ -103,7 +105,7 @@ class AuditView:
             return None
         return EvidenceView(found, found.model_copy(update={"audit": self.name}), self.words, self.settings)
 
-    def only_repeats_a_split(self, conclusion: ConclusionView) -> bool:
+    def _only_repeats_a_split(self, conclusion: ConclusionView) -> bool:
         """Whether it is of the splits combined, and the one split that accounts for it has as strong a conclusion."""
         subject = conclusion.subject
         if subject.primary or not subject.accounted_for_by:
@@ -191,7 +193,7 @@ class AuditView:
     @property
     def _told(self) -> list[ConclusionView]:
         """Those that get a passage. Suggestive ones share a table, unless one leads or has drivers to show."""
-        own = [each for each in self.significant if not self.only_repeats_a_split(each)]
+        own = self.distinct
         if self.is_small or self.is_full or self.settings.driver:
             return own
         return [each for each in own if each.found.strength == "strong"] or own[: self.name is None]

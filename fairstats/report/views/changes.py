@@ -67,8 +67,7 @@ class ChangeView:
     @property
     def stands_alone(self) -> bool:
         """Whether it is a conclusion now, and more than a repeat of one split's."""
-        now = (each for each in self.audit.significant if each.subject.id == self.found.id)
-        return any(not self.audit.only_repeats_a_split(each) for each in now)
+        return any(each.subject.id == self.found.id for each in self.audit.distinct)
 
     @property
     def is_strong(self) -> bool:

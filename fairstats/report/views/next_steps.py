@@ -1,6 +1,7 @@
 """What page one says to do."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from fairstats.report.grouping import grouped
 from fairstats.report.phrases import Content, Wording
@@ -32,7 +33,9 @@ def steps_for(
         if each.found.after_controls != "accounted_for"
     ]
     for kind, alike in grouped((_kind(each), each) for each in left).items():
-        found = [each for each in alike if kind != "cases" or not any(_lies_among(each, other) for other in alike)]
+        widest = (each for each in alike if kind != "cases" or not any(_lies_among(each, other) for other in alike))
+        # One more than is named shows that there are others, and hundreds of splits can each have a finding.
+        found = list(islice(widest, _MOST_NAMED + 1))
         first = found[0]
         if kind == "score" and first.audit in tried:
             continue

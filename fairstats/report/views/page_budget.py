@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from fairstats.kinds.registry import kind_of
-from fairstats.report.column_widths import rough_width
+from fairstats.report.column_widths import CELL, rough_width
 from fairstats.spec import Spec
 
 # These follow style.css and pdf.css. A page is so many lines high, and so many em wide.
@@ -20,7 +20,6 @@ _CHART_UNITS_A_LINE = 18
 _NARROWER = 0.88
 
 _BLOCK = re.compile(r"<(p|li|h2|tr|svg)\b([^>]*)>(.*?)</\1>", re.DOTALL)
-_CELL = re.compile(r"<t[hd]\b[^>]*>(.*?)</t[hd]>", re.DOTALL)
 _UNSEEN = re.compile(r"<svg.*?</svg>|<[^>]*>", re.DOTALL)
 
 
@@ -72,7 +71,7 @@ def _height(block: re.Match[str], width: float) -> float:
     if tag == "svg":
         return float(re.findall(r'height="([\d.]+)"', attributes)[0]) / _CHART_UNITS_A_LINE + 1.1
     if tag == "tr":
-        cells = zip(_CELL.findall(content), _COLUMNS, strict=False)
+        cells = zip(CELL.findall(content), _COLUMNS, strict=False)
         return 0.32 + max(_cell_height(cell, width * share - 0.6) for cell, share in cells)
     if tag == "h2":
         return 1.6

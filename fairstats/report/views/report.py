@@ -12,8 +12,7 @@ from fairstats.report.views.first_page import FirstPage
 from fairstats.report.views.grid import Grids
 from fairstats.report.views.methods import MethodsView
 from fairstats.report.views.summary_table import strengths_in
-from fairstats.results.audit import Results
-from fairstats.results.review import Report, Review, as_weighed
+from fairstats.results.review import Report, Review, as_weighed, named_audits
 
 _LONG = 4
 _FEW_CHAPTERS, _MOST_IN_CONTENTS = 8, 30
@@ -25,16 +24,16 @@ class ReportView:
     def __init__(self, report: Report, medium: str) -> None:
         self.is_review, self.settings = isinstance(report, Review), report.settings
         numbers = count(1)
-        self.audits = [AuditView(results, name, numbers, medium) for name, results in _audits(report).items()]
+        self.audits = [
+            AuditView(results if name is None else as_weighed(report, name), name, numbers, medium)
+            for name, results in named_audits(report).items()
+        ]
         self._by_name = {each.name: each for each in self.audits}
         views = {id(view.subject): view for audit in self.audits for view in audit.conclusions}
         self.conclusions = [views[id(each)] for each in report.conclusions]
         """Strongest first."""
-        self.significant = [
-            each
-            for each in self.conclusions
-            if each.found.strength != "weak" and not self._by_name[each.audit].only_repeats_a_split(each)
-        ]
+        distinct = {each for audit in self.audits for each in audit.distinct}
+        self.significant = [each for each in self.conclusions if each in distinct]
         self._has_sections = medium not in ("terminal", "notebook")
         self.has_rates = not all(audit.amounts for audit in self.audits)
         self.chapters = [chapter for audit in self.audits for chapter in audit.shown]
@@ -92,9 +91,3 @@ class ReportView:
     @property
     def has_appendix(self) -> bool:
         return any(audit.results.across_splits or not audit.has_every_table for audit in self.audits)
-
-
-def _audits(report: Report) -> dict[str | None, Results]:
-    if not isinstance(report, Review):
-        return {None: report}
-    return {name: as_weighed(report, name) for name in report.audits}
