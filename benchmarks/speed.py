@@ -204,7 +204,7 @@ class Bench:
         rows, keys = self.folder / "applications.csv", self.folder / "candidates.csv"
         if not rows.exists():
             subprocess.run([sys.executable, HERE / "generate.py", "10000000", rows, keys], check=True)
-        ours = self.audit(rows, *WHOLE_AUDIT, "--join", f"{keys}=candidate", "--confirm", "candidate")
+        ours = self.audit(rows, *WHOLE_AUDIT, "--join", f"{keys}=candidate")
         pairs = self.pairs(ours, python(PANDAS_JOIN, rows, keys))
         against = f"pandas script with `merge` ({their_peak(pairs)})"
         return line("10M rows joined to 1M keys", against, pairs, 1.5, megabytes=1000)

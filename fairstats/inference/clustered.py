@@ -201,4 +201,5 @@ def tries_test(group: People, reference: People) -> TriesTest:
 def _row_counts(people: People) -> Counts:
     if any(rows < 1 or not 0 <= yeses <= rows or count < 0 for (rows, yeses), count in people.items()):
         raise ValueError(_BAD_PEOPLE)
-    return sum((Counts(yeses * count, rows * count) for (rows, yeses), count in people.items()), Counts(0, 0))
+    selected = sum(yeses * count for (_, yeses), count in people.items())
+    return Counts(selected, sum(rows * count for (rows, _), count in people.items()))

@@ -17,7 +17,7 @@ from fairstats.ingest.meaning.eeo1 import is_hispanic
 from fairstats.ingest.meaning.numbers import read_both_ways
 from fairstats.ingest.meaning.working_time import HIGHEST_USUAL_RATE, periods_a_year
 from fairstats.ingest.survey import ColumnSurvey
-from fairstats.ingest.words import any_of, says, table, words_of
+from fairstats.ingest.words import any_of, is_name_of_an_id, says, table, words_of
 
 Meaning = Literal["yes", "no", "offer", "undecided", "unclear"]
 """`offer`: the employer said yes, whatever the person then did. `undecided`: nobody decided, or the person withdrew."""
@@ -143,15 +143,8 @@ def possible_drivers(columns: Iterable[ColumnSurvey], *, has_decision: bool) -> 
 
 
 def names_a_person(column: ColumnSurvey) -> bool:
-    """Whether its name is that of a person's id. The id may repeat."""
-    person, number = any_of("person"), any_of("id")
-    pattern = rf"({person} ?)?({number}|{any_of('own_id')})|{number} ({person})|{person}"
-    return re.fullmatch(pattern, words_of(column.name)) is not None and column.kind not in (
-        "yes/no",
-        "sex",
-        "race",
-        "date",
-    )
+    """Whether it seems to hold a person's id. The id may repeat."""
+    return is_name_of_an_id(column.name) and column.kind not in ("yes/no", "sex", "race", "date")
 
 
 def holds_counts(column: ColumnSurvey) -> bool:

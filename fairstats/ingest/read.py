@@ -78,7 +78,7 @@ def read_with_sample(data: object, spec: Spec, progress: Progress | None) -> tup
     records = joiner.with_joined_columns(records)
     for joined in zip(joiner.lookups, tables, ledger.joins, strict=True):
         records = with_unused_columns(records, *joined, spec)
-    return ledger, sources, Sample(records, is_whole, tables)
+    return ledger, sources, Sample(records, is_whole, tables, joiner.keyed_rows)
 
 
 def sample_ledger(sample: Sample, read: Ledger, spec: Spec) -> Ledger | None:

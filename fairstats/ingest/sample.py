@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairstats.ingest.columns import Column, blank_column, joined
+from fairstats.ingest.joining.keyed_rows import KeyedRows
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.meaning.ledger import POSITIONS_PER_SOURCE
 from fairstats.ingest.raw import RawTally
@@ -22,6 +23,7 @@ class Sample:
     """Whether every record is here."""
     joined: tuple[RawTally, ...] = ()
     """Some whole records of each joined table."""
+    keyed_rows: KeyedRows | None = None
 
 
 def sampled_records(readings: Sequence[Reading]) -> RawTally:

@@ -59,3 +59,10 @@ def is_named(name: str, *lists: str, beside: str = "filler") -> bool:
     """
     filler = any_of(beside)
     return re.fullmatch(rf"({filler} )*{any_of(*lists)}( {filler})*", words_of(name)) is not None
+
+
+def is_name_of_an_id(name: str) -> bool:
+    """Whether it is what a person's id is called."""
+    person, number = any_of("person"), any_of("id")
+    pattern = rf"({person} ?)?({number}|{any_of('own_id')})|{number} ({person})|{person}"
+    return re.fullmatch(pattern, words_of(name)) is not None

@@ -1,6 +1,6 @@
 """What the rules look at: the data as the audit read them, and a sample of the columns that it did not use."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,13 +12,12 @@ from fairstats.ingest.columns import Ints
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.meaning.build import build_tally
 from fairstats.ingest.meaning.ledger import Ledger
-from fairstats.ingest.raw import distinct
-from fairstats.ingest.read import can_be_read_again, sample_ledger
+from fairstats.ingest.raw import RawTally, distinct
+from fairstats.ingest.read import can_be_read_again, read_ledger, sample_ledger
 from fairstats.ingest.request import Request
 from fairstats.ingest.sample import Sample
 from fairstats.ingest.survey import ColumnSurvey, column_survey
 from fairstats.ingest.tally import POSITION, Tally
-from fairstats.kinds.reading import tally_of
 from fairstats.kinds.registry import kind_of
 from fairstats.questions.outcomes import Outcome
 from fairstats.spec import Spec
@@ -34,6 +33,8 @@ class Export:
     sample: Sample
     outcomes: dict[str, Outcome | None] = field(default_factory=dict)
     """Those evaluated so far, by their settings."""
+    _recounted: dict[str, Ledger] = field(default_factory=dict)
+    """The latest count with further columns, by its settings."""
 
     @cached_property
     def unused(self) -> list[ColumnSurvey]:
@@ -73,11 +74,35 @@ class Export:
             return self._tally(ledger)
         if same_joins and spec.repeats == own.repeats and Request.of(spec).wanted.keys() <= self.read.columns.keys():
             return self._tally(self.read.under(spec))
-        return tally_of(self.data, spec) if can_be_read_again(self.data) else None
+        ledger = self._recount(spec)
+        return self._tally(ledger.under(spec)) if ledger else None
+
+    def _recount(self, spec: Spec) -> Ledger | None:
+        # People are counted once, or with all their rows, from the same counts.
+        if spec.repeats == "once":
+            spec = spec.model_copy(update={"repeats": "keep"})
+        if (key := spec.model_dump_json()) not in self._recounted:
+            self._recounted.clear()
+            if not (ledger := self._split_by_key(spec)) and not can_be_read_again(self.data):
+                return None
+            self._recounted[key] = ledger or read_ledger(self.data, Request.of(spec), None)[0]
+        return self._recounted[key]
+
+    def _split_by_key(self, spec: Spec) -> Ledger | None:
+        """Where all that the audit lacks is a join's key, which the first reading kept."""
+        read, kept = self.read, self.sample.keyed_rows
+        if not kept or (spec.repeats, spec.any_case_keys) != (self.spec.repeats, self.spec.any_case_keys):
+            return None
+        if Request.of(spec).wanted.keys() - read.columns.keys() != {kept.name}:
+            return None
+        raw = kept.split_by_key(RawTally(read.columns, read.rows, read.positions))
+        return replace(read, columns=raw.columns, rows=raw.rows, positions=raw.positions) if raw else None
 
     def _tally(self, ledger: Ledger, *, with_positions: bool = False) -> Tally:
         finds = kind_of(ledger.spec).finds_sex_and_race
-        return build_tally(ledger, self.tally.sources, finds_sex_and_race=finds, with_positions=with_positions)
+        return build_tally(
+            ledger, self.tally.sources, finds_sex_and_race=finds, with_positions=with_positions, side_figures=False
+        )
 
 
 def label_combinations(cells: pd.DataFrame, *roles: str) -> Ints:

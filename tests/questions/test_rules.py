@@ -274,3 +274,24 @@ def test_many_small_strata_do_not_make_an_unrelated_column_look_uneven():
     }
 
     assert fairstats.audit(data, decision="Hired", by="Sex", strata="Requisition").conclusions[0].group == "F"
+
+
+@pytest.mark.parametrize("files", [1, 2])
+def test_a_joins_key_is_tried_as_the_id_on_every_row(tmp_path, monkeypatch, files):
+    """Per application the sexes fare alike, but men apply four times. Some keys are blank, or not in the table."""
+    monkeypatch.setattr("fairstats.ingest.read.SAMPLED_CELLS", 3_000)
+    women = [(f"W{number}", "Y" if number % 4 == 0 else "N") for number in range(400)]
+    men = [(f"M{number}", result) for number in range(200) for result in "YNNN"]
+    data = pd.DataFrame([*women, *men, *[("", "N"), ("X1", "Y")] * 5], columns=["Candidate", "Offered"])
+    paths = [tmp_path / f"applications{number}.csv" for number in range(files)]
+    for number, path in enumerate(paths):
+        data.sample(frac=1, random_state=0)[number::files].to_csv(path, index=False)
+    keys = sorted({key for key, _ in (*women, *men)})
+    people = pd.DataFrame({"Candidate": keys, "Gender": ["Woman" if "W" in key else "Man" for key in keys]})
+
+    (question,) = asked(paths, decision="Offered", by="Gender", join=[{"data": people, "on": "Candidate"}])
+
+    once, each_row, as_read = (answer.concludes for answer in question.answers)
+    assert question.code == "id_repeats"
+    assert "0.25" in once  # 100 of 400 women, against all 200 men
+    assert each_row == as_read != once

@@ -9,6 +9,7 @@ import pyarrow as pa
 from fairstats.errors import InputError
 from fairstats.ingest.account import JoinedTable
 from fairstats.ingest.columns import TEXT, Column, Ints
+from fairstats.ingest.joining.keyed_rows import KeyedRows
 from fairstats.ingest.joining.lookup import Lookup
 from fairstats.ingest.joining.table import Table, read_table
 from fairstats.ingest.labels import plain_key
@@ -16,6 +17,7 @@ from fairstats.ingest.raw import RawTally
 from fairstats.ingest.request import Request, match_column
 from fairstats.ingest.sources.reading import Reading
 from fairstats.ingest.totals import MARGIN
+from fairstats.ingest.words import is_name_of_an_id
 from fairstats.messages import Message
 from fairstats.records import Caveat
 
@@ -42,6 +44,7 @@ class Joiner:
     def __init__(self, request: Request, data: Sequence[object]) -> None:
         self._audit, self._joins = request, request.spec.join
         self.lookups: list[Lookup] = []
+        self.keyed_rows: KeyedRows | None = None
         self._caveats: list[Caveat] = []
         self._in_main: set[str] | None = None
         self._tables: list[Table] = [
@@ -75,14 +78,15 @@ class Joiner:
         for lookup in self.lookups:
             lookup.start_input()
         held: list[RawTally] = []
-        for batch in batches:
-            if len(batch.rows):
-                self.settle(batch.columns, reading)
-                held.append(batch)
-                # Enough rows to repay the building of the largest index.
-                if sum(len(each.rows) for each in held) >= min(_MOST_ROWS_HELD, 2 * max(x.size for x in self.lookups)):
-                    yield from self._looked_up(held)
-                    held = []
+        for number, batch in enumerate(batch for batch in batches if len(batch.rows)):
+            self.settle(batch.columns, reading)
+            if not number:
+                self.keyed_rows = self._rows_to_keep()
+            held.append(batch)
+            # Enough rows to repay the building of the largest index.
+            if sum(len(each.rows) for each in held) >= min(_MOST_ROWS_HELD, 2 * max(x.size for x in self.lookups)):
+                yield from self._looked_up(held)
+                held = []
         yield from self._looked_up(held) if held else ()
 
     def settle(self, names: Collection[str], reading: Reading) -> None:
@@ -122,17 +126,30 @@ class Joiner:
 
     def with_joined_columns(self, sample: RawTally) -> RawTally:
         """It counts keys as used, so it must come after `accounts`."""
-        (found,) = self._looked_up([sample])
+        (found,) = self._looked_up([sample], is_sample=True)
         return replace(sample, columns=sample.columns | found.columns)
 
-    def _looked_up(self, batches: Sequence[RawTally]) -> Iterator[RawTally]:
-        columns = [dict(batch.columns) for batch in batches]
+    def _looked_up(self, batches: Sequence[RawTally], *, is_sample: bool = False) -> Iterator[RawTally]:
+        columns, found = [dict(batch.columns) for batch in batches], {}
         for place, lookup in enumerate(self.lookups):
-            found = lookup.profiles([[each[name] for name in lookup.join.on] for each in columns])
-            for each, profiles in zip(columns, found, strict=True):
-                each.update(self.added(place, profiles))
-        for batch, each in zip(batches, columns, strict=True):
-            yield replace(batch, columns=each if self._audit.traces_records else self.without_keys(each))
+            found[lookup] = lookup.keys_found([[each[name] for name in lookup.join.on] for each in columns])
+            for each, keys in zip(columns, found[lookup], strict=True):
+                each.update(self.added(place, lookup.profile_of_key[keys]))
+        for at, (batch, each) in enumerate(zip(batches, columns, strict=True)):
+            counted = replace(batch, columns=each if self._audit.traces_records else self.without_keys(each))
+            if (kept := self.keyed_rows) and not is_sample:
+                self.keyed_rows = kept.with_batch(counted, each[kept.name], found[kept.lookup][at])
+            yield counted
+
+    def _rows_to_keep(self) -> KeyedRows | None:
+        """Where the data will be questioned, a key that seems to name a person may be tried as the id."""
+        spec = self._audit.spec
+        if self._audit.sampled_cells and not (spec.id or spec.any_case_keys):
+            for lookup in self.lookups:
+                name, *others = lookup.join.on
+                if not others and name not in self._audit.wanted and is_name_of_an_id(name):
+                    return KeyedRows(name, lookup)
+        return None
 
     def _needed_after(self, place: int) -> dict[str, str]:
         return {name: "join" for join in self._joins[place + 1 :] for name in join.on} | self._audit.wanted

@@ -56,7 +56,8 @@ class Lookup:
         self._key_of_stem = np.full(len(self._stems) + 1, ABSENT, np.int32)
         self._key_of_stem[self._stem_of_key] = np.arange(len(examples))
         self.exact = np.bincount(self._stem_of_key, minlength=len(self._stems) + 1) > 1
-        self._set_profiles(rows[examples])
+        self._row_of_key = rows[examples]
+        self._set_profiles(self._row_of_key)
         self.example = ""
         """A key of the main table, for a message."""
         self.start_again()
@@ -66,9 +67,14 @@ class Lookup:
         return len(self._stem_of_key)
 
     @property
+    def keys(self) -> Column:
+        """Each key as it was written, where a key is one column."""
+        return self._key_columns[0].take(self._row_of_key)
+
+    @property
     def unmatched(self) -> int:
         """The profile of a row that is not in the table."""
-        return int(self._profile_of_key[ABSENT])
+        return int(self.profile_of_key[ABSENT])
 
     @property
     def has_merged_keys(self) -> bool:
@@ -84,8 +90,12 @@ class Lookup:
         """One file may have lost the zeros that another kept, so keys are told apart only within a file."""
         self._zeros_seen = np.full(len(self.exact), ABSENT)
 
-    def profiles(self, batches: Sequence[Sequence[Column]]) -> list[Ints]:
-        """For each batch of key columns, each row's profile. Arrow builds its index anew for each call."""
+    def profiles(self, columns: Sequence[Column]) -> Ints:
+        """Each row's profile, from its key columns."""
+        return self.profile_of_key[self.keys_found([columns])[0]]
+
+    def keys_found(self, batches: Sequence[Sequence[Column]]) -> list[Ints]:
+        """For each batch of key columns, each row's place among the keys. Arrow builds its index anew for each call."""
         keys = [keys_of(columns, any_case=self._spec.any_case_keys) for columns in batches]
         if self._numbers is None:
             found = pc.index_in(pa.chunked_array([each.texts for each in keys], TEXT), self._stems)
@@ -93,7 +103,7 @@ class Lookup:
         else:
             stems = [self._numbers.get_indexer(pd.Index(as_integers(each.texts))) for each in keys]
         self.example = self.example or key_at(batches[0], 0)
-        return [self._profile_of_key[self._find(*each)] for each in zip(keys, stems, strict=False)]
+        return [self._find(*each) for each in zip(keys, stems, strict=False)]
 
     def columns(self, profiles: Ints) -> dict[str, Column]:
         return {name: column.take(profiles) for name, column in self._profiles.items()}
@@ -144,7 +154,7 @@ class Lookup:
         columns = {name: self.table.records.columns[own].take(rows) for name, own in self._brought.items()}
         coded = [(column.codes, column.size) for column in columns.values()]
         profiles, examples = distinct(coded or [(np.zeros(len(rows), np.intp), 1)])
-        self._profile_of_key = np.append(profiles, len(examples)).astype(np.int32)
+        self.profile_of_key = np.append(profiles, len(examples)).astype(np.int32)
         self._profiles = {name: joined([column.take(examples), blank_column(1)]) for name, column in columns.items()}
 
     def _refuse_disagreement(self, rows: Ints, firsts: Ints) -> None:

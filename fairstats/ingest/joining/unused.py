@@ -31,5 +31,5 @@ def with_unused_columns(
         if plain_key(name) not in taken and (not is_list or says(name, "reason", "kind_of_exit")):
             with suppress(InputError):  # The rows of one key differ in it, so no setting could use it.
                 own = Lookup(table, {name: name}, spec)
-                columns |= own.columns(own.profiles([[sample.columns[key] for key in join.on]])[0])
+                columns |= own.columns(own.profiles([sample.columns[key] for key in join.on]))
     return replace(sample, columns=columns)

@@ -42,9 +42,17 @@ _FEWEST_ROWS_FOR_A_PATTERN = 30
 
 
 def build_tally(
-    ledger: Ledger, sources: tuple[Source, ...], *, finds_sex_and_race: bool, with_positions: bool = False
+    ledger: Ledger,
+    sources: tuple[Source, ...],
+    *,
+    finds_sex_and_race: bool,
+    with_positions: bool = False,
+    side_figures: bool = True,
 ) -> tally.Tally:
-    """`with_positions` keeps the ledger's cells apart, for a ledger that has one for each record."""
+    """`with_positions` keeps the ledger's cells apart, for a ledger that has one for each record.
+
+    Without `side_figures` it lacks the fates and tries, which no comparison reads.
+    """
     spec = ledger.spec
     rows_read = ledger.rows
     read = int(rows_read.sum())
@@ -64,7 +72,14 @@ def build_tally(
         merits = [*reversed(outcomes.steps), *([] if outcomes.scores is None else [outcomes.scores])]
         others = [trait.codes if isinstance(trait, Labelled) else trait for trait in traits.values()]
         settled = settle_repeats(
-            ledger, spec.id, splits=list(splits.values()), groups=groups, merits=merits, others=others, dates=dates
+            ledger,
+            spec.id,
+            splits=list(splits.values()),
+            groups=groups,
+            merits=merits,
+            others=others,
+            dates=dates,
+            counts_tries=side_figures,
         )
     if spec.amount and outcomes.amounts is not None:
         # A year's pay for a few days' work is no other unit.
@@ -130,7 +145,7 @@ def build_tally(
         drivers=drivers,
         other_ways=other_ways,
         tries=settled.tries if settled else {},
-        fates=count_fates(ledger, rows_read, outcomes, score_rule, named | traits, settled),
+        fates=count_fates(ledger, rows_read, outcomes, score_rule, named | traits, settled) if side_figures else None,
         signs=signs,
         trace=trace(ledger, cells, people, cell_of, settled.person if settled else None) if ledger.records else None,
     )

@@ -1,7 +1,8 @@
 """People who appear in more than one row."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -41,6 +42,7 @@ def settle_repeats(
     merits: Sequence[Numeric],
     others: Sequence[Numeric],
     dates: Floats | None,
+    counts_tries: bool,
 ) -> Settled:
     """Apply the policy within each split. `merits` rank a person's rows for "once", the weightiest first.
 
@@ -57,15 +59,17 @@ def settle_repeats(
     repeats = Repeats(
         policy=policy,
         people=int(np.count_nonzero(np.bincount(ids[named]))),
-        repeated=len(np.unique(ids[named[examples[rows > 1]]])),
+        repeated=int(np.count_nonzero(np.bincount(ids[named[examples[rows > 1]]]))),
         extra_rows=int((rows - 1).sum()),
     )
     if not repeats.repeated:
         return Settled(repeats, ids, {})
     # A first try is the same chance for everyone, however many follow.
-    tries = {by: _tries(ledger, group, named, person) for by, group in groups.items() if policy != "first"}
+    counts_tries = counts_tries and policy != "first"
+    tries = {by: _tries(ledger, group, named, person) for by, group in groups.items() if counts_tries}
     settled = Settled(repeats, ids, tries)
-    cells, person = named[rows[person] > 1], person[rows[person] > 1]
+    has_others = (rows > 1)[person]
+    cells, person = named[has_others], person[has_others]
     if policy == "refuse" or (policy == "keep" and ledger.spec.amount):
         code = "repeats_refused" if policy == "refuse" else "amount_repeated"
         ledger.refuse_cells(name, np.isin(np.arange(len(ids)), cells), code, repeated=repeats.repeated)
@@ -84,11 +88,10 @@ def settle_repeats(
         contents += [labelled.codes[cells] for labelled in groups.values()]
         keys = _by_time(ledger, cells, person, contents, dates)
     # Rows that mean the same may be spelt differently, and the account must not depend on which came first.
-    keys += [column.take(cells).pruned().in_order().codes for other, column in ledger.columns.items() if other != name]
-    order = np.lexsort([*reversed(keys), person])
+    spellings = (each.take(cells).pruned().in_order().codes for other, each in ledger.columns.items() if other != name)
     kept = ledger.rows.copy()
     kept[cells] = 0
-    kept[cells[order[np.diff(person[order], prepend=-1) != 0]]] = 1
+    kept[cells[_foremost(person, chain(keys, spellings, [cells]))]] = 1
     ledger.reduce_to(kept, Removal(_REASONS[policy], "repeats", name, np.empty(0, np.intp)))
     return settled
 
@@ -108,7 +111,7 @@ def _tries(ledger: Ledger, group: Labelled, cells: Ints, person: Ints) -> dict[s
 def _ids(ledger: Ledger, name: str) -> tuple[Ints, int]:
     """Each cell's id as a code, and a bound on the codes. There may be millions, so no Python loop reads them."""
     column = ledger.columns[name]
-    if not len(column.texts):
+    if not len(column.texts) or (not len(column.numbers) and pc.all(pc.ascii_is_decimal(column.texts)).as_py()):
         return column.codes, column.size
     texts = pc.utf8_trim_whitespace(column.spelt)
     is_missing = matches(texts, _NO_ID) | error_values(column)
@@ -145,17 +148,32 @@ def _agreed_groups(ledger: Ledger, groups: Mapping[str, Labelled], cells: Ints, 
     return agreed
 
 
+def _foremost(person: Ints, keys: Iterable[Numeric]) -> Ints:
+    """The rows that come first, or equal first, among each person's, by one key after another.
+
+    >>> _foremost(np.array([0, 1, 0, 1]), [np.array([5, 2, 4, 2])]).tolist()
+    [1, 2, 3]
+    """
+    rows, people = np.arange(len(person)), np.count_nonzero(np.bincount(person))
+    for key in keys:
+        own, values = person[rows], key[rows]
+        lowest = np.full(person.max() + 1, values.max())
+        np.minimum.at(lowest, own, values)
+        rows = rows[values == lowest[own]]
+        if len(rows) == people:
+            break
+    return rows
+
+
 def _torn_between_rows(person: Ints, keys: Sequence[Numeric], contents: Sequence[Numeric]) -> int:
     """The number of people for whom several rows that differ come equal first by the keys."""
-    order = np.lexsort([*reversed(keys), person])
-    is_first = np.diff(person[order], prepend=-1) != 0
-    first = order[is_first][np.cumsum(is_first) - 1]
-    torn = np.zeros(len(order), bool)
+    rows = _foremost(person, keys)
+    example, is_torn = np.empty(person.max() + 1, np.intp), np.zeros(person.max() + 1, bool)
+    own = person[rows]
+    example[own] = rows
     for content in contents:
-        torn |= content[order] != content[first]
-    for key in keys:
-        torn &= key[order] == key[first]
-    return len(np.unique(person[order][torn]))
+        is_torn[own[content[rows] != content[example[own]]]] = True
+    return int(is_torn.sum())
 
 
 def _note_arbitrary_rows(ledger: Ledger, person: Ints, keys: Sequence[Numeric], contents: Sequence[Numeric]) -> None:
