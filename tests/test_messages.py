@@ -69,7 +69,7 @@ def test_each_code_exists_and_is_given_exactly_its_placeholders():
         if maker not in MAKERS:
             continue
         name, at, added = MAKERS[maker]
-        given = {keyword.arg for keyword in call.keywords} - {"warn", "choices"}
+        given = {keyword.arg for keyword in call.keywords} - {"warn", "choices", "also"}
         codes = literals(call.args[at], file, call.lineno)
         needed = {code: placeholders(texts(name, code).values()) for code in codes}
         if needed and None not in given:

@@ -4,13 +4,17 @@ from collections.abc import Collection, Mapping
 from numbers import Real
 from typing import Any, Unpack
 
-import pandas as pd
-
 from fairstats.api.result import AuditResult
 from fairstats.errors import InputError
 from fairstats.ingest.labels import is_unknown, label_key
 from fairstats.ingest.tally import column
-from fairstats.ingest.typed_counts import AVAILABILITY_COLUMNS, COMPARISON_COLUMNS, as_typed, with_everyone_else
+from fairstats.ingest.typed_counts import (
+    AVAILABILITY_COLUMNS,
+    COMPARISON_COLUMNS,
+    TypedCounts,
+    as_typed,
+    with_everyone_else,
+)
 from fairstats.kinds.reading import tally_of
 from fairstats.kinds.registry import make_spec
 from fairstats.pipeline import results_of
@@ -38,7 +42,7 @@ def compare(counts: Mapping[str, tuple[int, int]], **settings: Unpack[CompareKey
         raise InputError.of("one_group_typed")
     if isinstance(settings.get("reference"), str) and settings["reference"] in checked:
         settings["reference"] = {"group": settings["reference"]}
-    table = pd.DataFrame([(name, *pair) for name, pair in checked.items()], columns=COMPARISON_COLUMNS)
+    table = TypedCounts.of(((name, *pair) for name, pair in checked.items()), COMPARISON_COLUMNS)
     return _audit_table(table, {**settings, "decision": "selected", "total": "n"})
 
 
@@ -68,16 +72,16 @@ def availability(counts: Mapping[str, tuple[int, int]], **settings: Unpack[Avail
         raise InputError.of("no_benchmark")
     settings["benchmark"] = _named_shares(settings["benchmark"], list(members))
     members = with_everyone_else(members, totals.pop())
-    return _audit_table(pd.DataFrame(members.items(), columns=AVAILABILITY_COLUMNS), {**settings, "count": "chosen"})
+    return _audit_table(TypedCounts.of(members.items(), AVAILABILITY_COLUMNS), {**settings, "count": "chosen"})
 
 
-def _audit_table(table: pd.DataFrame, settings: dict[str, Any]) -> AuditResult:
+def _audit_table(table: TypedCounts, settings: dict[str, Any]) -> AuditResult:
     spec = make_spec(settings | {"by": "group"})
     tally = tally_of(table, spec)
     # A file's row of totals is passed over. One that was typed was meant to count.
-    if tally.rows.read < len(table):
+    if tally.rows.read < len(table["group"]):
         kept = set(map(label_key, tally.cells[column("by", "group")].dropna()))
-        lost = (name for name in table["group"] if label_key(name) not in kept)
+        lost = (name for name in map(str, table["group"]) if label_key(name) not in kept)
         raise InputError.of("typed_total", name=min(lost, key=lambda name: is_unknown(label_key(name))))
     return AuditResult(results_of(as_typed(tally), spec))
 

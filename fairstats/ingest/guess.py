@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fairstats.ingest import proposals
+from fairstats.ingest.currency import PERCENT, unit_in
 from fairstats.ingest.labels import (
     MISSING,
     is_declined_offer,
@@ -240,7 +241,7 @@ def _reasons(columns: Columns, decision: Decision) -> Reasons | None:
 
 def may_hold_amounts(column: ColumnSurvey) -> bool:
     """Its values may be people's pay or prices, and so belong in no spec."""
-    has_currency = any(symbol in value for value in column.values for symbol in "$€£¥₹")
+    has_currency = any(unit_in(value) not in ("", PERCENT) for value in column.values)
     return column.kind == "number" and (has_currency or says(column.name, "pay", "price", "other_money"))
 
 

@@ -9,7 +9,7 @@ MOST_PEOPLE = 10**10
 LARGEST_NUMBER = 1e60
 """The size of a score or a control. The statistics take its fourth power, which must fit in a float."""
 LONGEST_CELL = 32_767
-"""Characters in a cell of a column that is used; also the most that an Excel cell holds."""
+"""Characters in a cell of a column that is used, or is a join's key; also the most that an Excel cell holds."""
 LONGEST_RECORD = 2_000_000
 """Bytes in one record of a text file, with the columns that are not used."""
 LARGEST_WORKBOOK = 1_000_000_000
@@ -20,4 +20,4 @@ MOST_SPARSE_CELLS = 5_000_000
 """The same, where the share of them that is filled is under `SPARSEST_SHEET`. An xls sheet is too small to matter."""
 SPARSEST_SHEET = 0.05
 OLDEST_AGE = 120
-"""Years, in a column of ages or worked out from a birth date."""
+"""Years, in a layoff's column of ages or worked out from a birth date. Among other ages, more is queried as a code."""

@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from fairstats.errors import InputError
 from fairstats.ingest.account import Source
@@ -16,7 +15,7 @@ from fairstats.ingest.columns import Mask
 from fairstats.ingest.joining.engines import join_in_engine
 from fairstats.ingest.joining.joiner import Joiner, Tables
 from fairstats.ingest.joining.unused import with_unused_columns
-from fairstats.ingest.limits import LONGEST_CELL, MOST_ANALYSES
+from fairstats.ingest.limits import MOST_ANALYSES
 from fairstats.ingest.meaning.alternatives import with_long_decimals_read
 from fairstats.ingest.meaning.attributes import too_many_groups
 from fairstats.ingest.meaning.build import build_tally, too_many_splits
@@ -204,12 +203,9 @@ def _check_limits(batch: RawTally, reading: Reading, request: Request) -> None:
     """Refuse early what would only be refused after the whole input had filled the memory."""
     spec = request.spec
     ledger = Ledger.of(batch, spec, [reading])
-    for name in request.wanted:
-        column = batch.columns[name]
-        if (pc.max(pc.utf8_length(column.texts)).as_py() or 0) > LONGEST_CELL:
-            ledger.refuse_values(
-                name, pc.utf8_length(column.spelt).to_numpy() > LONGEST_CELL, "cell_too_long", most=LONGEST_CELL
-            )
+    columns = {name: batch.columns[name] for name in request.wanted}
+    reading.refuse_long_cells(columns, batch.positions)
+    for name, column in columns.items():
         is_mapped_or_banded = setting_for(name, spec.bands) or label_map(name, spec)
         if name in (*spec.by, *spec.split) and column.size > _MOST_RAW_VALUES and not is_mapped_or_banded:
             values = np.unique(column.codes[_passing_filters(ledger, spec.keep, spec.drop)])

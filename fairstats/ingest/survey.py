@@ -49,7 +49,7 @@ class ColumnSurvey:
 
     @property
     def is_coded(self) -> bool:
-        return all(value[0].isdigit() for value in self.values)
+        return all(value[:1].isdigit() for value in self.values)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,7 +60,7 @@ class Survey:
 
 
 def _is_filled(column: Column) -> Mask:
-    lengths = pc.binary_length(pc.ascii_ltrim_whitespace(column.texts)).to_numpy()
+    lengths = pc.binary_length(pc.utf8_ltrim_whitespace(column.texts)).to_numpy()
     return np.concatenate([lengths > 0, np.ones(len(column.numbers), bool)])
 
 

@@ -1,6 +1,6 @@
 """The small tables that stand for counts that were typed in."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from fairstats.ingest.tally import Tally
@@ -8,6 +8,14 @@ from fairstats.ingest.tally import Tally
 COMPARISON_COLUMNS = ("group", "selected", "n")
 AVAILABILITY_COLUMNS = ("group", "chosen")
 _EVERYONE_ELSE = "Everyone else"
+
+
+class TypedCounts(dict[str, Sequence[object]]):
+    """Such a table's columns. A message calls it what it is, as no frame was given."""
+
+    @classmethod
+    def of(cls, rows: Iterable[Sequence[object]], names: Sequence[str]) -> "TypedCounts":
+        return cls(zip(names, zip(*rows, strict=True), strict=True))
 
 
 def as_typed(tally: Tally) -> Tally:

@@ -32,7 +32,7 @@ def questioned(export: Export) -> Tally:
     tried = [(doubt, outcomes) for doubt, outcomes in tried if outcomes or not doubt.readings]
     if not tried:
         return replace(tally, caveats=(*tally.caveats, *caveats))
-    as_read = export.outcomes[spec.model_dump_json()] = Outcome.of(tally, spec)
+    as_read = export.as_read
     tried = [(doubt, each) for doubt, each in tried if not doubt.only_to_reveal or _reveals(each, as_read)]
     matter = [_matters(doubt, outcomes, as_read) for doubt, outcomes in tried]
     if len(tried) > 1 and not all(matter):

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from fairstats.errors import InputError
-from fairstats.ingest.columns import Ints
+from fairstats.ingest.columns import Floats, Ints
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.meaning.build import build_tally
+from fairstats.ingest.meaning.dates import date_column
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.raw import RawTally, distinct
 from fairstats.ingest.read import can_be_read_again, read_ledger, sample_ledger
@@ -43,6 +44,18 @@ class Export:
         skipped = set(map(plain_key, (*used, *self.spec.ignore)))
         columns = self.sample.records.columns.items()
         return [column_survey(name, column) for name, column in columns if plain_key(name) not in skipped]
+
+    @cached_property
+    def as_read(self) -> Outcome:
+        outcome = self.outcomes[self.spec.model_dump_json()] = Outcome.of(self.tally, self.spec)
+        return outcome
+
+    def days_in(self, table: RawTally, name: str) -> Floats:
+        """For each record of a sample, the ordinal of its date. All are NaN unless the column can be read as dates."""
+        try:
+            return date_column(Ledger.of(table, self.spec, self.read.readings), name)
+        except InputError:
+            return np.full(len(table.rows), np.nan)
 
     def rows_with(self, name: str) -> dict[str, int]:
         """Each value of a column that the audit uses, with the rows read that hold it."""

@@ -24,7 +24,7 @@ def test_amounts_are_counted_and_blanks_are_accounted_for(tmp_path):
 @pytest.mark.parametrize(
     ("odd", "words"),
     [
-        ("0.00", ["zero", 'scale="linear"', "0.00"]),
+        ("0.00", ["zero", 'scale="linear"', '{"0": ""}']),
         ("-7654", ["negative", 'scale="linear"']),
         ("$7,654/yr", ["$#,###/yr", "not a number"]),
         ("TBD", ["'TBD'", "not a number"]),
@@ -88,3 +88,21 @@ def test_a_joined_table_that_disagrees_does_not_quote_the_pay():
 )
 def test_settings_that_do_not_go_with_an_amount(settings, words):
     assert words in refusal(staff([1, 2]), amount="Pay", **settings)
+
+
+def test_one_message_names_every_word_and_zero_that_would_stop_a_run():
+    data = staff([*SALARIES, "TBD", "0.00", "Exempt", "$0"])
+
+    message = refusal(data, amount="Pay")
+
+    assert 'map={"Pay": {"Exempt": "", "TBD": ""}}' in message
+    assert "zero in 2 rows" in message
+    assert 'map={"Pay": {"$0": "", "0": ""}}' in message
+    blanks = dict.fromkeys(["Exempt", "TBD", "$0", "0"], "")
+    assert read(data, amount="Pay", map={"Pay": blanks}).rows.excluded == {"no amount": 4}
+
+
+def test_so_does_the_message_about_zero():
+    data = dict(staff([*SALARIES, 0])) | {"Tenure": ["New", *range(len(SALARIES))]}
+
+    assert "'Tenure' also has 'New'" in refusal(data, amount="Pay", control="Tenure")

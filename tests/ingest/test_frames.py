@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from tests.ingest.helpers import counts, read, refusal, sizes
+from fairstats.ingest.read import read_with_sample
+from tests.ingest.helpers import counts, read, refusal, sizes, spec_of
 from tests.questions.exports import asked, two_vacancies
 
 _random = np.random.default_rng(7)
@@ -120,12 +121,45 @@ def test_the_sample_is_drawn_from_all_through_sorted_data(held, monkeypatch):
     monkeypatch.setattr("fairstats.ingest.read.SAMPLED_CELLS", 1_500)
     data = two_vacancies().rename(columns={"Gender": "Sex", "Offered": "Hired"}).sort_values("Vacancy", kind="stable")
     frame = held(pa.Table.from_pandas(data, preserve_index=False))
-    if isinstance(frame, pa.RecordBatchReader):
-        pytest.skip("A stream can be read only once.")
 
     (question,) = asked(frame, decision="Hired", by="Sex")
 
     assert question.answers[0].settings == {"strata": ["Vacancy"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("a.jsonl", lambda data, path: data.to_json(path, orient="records", lines=True)),
+        ("a.csv.gz", lambda data, path: data.to_csv(path, index=False)),
+        ("a.dta", lambda data, path: data.to_stata(path, write_index=False)),
+        ("a.parquet", lambda data, path: data.to_parquet(path, index=False)),
+        ("a.parquet", lambda data, path: data.to_parquet(path, index=False, row_group_size=3_000)),
+    ],
+    ids=["JSON Lines", "gzip", "Stata", "one row group", "several"],
+)
+def test_the_sample_reaches_the_end_of_a_long_file(tmp_path, monkeypatch, name, write):
+    monkeypatch.setattr("fairstats.ingest.read.SAMPLED_CELLS", 6_000)
+    monkeypatch.setattr("fairstats.ingest.sources.files.BLOCK_BYTES", 2**16)
+    monkeypatch.setattr("fairstats.ingest.sources.stata._BATCH_CELLS", 10_000)
+    tenths = np.arange(30_000) // 3_000
+    write(pd.DataFrame({"Sex": "Female", "Hired": "Yes", "Tenth": tenths, "Note": "x" * 30}), tmp_path / name)
+
+    records = read_with_sample(tmp_path / name, spec_of({}), None)[2].records
+    column = records.columns["Tenth"]
+
+    assert {"0", "9" if name != "a.csv.gz" else "8"} <= {column.values[code] for code in column.codes}
+    assert 150 <= len(records.rows) <= 600
+
+
+def test_an_arrow_stream_is_sampled_to_its_end(monkeypatch):
+    monkeypatch.setattr("fairstats.ingest.read.SAMPLED_CELLS", 6_000)
+    table = pa.table({"Sex": ["F"] * 50_000, "Hired": [1] * 50_000, "Row": range(1, 50_001)})
+
+    records = read_with_sample(table.to_reader(1_000), spec_of({}), None)[2].records
+
+    assert records.columns["Row"].numbers[records.columns["Row"].codes].tolist() == records.positions.tolist()
+    assert records.positions.tolist() == list(range(1, 50_001, 243))
 
 
 def test_every_frame_tells_whose_rows_are_whose(held):

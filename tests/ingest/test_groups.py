@@ -225,3 +225,11 @@ def test_an_id_is_refused_as_a_group_before_the_rest_of_the_file_is_read(saved, 
     text = "ID,Sex,Hired\n" + "".join(f"{n},F,Yes\n" for n in range(500_000)) + "a short row\n1,F,No\n"
 
     assert cure in refusal(saved(text), **{role: "ID"})
+
+
+@pytest.mark.parametrize("code", [8888, "8888", 8888.0])
+def test_a_number_that_is_named_as_unknown_is_in_no_band(code):
+    data, settings = labelled([30, 50, code], "Age"), {"by": "Age", "bands": {"Age": [40]}}
+
+    assert sizes(read(data, **settings, unknown="8888")) == {"under 40": 1, "40 and over": 1, None: 1}
+    assert "age_may_be_a_code" in noticed(data, **settings) - noticed(data, **settings, unknown="8888")

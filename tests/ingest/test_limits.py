@@ -2,13 +2,15 @@
 
 import gzip
 
+import pandas as pd
+import pyarrow as pa
 import pytest
 
 import fairstats
 from fairstats.ingest import limits
 from fairstats.ingest.sources import files, sheet_markup
 from fairstats.ingest.sources.header import SEARCHED_ROWS
-from tests.ingest.helpers import CLEAN, COUNTS, HEADER, RECORDS, counts, labelled, read, refusal, sizes
+from tests.ingest.helpers import CLEAN, COUNTS, HEADER, RECORDS, counts, labelled, noticed, read, refusal, sizes
 from tests.ingest.test_workbooks import ods, row, xlsb, xlsx
 
 
@@ -138,3 +140,94 @@ def test_a_header_below_the_rows_that_are_searched_must_be_pointed_out(saved, wr
     assert counts(read(with_header_on(SEARCHED_ROWS))) == COUNTS
     assert "header_row=" in refusal(with_header_on(SEARCHED_ROWS + 1))
     assert counts(read(with_header_on(SEARCHED_ROWS + 1), header_row=SEARCHED_ROWS + 1)) == COUNTS
+
+
+def _written(name, write):
+    def held(data, folder):
+        write(data, folder / name)
+        return folder / name
+
+    return held
+
+
+READERS = {
+    "CSV": _written("a.csv", lambda data, path: data.to_csv(path, index=False)),
+    "gzip": _written("a.csv.gz", lambda data, path: data.to_csv(path, index=False)),
+    "JSON Lines": _written("a.jsonl", lambda data, path: data.to_json(path, orient="records", lines=True)),
+    "Parquet": _written("a.parquet", lambda data, path: data.to_parquet(path)),
+    "Stata": _written("a.dta", lambda data, path: data.to_stata(path, write_index=False, version=118)),
+    "workbook": _written(
+        "a.ods",
+        lambda data, path: path.write_bytes(
+            ods(*(row(*map(str, each)) for each in [data.columns, *data.to_numpy(object)]))
+        ),
+    ),
+    "pandas": lambda data, _: data,
+    "Arrow stream": lambda data, _: pa.table(data).to_reader(),
+    "Polars": lambda data, _: pytest.importorskip("polars").DataFrame(data),
+    "DuckDB": lambda data, _: pytest.importorskip("duckdb").from_arrow(pa.table(data)),
+}
+PAST = {
+    "groups": ([f"a{n}" for n in range(limits.MOST_GROUPS + 1)], {"by": "X"}, f"{limits.MOST_GROUPS}"),
+    "analyses": (range(limits.MOST_ANALYSES + 1), {"split": "X"}, f"{limits.MOST_ANALYSES:,}"),
+    "people": ([limits.MOST_PEOPLE, 1], {"count": "X"}, f"{limits.MOST_PEOPLE:,}"),
+    "number": ([1.01 * limits.LARGEST_NUMBER, 1], {"control": "X"}, "the limit for a number"),
+    "cell": (["x" * (limits.LONGEST_CELL + 1), "x"], {"strata": "X"}, "longer than the limit"),
+    "age": ([limits.OLDEST_AGE + 1, 30], {"report": "layoff", "age": "X"}, "not an age"),
+}
+
+
+def _refused(data, words, **settings):
+    with pytest.raises(fairstats.InputError, match=words):
+        fairstats.audit(data, **{"decision": "Hired", "by": "Sex"} | settings)
+
+
+@pytest.mark.parametrize("held", READERS.values(), ids=READERS)
+def test_every_reader_keeps_the_limits_in_a_main_table_and_a_joined_one(held, tmp_path):
+    for values, settings, words in PAST.values():
+        data = pd.DataFrame({"ID": range(len(values)), "Sex": "Female", "Hired": "Yes", "X": values})
+
+        _refused(held(data, tmp_path), words, **settings)
+        _refused(
+            data.drop(columns="X"), words, **settings, join=[{"data": held(data[["ID", "X"]], tmp_path), "on": "ID"}]
+        )
+
+
+@pytest.mark.parametrize("held", READERS.values(), ids=READERS)
+def test_longest_key(held, tmp_path):
+    def table(length, **columns):
+        return pd.DataFrame({"ID": ["a", "é" * length], **columns})
+
+    longest, people = limits.LONGEST_CELL, {"Sex": "Female", "Hired": "Yes"}
+    short, long = ([{"data": table(length, Site="North"), "on": "ID"}] for length in (longest, longest + 1))
+    long[0]["data"] = held(long[0]["data"], tmp_path)
+
+    _refused(table(longest, **people), "'ID' that is longer than the limit", join=long)
+    _refused(held(table(longest + 1, **people), tmp_path), "'ID' that is longer than the limit", join=short)
+    result = fairstats.audit(held(table(longest, **people), tmp_path), decision="Hired", by="Sex", join=short)
+    assert result.rows.analysed == 2
+
+
+def test_a_joined_file_keeps_the_limits_of_its_format(saved, monkeypatch):
+    def join(content):
+        return [{"data": saved(content), "on": "ID"}]
+
+    main, sheet = {"ID": [1], "Hired": [1]}, xlsx([HEADER, *RECORDS])
+
+    _refused(main, "bytes long", join=join(f"{CLEAN}0,Male,No,{'x' * limits.LONGEST_RECORD}\n"))
+    monkeypatch.setattr(sheet_markup, "MOST_SHEET_CELLS", len(HEADER) * (1 + len(RECORDS)) - 1)
+    _refused(main, "too many cells", join=join(sheet))
+    monkeypatch.setattr(files, "LARGEST_WORKBOOK", len(sheet) - 1)
+    _refused(main, "the limit for a workbook", join=join(sheet))
+
+
+def test_an_age_past_the_oldest_is_queried_among_bands():
+    def doubts(age):
+        return noticed(labelled([30, 50, age], "Age"), by="Age", bands={"Age": [40]})
+
+    assert "age_may_be_a_code" in doubts(limits.OLDEST_AGE + 1) - doubts(limits.OLDEST_AGE)
+
+
+def test_typed_counts_are_not_called_a_frame():
+    with pytest.raises(fairstats.InputError, match=r"^Row 1 of the table of counts .* Check it\.$"):
+        fairstats.compare({"a": (1, limits.MOST_PEOPLE + 1), "b": (1, 2)})

@@ -46,3 +46,9 @@ def test_several_files_are_surveyed_as_one(saved):
     assert (len(found.sources), len(found.columns), found.columns[1].values["Male"]) == (2, 4, 60)
     with pytest.raises(InputError, match="no rows"):
         survey([saved("Sex,Hired\n")], Spec())
+
+
+def test_a_cell_of_a_no_break_space_is_blank(saved):
+    _, column = survey([saved("ID,Sex\n1,1\n2,2\n3,\u00a0\n")], Spec()).columns
+
+    assert (column.values, column.blanks, column.is_coded) == ({"1": 1, "2": 1}, 1, True)

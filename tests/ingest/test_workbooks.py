@@ -217,13 +217,33 @@ def test_other_formulas_are_no_obstacle(saved, content, expected):
 def test_formulas_that_all_give_nothing_in_xls_or_xlsb_are_refused(saved):
     binary = xlsb([["Sex", "Hired"], ["Male", Result(0)], ["Male", Result(0)]])
     for path in (FAULTS / "uncalculated.xls", saved(binary)):
-        assert "has a formula under 'Hired', and every formula" in refusal(path, blank="no")
+        assert "has a formula under 'Hired' that gives 0 or nothing" in refusal(path, blank="no")
 
 
 def test_calculated_formulas_in_xls_or_xlsb_are_read(saved):
     binary = xlsb([["Sex", "Hired"], ["Male", Result(0)], ["Male", Result(1)]])
     for path in (MESSY / "calculated.xls", saved(binary)):
         assert counts(read(path, blank="no")) == {"Male": (1, 2)}
+
+
+def test_formulas_that_were_added_to_a_calculated_sheet_are_refused(saved):
+    rows = [["Sex", "Hired", "Tenure"], ["Male", Result(0), Result(4)], ["Female", Result(0), Result(2)]]
+
+    assert "formula under 'Hired'" in refusal(saved(xlsb(rows)))
+    assert refusal(saved(with_results(["Yes", 0]))).startswith("Row 3")
+
+
+def test_in_xls_a_zero_is_refused_if_it_alone_asks_to_be_calculated(saved):
+    def marked(*rows):
+        content = (MESSY / "calculated.xls").read_bytes()
+        for number in rows:
+            formula = struct.pack("<3Hd", number, 1, 17, number - 1)
+            assert content.count(formula + b"\0") == 1
+            content = content.replace(formula + b"\0", formula + b"\2")
+        return saved(content, "a.xls")
+
+    assert refusal(marked(1)).startswith("Row 2 of a.xls has a formula under 'Hired'")
+    assert counts(read(marked(1, 2))) == {"Male": (1, 2)}
 
 
 def test_a_percentage_in_xls_or_xlsb_is_what_its_cell_shows(saved):

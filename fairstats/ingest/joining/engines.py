@@ -45,7 +45,9 @@ def join_in_engine(data: Any, reading: Reading, joiner: Joiner) -> Iterator[RawT
         if not len(distinct):
             return
         lookup.start_input()
-        profiles = lookup.profiles(list(columns_in(distinct, keys).values()))
+        columns = columns_in(distinct, keys)
+        replace(reading, unit=None).refuse_long_cells(columns, np.arange(len(distinct)))
+        profiles = lookup.profiles(list(columns.values()))
         matched = distinct.select(list(texts)).append_column(f"j{place}", pa.array(profiles))
         matched = matched.filter(pc.field(f"j{place}") != lookup.unmatched)
         frame = frame.join(nw.from_native(_in_engine(matched, frame)), on=list(texts), how="left")

@@ -82,6 +82,8 @@ class Joiner:
             self.settle(batch.columns, reading)
             if not number:
                 self.keyed_rows = self._rows_to_keep()
+            keys = {name: each for name, each in batch.columns.items() if name in reading.request.keys}
+            reading.refuse_long_cells(keys, batch.positions)
             held.append(batch)
             # Enough rows to repay the building of the largest index.
             if sum(len(each.rows) for each in held) >= min(_MOST_ROWS_HELD, 2 * max(x.size for x in self.lookups)):

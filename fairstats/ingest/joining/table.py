@@ -51,6 +51,7 @@ def read_table(data: object, join: Join, optional: Mapping[str, str], audit: Req
         for name in parts[-1].columns
     }
     rows, positions = np.concatenate([p.rows for p in parts]), np.concatenate([p.positions for p in parts])
+    reading.refuse_long_cells(columns, positions)
     return Table(join, reading, RawTally(columns, rows, positions))
 
 

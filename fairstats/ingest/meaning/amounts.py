@@ -1,14 +1,16 @@
 """A column of pay or prices. No message quotes one of its figures."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
+from fairstats.errors import InputError
 from fairstats.ingest.columns import Floats, Ints, Mask
 from fairstats.ingest.currency import CURRENCY, PERCENT
 from fairstats.ingest.meaning.ledger import Ledger
-from fairstats.ingest.meaning.numbers import amounts, numbers_in
+from fairstats.ingest.meaning.numbers import amounts, later_refusals, numbers_in
 from fairstats.ingest.meaning.units import signs_of_cells
 from fairstats.ingest.meaning.working_time import (
     is_for_time_worked,
@@ -17,6 +19,7 @@ from fairstats.ingest.meaning.working_time import (
     read_pay_basis,
     without_noise,
 )
+from fairstats.messages import Message
 
 NO_AMOUNT = "no amount"
 ON_LEAVE = "on leave"
@@ -32,7 +35,12 @@ def amount_column(ledger: Ledger, name: str, *, dash_is_blank: bool = False) -> 
     numbers = numbers_in(ledger, name)
     if dash_is_blank:
         numbers = replace(numbers, is_text=numbers.is_text & ~ledger.columns[name].matching(_DASH))
-    ledger.refuse_values(name, numbers.is_text & ledger.columns[name].matching(r"\d"), "amount_with_text")
+    ledger.refuse_values(
+        name,
+        numbers.is_text & ledger.columns[name].matching(r"\d"),
+        "amount_with_text",
+        also=later_refusals(ledger, name),
+    )
     return amounts(ledger, name, numbers, "not_a_number")
 
 
@@ -49,8 +57,10 @@ def audited_amounts(ledger: Ledger, name: str) -> Floats:
     if ledger.spec.scale == "log":
         ledger.refuse_cells(name, values < 0, "amount_negative", rows=int(ledger.rows[values < 0].sum()))
         if (cell := ledger.first(values == 0)) is not None:
-            zero = ledger.columns[name].values[ledger.columns[name].codes[cell]].strip()
-            ledger.refuse_cells(name, values == 0, "amount_zero", rows=int(ledger.rows[values == 0].sum()), zero=zero)
+            zeros = ledger.counted_values(name, numbers_in(ledger, name).values == 0)
+            found = {"place": ledger.place(cell, name), "rows": sum(zeros.values()), "blanks": dict.fromkeys(zeros, "")}
+            later = later_refusals(ledger, name, has_named_zeros=True)
+            raise InputError.saying(reduce(Message.followed_by, later, Message.of("amount_zero", name=name, **found)))
     if not (spec.pay_basis or spec.fte):
         return values
     periods = read_pay_basis(ledger, spec.pay_basis, ledger.live) if spec.pay_basis else np.ones(len(values))

@@ -138,7 +138,7 @@ class Ledger:
             found = self._described(name, cell)
             found["text"] = text = found["text"][:60]
             message = Message.of(code, hint=suggestion(text, choices), **found, **parameters)
-            is_first = self.readings[0].unit and cell == self.first(self.live)
+            is_first = self.readings[0].unit and not self.readings[0].is_typed and cell == self.first(self.live)
             if is_first and values.sum() == self.rows[cell] == 1 and not message.mentions("drop"):
                 # A cell that is masked or cut short would match no row.
                 is_whole = text == self._written(name, cell)

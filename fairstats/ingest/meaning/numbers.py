@@ -16,7 +16,7 @@ from fairstats.ingest.currency import CURRENCY, PERCENT, unit_in
 from fairstats.ingest.labels import MISSING, plain_key
 from fairstats.ingest.limits import LARGEST_NUMBER, MOST_PEOPLE
 from fairstats.ingest.meaning.ledger import Ledger
-from fairstats.ingest.meaning.mapping import label_map, mapped_values
+from fairstats.ingest.meaning.mapping import is_attribute, label_map, mapped_values
 from fairstats.ingest.words import says
 from fairstats.messages import Message
 
@@ -113,6 +113,8 @@ def numbers_in(ledger: Ledger, name: str, *, are_counts: bool = False) -> Number
     others = np.flatnonzero(np.isnan(values[: len(texts)]))
     is_text[others] = [plain_key(text) not in MISSING for text in texts.take(others).to_pylist()]
     values[is_text] = np.nan
+    if ledger.spec.unknown and is_attribute(name, ledger.spec):
+        values[np.isin(values, read_both_ways(pa.array(ledger.spec.unknown, TEXT)).point)] = np.nan
     _refuse_mixed_percentages(ledger, name, values, are_counts)
     return Numbers(values, is_text)
 
@@ -187,24 +189,31 @@ def number_column(ledger: Ledger, name: str, refusal: str = "not_a_number") -> F
 
 
 def amounts(ledger: Ledger, name: str, numbers: Numbers, refusal: str) -> Floats:
-    ledger.refuse_values(name, numbers.is_text, refusal, also=_others_with_words(ledger, name))
+    ledger.refuse_values(name, numbers.is_text, refusal, also=later_refusals(ledger, name))
     ledger.refuse_values(name, np.abs(numbers.values) > LARGEST_NUMBER, "number_too_large", most=LARGEST_NUMBER)
     return numbers.values[ledger.columns[name].codes]
 
 
-def _others_with_words(ledger: Ledger, name: str) -> Iterator[Message]:
-    """Words such as Exempt among the numbers of other columns, each of which would stop a later run."""
+def later_refusals(ledger: Ledger, name: str, *, has_named_zeros: bool = False) -> Iterator[Message]:
+    """What else would stop a later run, once column `name` is mended: words such as Exempt, and amounts of zero."""
     spec = ledger.spec
     controls = (each for each in spec.control if each not in spec.category)
     for other in dict.fromkeys(filter(None, (spec.amount, spec.score, *controls))):
-        if other == name or other not in ledger.columns:
+        if other not in ledger.columns:
             continue
         with suppress(InputError):
             numbers, column = numbers_in(ledger, other), ledger.columns[other]
             words = ledger.counted_values(other, numbers.is_text)
             are_few = len(words) <= _MOST_WORDS and sum(words.values()) < ledger.rows.sum() / 2
-            if words and are_few and not (numbers.is_text & column.matching(r"\d")).any():
-                yield Message.of("words_among_numbers", name=other, words=list(words), blanks=dict.fromkeys(words, ""))
+            # The first word of this column has been named.
+            if len(words) > (other == name) and are_few and not (numbers.is_text & column.matching(r"\d")).any():
+                code = "all_words_among_numbers" if other == name else "words_among_numbers"
+                yield Message.of(code, name=other, words=list(words), blanks=dict.fromkeys(words, ""))
+            needs_logarithm = other == spec.amount and spec.scale == "log" and not spec.is_pay_gap
+            if needs_logarithm and not has_named_zeros and (zeros := ledger.counted_values(other, numbers.values == 0)):
+                yield Message.of(
+                    "zeros_among_amounts", name=other, rows=sum(zeros.values()), blanks=dict.fromkeys(zeros, "")
+                )
 
 
 def count_column(ledger: Ledger, name: str) -> tuple[Ints, Mask]:

@@ -47,15 +47,18 @@ def binary_markup(content: bytes, sheet: str, place: int) -> Markup:
         with Archive(io.BytesIO(content)) as archive:
             part = b"".join(archive.blocks(_BINARY_STYLES)) if _BINARY_STYLES in archive.parts else b""
             numbers, codes = xlsb.styles(part)
-            cells = xlsb.numbers_and_formulas(b"".join(archive.blocks(sheet_parts(archive)[sheet])))
+            found_cells = xlsb.numbers_and_formulas(b"".join(archive.blocks(sheet_parts(archive)[sheet])))
+            cells: Iterator[tuple[int, int, int, bool, bool]] = ((*cell, False) for cell in found_cells)
     else:
         book = xls.stream_of(content)
         (numbers, codes), cells = xls.styles(book), xls.numbers_and_formulas(book, place)
     shown = {at: format_of(codes.get(number, _BUILT_IN.get(str(number), ""))) for at, number in enumerate(numbers)}
     markup = Markup(is_binary=True)
-    for row, column, style, is_formula in cells:
+    for row, column, style, is_formula, is_pending in cells:
         if is_formula:
             markup.formulas.append((row, column))
+        if is_pending:
+            markup.pending.add((row, column))
         if found := shown.get(style):
             markup.formats.append((range(row, row + 1), range(column, column + 1), found))
     return markup

@@ -43,6 +43,8 @@ def read_delimited(pieces: Pieces, reading: Reading) -> Iterator[RawTally]:
                 next_line += lines
                 records = records_of(block, table.header, table.quoting.width, reading)
                 # Exports are often sorted, so the sample is spread over the file.
+                if number == expected:  # A compressed file is longer than its size says.
+                    expected *= reading.thin_sample()
                 if number % (expected // _MOST_PIECES_SAMPLED + 1) == 0:
                     table.sample(whole.text, block, records, share=1 / min(expected, _MOST_PIECES_SAMPLED))
                 yield records

@@ -9,11 +9,12 @@ import pandas as pd
 import pyarrow as pa
 
 from fairstats.errors import InputError
-from fairstats.ingest.columns import TEXT, Column, from_arrow, from_objects
+from fairstats.ingest.columns import TEXT, Column, Ints, from_arrow, from_objects
 from fairstats.ingest.raw import RawTally
 from fairstats.ingest.sources.reading import BATCH_ROWS, Reading
 
 _PANDAS_BATCH_ROWS = 8 * BATCH_ROWS
+_FEWEST_STREAMED = 2**14
 _POLARS_ONLY = ("Int128", "UInt128", "Binary")
 """Types that cannot reach pandas through Arrow."""
 
@@ -123,9 +124,31 @@ def arrow_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema, reading:
 
 
 def sample_arrow(table: pa.Table | pa.RecordBatch, reading: Reading) -> None:
-    """`table` has every column, and the input's first rows or all of them."""
+    """`table` has every column, and all the input's rows or some from all through it."""
+    if step := reading.step_to_sample(len(table), table.num_columns):
+        _keep_rows(table, np.arange(0, len(table), step), 1, reading)
+
+
+def sampled_stream(batches: Iterable[pa.RecordBatch], reading: Reading) -> Iterator[pa.Table]:
+    """The same rows, with a sample taken as they pass. Short batches are put together, since each has a cost."""
+    start, remaining = 1, iter(batches)
+    while held := list(_enough(remaining)):
+        table = pa.Table.from_batches(held)
+        if len(rows := reading.next_to_sample(np.arange(len(table)) + start, table.num_columns)):
+            _keep_rows(table, rows, start, reading)
+        start += len(table)
+        yield table
+
+
+def _enough(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    rows = 0
+    for batch in batches:
+        yield batch
+        if (rows := rows + len(batch)) >= _FEWEST_STREAMED:
+            return
+
+
+def _keep_rows(table: pa.Table | pa.RecordBatch, rows: Ints, start: int, reading: Reading) -> None:
     names = table.schema.names
-    if step := reading.step_to_sample(len(table), len(names)):
-        rows = np.arange(0, len(table), step)
-        places = reading.request.locate(names, reading.subject)
-        reading.keep_sample(names, places, lambda at: from_arrow(_without_views(table.column(at)).take(rows)), rows + 1)
+    places = reading.request.locate(names, reading.subject)
+    reading.keep_sample(names, places, lambda at: from_arrow(_without_views(table.column(at)).take(rows)), rows + start)

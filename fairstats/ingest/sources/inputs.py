@@ -1,8 +1,7 @@
 """Whatever was handed over as the data, to the reader that suits it."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 import pyarrow as pa
@@ -13,8 +12,9 @@ from fairstats.ingest.raw import RawTally
 from fairstats.ingest.request import Request
 from fairstats.ingest.sources.engines import engine_name, read_engine
 from fairstats.ingest.sources.files import read_files, refuse_unused_settings
-from fairstats.ingest.sources.frames import arrow_batches, frame_of, read_pandas, sample_arrow
-from fairstats.ingest.sources.reading import BATCH_ROWS, Reading
+from fairstats.ingest.sources.frames import arrow_batches, frame_of, read_pandas, sample_arrow, sampled_stream
+from fairstats.ingest.sources.reading import BATCH_ROWS, TYPED, Reading
+from fairstats.ingest.typed_counts import TypedCounts
 from fairstats.progress import Progress
 
 
@@ -37,18 +37,14 @@ def _read_frame(data: object, request: Request) -> tuple[Reading, Iterator[RawTa
         reading = Reading(request, "pandas frame", "frame")
         return reading, read_pandas(data, reading)
     if isinstance(data, Mapping):
-        reading = Reading(request, "mapping of columns", "frame")
+        reading = Reading(request, TYPED if isinstance(data, TypedCounts) else "mapping of columns", "frame")
         return reading, read_pandas(frame_of(data), reading)
     if isinstance(data, pa.Table | pa.RecordBatch | pa.RecordBatchReader):
         reading = Reading(request, "Arrow table", "frame")
         if isinstance(data, pa.RecordBatchReader):
-            first = list(islice(data, 1))
-            batches: Iterable[pa.RecordBatch] = chain(first, data)
-            sample_arrow(pa.Table.from_batches(first, data.schema), reading)
-        else:
-            batches = pa.table(data).to_batches(BATCH_ROWS)
-            sample_arrow(data, reading)
-        return reading, arrow_batches(batches, data.schema, reading)
+            return reading, arrow_batches(sampled_stream(data, reading), data.schema, reading)
+        sample_arrow(data, reading)
+        return reading, arrow_batches(pa.table(data).to_batches(BATCH_ROWS), data.schema, reading)
     if name := engine_name(data):
         reading = Reading(request, name, "frame")
         return reading, read_engine(data, reading)

@@ -69,7 +69,10 @@ def _batch(records: dict[int, dict[str, Any]], keys: list[str], reading: Reading
         return from_objects(cell(record, place) for record in records.values())
 
     positions = np.array(list(records), np.int64)
-    if reading.rows_to_sample(len(spellings)):
+    if len(rows := reading.next_to_sample(positions, len(spellings))):
         others = [spelt[0] for spelt in spellings[len(names) :]]
-        reading.keep_sample([*names, *others], places, column_at, positions)
+        sampled = [records[position] for position in positions[rows].tolist()]
+        reading.keep_sample(
+            [*names, *others], places, lambda at: from_objects(cell(record, at) for record in sampled), positions[rows]
+        )
     return reading.batch(column_at, places, reading.unused(places, range(len(spellings))), positions)

@@ -1,5 +1,6 @@
 """Parquet, a batch of the wanted columns at a time."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import IO
@@ -9,10 +10,12 @@ import pyarrow as pa
 
 from fairstats.errors import InputError
 from fairstats.ingest.raw import RawTally
-from fairstats.ingest.sources.frames import arrow_batches, columns_to_read, sample_arrow
+from fairstats.ingest.sources.frames import arrow_batches, columns_to_read, sample_arrow, sampled_stream
 from fairstats.ingest.sources.reading import BATCH_ROWS, Reading
 
 _MOST_GROUPS_SAMPLED = 4
+_FEW_GROUPS = 2
+"""Row groups whose first rows would show too little of a sorted file, which is then sampled all through."""
 
 
 def read_parquet(file: IO[bytes], reading: Reading, partition: Mapping[str, str]) -> Iterator[RawTally]:
@@ -38,7 +41,7 @@ def read_parquet(file: IO[bytes], reading: Reading, partition: Mapping[str, str]
         )
         done, stated = 0, parquet.metadata.num_rows
 
-        def checked(size: int, columns: list[str] | None, groups: range | None = None) -> Iterator[pa.RecordBatch]:
+        def checked(size: int, columns: list[str] | None, groups: list[int] | None = None) -> Iterator[pa.RecordBatch]:
             for batch in parquet.iter_batches(size, groups, columns, use_threads=False):
                 batch.validate(full=True)
                 for name, value in added.items():
@@ -48,12 +51,15 @@ def read_parquet(file: IO[bytes], reading: Reading, partition: Mapping[str, str]
                 yield batch
 
         if room := reading.rows_to_sample(len(schema)):
-            # Exports are often sorted, so a large file's sample is spread over its row groups.
+            # Exports are often sorted, so a large file's sample is spread from its first row group to its last.
             every = parquet.num_row_groups
-            starts = range(0, every, every // _MOST_GROUPS_SAMPLED + 1) if stated > room else range(min(every, 1))
-            heads = (islice(checked(room // len(starts) + 1, None, range(start, every)), 1) for start in starts)
-            if batches := list(chain.from_iterable(heads)):
-                sample_arrow(pa.Table.from_batches(batches).slice(0, room), reading)
+            groups = np.linspace(0, every - 1, min(every, _MOST_GROUPS_SAMPLED)).round().astype(int).tolist()
+            if stated <= room or len(groups) <= _FEW_GROUPS:
+                deque(sampled_stream(checked(BATCH_ROWS, None), reading), 0)
+            else:
+                heads = (islice(checked(room // len(groups) + 1, None, [group]), 1) for group in groups)
+                if batches := list(chain.from_iterable(heads)):
+                    sample_arrow(pa.Table.from_batches(batches).slice(0, room), reading)
         for batch in arrow_batches(checked(BATCH_ROWS, names), schema, reading):
             done += len(batch.rows)
             reading.share_read = done / max(done, stated, 1)

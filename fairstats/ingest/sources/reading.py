@@ -7,14 +7,18 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+import pyarrow.compute as pc
 
 from fairstats.errors import InputError
 from fairstats.ingest.columns import Column, Ints, UnusableValuesError
+from fairstats.ingest.limits import LONGEST_CELL
 from fairstats.ingest.raw import RawTally
 from fairstats.ingest.request import Request
 from fairstats.ingest.totals import MARGIN, margin
 
 BATCH_ROWS = 2**18
+TYPED = "table of counts"
+_THINNING = 3  # Odd, since rows often alternate.
 _FEWEST_COLUMNS = 10  # A narrow table gets no longer a sample.
 
 
@@ -35,10 +39,16 @@ class Reading:
     """For the progress bar."""
     sample: list[RawTally] = field(default_factory=list)
     """Some whole records, if they were asked for."""
+    step: int = 1
+    """Where the input's length is not known, one in so many records is in the sample."""
     units: dict[str, dict[int, str]] = field(default_factory=dict)
     """By column of amounts and position, the currency or percent sign that a cell's format shows."""
     joined_units: dict[str, set[str]] = field(default_factory=dict)
     """The same for the columns that joins bring, whose rows are not known."""
+
+    @property
+    def is_typed(self) -> bool:
+        return self.kind == "frame" and self.name == TYPED
 
     @property
     def title(self) -> str:
@@ -74,6 +84,20 @@ class Reading:
         room = self.rows_to_sample(width)
         return room and -(-rows // room) | 1
 
+    def next_to_sample(self, positions: Ints, width: int) -> Ints:
+        """Which of these records to sample, of an input whose length is not known. The sample thins as it goes on."""
+        if not (len(positions) and (most := self.most_sampled(width))):
+            return positions[:0]
+        while positions[-1] > most * self.step:
+            self.step *= _THINNING
+            self.sample = [part.take((part.positions - 1) % self.step == 0) for part in self.sample]
+        return np.flatnonzero((positions - 1) % self.step == 0)
+
+    def thin_sample(self) -> int:
+        """Make room for an input that is longer than it seemed. Gives how many times longer it may now be."""
+        self.sample = [part.take(np.arange(0, len(part.rows), _THINNING)) for part in self.sample]
+        return _THINNING
+
     def keep_sample(
         self, names: Sequence[str], places: Mapping[str, int], column_at: Callable[[int], Column], positions: Ints
     ) -> None:
@@ -90,6 +114,15 @@ class Reading:
     def keep_only_records(self, positions: Ints) -> None:
         """Take what proved to be no record, such as a footer, out of the sample's latest part."""
         self.sample[-1] = self.sample[-1].take(np.isin(self.sample[-1].positions, positions))
+
+    def refuse_long_cells(self, columns: Mapping[str, Column], positions: Ints) -> None:
+        for name, column in columns.items():
+            # Bytes are quicker to count than characters, and never fewer.
+            if (pc.max(pc.binary_length(column.texts)).as_py() or 0) > LONGEST_CELL:
+                is_long = (pc.utf8_length(column.spelt).to_numpy() > LONGEST_CELL)[column.codes]
+                if is_long.any():
+                    place = self.place(int(positions[is_long].min()))
+                    raise InputError.of("cell_too_long", place=place, name=name, most=LONGEST_CELL)
 
     def batch(
         self, column_at: Callable[[int], Column], places: Mapping[str, int], unused: Iterable[int], positions: Ints

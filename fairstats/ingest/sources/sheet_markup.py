@@ -42,6 +42,8 @@ class Markup:
     """Such as #REF!. Only for OpenDocument, where the reader may give one as an empty cell."""
     awaits_calculation: bool = False
     """The workbook asks to be calculated when it is opened."""
+    pending: set[Cell] = field(default_factory=set)
+    """The formulas of an xls sheet that ask to be calculated when it is opened."""
     is_binary: bool = False
     """In xls and xlsb every formula has a result, even one that was never calculated, so `formulas` has them all."""
     is_open_document: bool = False

@@ -6,6 +6,7 @@ import struct
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,9 +56,10 @@ def read_stata(file: Any, reading: Reading) -> Iterator[RawTally]:
         unused = reading.unused(places, range(len(names)))
         wanted = [names[place] for place in sorted({*places.values(), *unused})]
         size = max(1, _BATCH_CELLS // max(1, len(names)))
+        step = reading.step_to_sample(layout.rows, len(names))
         for start in range(0, layout.rows, size):
             with _refusing_damage(reading):
-                part = reader.read(size, columns=None if reading.rows_to_sample(len(names)) else wanted)
+                part = reader.read(size, columns=None if step else wanted)
                 labels = reader.value_labels()
 
             def column_at(place: int, part: pd.DataFrame = part, labels: Any = labels) -> Column:
@@ -68,8 +70,8 @@ def read_stata(file: Any, reading: Reading) -> Iterator[RawTally]:
 
             reading.share_read = (start + len(part)) / layout.rows
             positions = np.arange(len(part)) + start + 1
-            if reading.rows_to_sample(len(names)):
-                reading.keep_sample(names, places, column_at, positions)
+            if step and len(sampled := positions[(first := -start % step) :: step]):
+                reading.keep_sample(names, places, partial(column_at, part=part.iloc[first::step]), sampled)
             yield reading.batch(column_at, places, unused, positions)
 
 

@@ -110,20 +110,29 @@ def _end_of_header(header: Header, rows: Rows, merges: Merges, reading: Reading)
 
 
 def _refuse_uncalculated(markup: Markup, header: Header, rows: Rows, reading: Reading) -> None:
-    def result(row: int, column: int) -> object:
-        return rows[row][column] if row < len(rows) else ""
+    """Programs that cannot calculate store no result, or 0, and may add their formulas to a sheet that has results."""
+    by_column: dict[int, dict[Cell, object]] = {place: {} for place in header.places.values()}
+    for row, column in markup.formulas:
+        is_record = row >= header.number and column in by_column
+        if is_record and not (row < len(rows) and _mentions_total(rows[row])):
+            by_column[column][row, column] = rows[row][column] if row < len(rows) else ""
+    for name, place in header.places.items():
+        for row, _ in _uncalculated(by_column[place], markup):
+            code = "formula_may_be_uncalculated" if markup.is_binary else "formula_uncalculated"
+            raise InputError.of(code, place=reading.place(row + 1), name=name)
 
-    formulas = [(row, column) for row, column in markup.formulas if column < len(header.names)]
-    # Some programs that cannot calculate store 0 for every formula.
-    are_zeros_stand_ins = (markup.awaits_calculation or markup.is_binary) and not any(result(*at) for at in formulas)
-    if markup.is_binary and not are_zeros_stand_ins:
-        return
-    code = "formulas_all_empty" if markup.is_binary else "formula_uncalculated"
-    names = {place: name for name, place in header.places.items()}
-    for row, column in formulas:
-        is_missing = row >= header.number and column in names and (are_zeros_stand_ins or result(row, column) == "")
-        if is_missing and not (row < len(rows) and _mentions_total(rows[row])):
-            raise InputError.of(code, place=reading.place(row + 1), name=names[column])
+
+def _uncalculated(results: Mapping[Cell, object], markup: Markup) -> Iterator[Cell]:
+    """Among one column's formulas. Where results are in doubt, 0 is believed only beside other numbers."""
+    has_numbers = any(each and not isinstance(each, str) for each in results.values())
+    doubts_zero = (markup.awaits_calculation or markup.is_binary) and not has_numbers
+    doubts_nothing = not markup.is_binary or all(each == "" for each in results.values())
+    # LibreOffice marks every formula as pending, so the mark tells only where some lack it.
+    pending = set() if markup.pending >= results.keys() else markup.pending
+    for cell, result in results.items():
+        is_zero = result == 0 and result is not False
+        if (result == "" and doubts_nothing) or (is_zero and (doubts_zero or cell in pending)):
+            yield cell
 
 
 def _refuse_rounded_ids(records: RawTally, reading: Reading) -> None:

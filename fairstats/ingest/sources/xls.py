@@ -8,6 +8,7 @@ from itertools import islice
 # The kinds of record.
 _FORMULA, _END, _SHEET, _NUMBERS, _STYLE, _FORMAT = 0x06, 0x0A, 0x85, 0xBD, 0xE0, 0x41E
 _ONE_NUMBER = (0x203, 0x27E)
+_ON_LOAD = 0x02
 _EXCEL_97 = b"\x00\x06"
 
 
@@ -33,18 +34,21 @@ def styles(book: bytes) -> tuple[list[int], dict[int, str]]:
     return numbers, codes
 
 
-def numbers_and_formulas(book: bytes, sheet: int) -> Iterator[tuple[int, int, int, bool]]:
-    """The row, column and style of each such cell, and whether it is a formula. `sheet` counts from 0."""
+def numbers_and_formulas(book: bytes, sheet: int) -> Iterator[tuple[int, int, int, bool, bool]]:
+    """Each such cell's row, column and style, whether it is a formula, and whether that asks to be calculated.
+
+    `sheet` counts from 0.
+    """
     sheets = (struct.unpack_from("<I", book, start)[0] for kind, start, _ in _records(book, 0) if kind == _SHEET)
     for first in islice(sheets, sheet, sheet + 1):
         for kind, start, end in _records(book, first):
             if kind == _FORMULA or kind in _ONE_NUMBER:
                 row, column, style = struct.unpack_from("<3H", book, start)
-                yield row, column, style, kind == _FORMULA
+                yield row, column, style, kind == _FORMULA, kind == _FORMULA and bool(book[start + 14] & _ON_LOAD)
             elif kind == _NUMBERS:
                 row, left = struct.unpack_from("<2H", book, start)
                 for column, (style,) in enumerate(struct.iter_unpack("<H4x", book[start + 4 : end - 2]), left):
-                    yield row, column, style, False
+                    yield row, column, style, False, False
 
 
 def _records(book: bytes, place: int) -> Iterator[tuple[int, int, int]]:

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from fairstats.analysis.groupings import find_group
 from fairstats.ingest.labels import label_key, sex_of, tidy, yes_or_no
+from fairstats.ingest.limits import OLDEST_AGE
 from fairstats.ingest.meaning.attributes import standard_name
 from fairstats.ingest.meaning.eeo1 import HISPANIC, category_of
-from fairstats.ingest.meaning.mapping import label_map
+from fairstats.ingest.meaning.mapping import is_attribute, label_map
 from fairstats.ingest.proposals import are_alike, says_who_is_hispanic
 from fairstats.ingest.request import setting_for
 from fairstats.ingest.tally import PEOPLE, column
@@ -52,8 +53,6 @@ def no_group(export: Export) -> Iterator[Doubt]:
             is_code = _STAND_IN.fullmatch(label) and (not are_codes or label != "99" or says(name, "age"))
             if (is_phrase or is_code) and label not in chosen:
                 reading = OtherReading("unknown", add={"unknown": [label]})
-                if is_code and says(name, "age"):  # Bands would read it as a number all the same.
-                    reading = _mapped(export, name, {label: ""}, "unknown")
                 doubt = Doubt.of("label_may_be_no_group", name, reading, values={label: people})
                 yield replace(doubt, is_no_group=True, always_matters=bool(is_code))
 
@@ -62,8 +61,15 @@ def codes_among_ages(export: Export) -> Iterator[Doubt]:
     for name in export.read.columns:
         renaming = label_map(name, export.spec)
         found = export.rows_with(name) if setting_for(name, export.spec.bands) and says(name, "age") else {}
-        codes = {value: rows for value, rows in found.items() if re.fullmatch(r"([789])\1{2,}|0|-\d+", value)}
-        if codes := {value: rows for value, rows in codes.items() if renaming.target(value) is None}:
+        is_of_people = is_attribute(name, export.spec)
+        codes = {
+            value: rows
+            for value, rows in found.items()
+            if re.fullmatch(r"([789])\1{2,}|0|-\d+", value)
+            or (is_of_people and value.isdecimal() and float(value) > OLDEST_AGE)
+            if renaming.target(value) is None and not (is_of_people and value in map(tidy, export.spec.unknown))
+        }
+        if codes:
             reading = OtherReading("unknown", add={"map": {name: dict.fromkeys(codes, "")}})
             yield Doubt.of("age_may_be_a_code", name, reading, values=codes)
 

@@ -6,11 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
-from fairstats.errors import InputError
 from fairstats.ingest.columns import Floats
 from fairstats.ingest.labels import MISSING, plain_key
-from fairstats.ingest.meaning.dates import date_column
-from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.scope import NO_DATE
 from fairstats.ingest.raw import RawTally
 from fairstats.ingest.survey import column_survey
@@ -73,8 +70,5 @@ def _days(export: Export, table: RawTally, name: str) -> Floats:
         or name == export.spec.date_column
     ):
         return np.empty(0)
-    try:
-        days = date_column(Ledger.of(table, export.spec, export.read.readings), name)
-    except InputError:
-        return np.empty(0)
+    days = export.days_in(table, name)
     return days[~np.isnan(days)]

@@ -5,25 +5,32 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from fairstats.ingest.columns import Floats, Mask
+from fairstats.ingest.columns import Mask
 from fairstats.ingest.currency import PERCENT, different_currencies, unit_in
-from fairstats.ingest.labels import tidy, yes_or_no
+from fairstats.ingest.labels import yes_or_no
 from fairstats.ingest.meaning.amounts import ON_LEAVE
 from fairstats.ingest.meaning.numbers import read_both_ways
 from fairstats.ingest.meaning.units import looks_logged
 from fairstats.ingest.meaning.working_time import HIGHEST_USUAL_RATE, periods_a_year, says_on_leave
 from fairstats.ingest.proposals import names_pay_periods
 from fairstats.ingest.request import setting_for
-from fairstats.ingest.survey import ColumnSurvey
 from fairstats.ingest.tally import AMOUNT, FULL_PAY, PEOPLE
 from fairstats.ingest.words import says
 from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export, label_combinations
 from fairstats.questions.rules.codes import codes_among_numbers
+from fairstats.questions.rules.pay_sample import (
+    CLEARLY_LESS,
+    LEAST_ELASTICITY,
+    amounts_beside,
+    at_full_time,
+    elasticity,
+    is_pay,
+    is_surely_steep,
+    may_be_fte,
+    numbers_beside,
+)
 
-CLEARLY_LESS = 0.85
-_LEAST_ELASTICITY = 0.5
-"""Pay that is pro rata has 1 against working time, and pay that is already for full time has about 0."""
 # Two sets of amounts: the least ratio across the empty stretch between them, and between their medians.
 _EMPTY_STRETCH, _FAR_APART = 2.5, 8
 _FEWEST_IN_A_SET = 5
@@ -41,7 +48,7 @@ def currencies(export: Export) -> Iterator[Doubt]:
         return
     for each in export.unused:
         if each.distinct > 1 and all(unit_in(value.upper()) == value.upper() != PERCENT for value in each.values):
-            rows = _rows(export, each.name)
+            rows = amounts_beside(export, each.name)
             labels = rows["value"].str.strip().str.upper()
             found = (different_currencies(set(own) - {""}) for _, own in labels.groupby(rows["split"]))
             if (mixed := max(found, key=len, default=[]))[1:]:
@@ -59,13 +66,13 @@ def currencies(export: Export) -> Iterator[Doubt]:
 def periods(export: Export) -> Iterator[Doubt]:
     """Monthly or hourly pay among annual. A column of how often people are paid says nothing of their amounts."""
     spec = export.spec
-    if not (spec.amount and _is_pay(export)) or spec.pay_basis or spec.report == "uk-pay-gap":
+    if not (spec.amount and is_pay(export)) or spec.pay_basis or spec.report == "uk-pay-gap":
         return
     for each in export.unused:
         if names_pay_periods(each):
-            rows = _rows(export, each.name)
+            rows = amounts_beside(export, each.name)
             factors = rows["value"].map({value: periods_a_year(value) for value in rows["value"].unique()})
-            if _elasticity(rows, 1 / factors.to_numpy(float)) > _LEAST_ELASTICITY:
+            if elasticity(rows, 1 / factors.to_numpy(float)) > LEAST_ELASTICITY:
                 reading = OtherReading("use", put={"pay_basis": each.name})
                 yield Doubt.of("pay_basis_unused", each.name, reading, always_matters=True)
                 return
@@ -76,21 +83,28 @@ def periods(export: Export) -> Iterator[Doubt]:
 
 def part_time(export: Export) -> Iterator[Doubt]:
     spec = export.spec
-    if not (spec.amount and _is_pay(export)) or spec.fte or spec.hours or spec.report == "uk-pay-gap":
+    if not (spec.amount and is_pay(export)) or spec.fte or spec.hours or spec.report == "uk-pay-gap":
         return
-    if says(spec.amount, "hourly", "fte") or any(says(name, "fte", "hours") for name in spec.control):
+    if says(spec.amount, "hourly", "fte") or any(says(name, "fte", "hours", "time_worked") for name in spec.control):
         return
     for each in filter(may_be_fte, export.unused):
-        if _elasticity(rows := _rows(export, each.name), _numbers(export, each.name, rows)) > _LEAST_ELASTICITY:
+        if (
+            elasticity(rows := amounts_beside(export, each.name), numbers_beside(export, each.name, rows))
+            > LEAST_ELASTICITY
+        ):
             yield Doubt.of("fte_unused", each.name, OtherReading("use", put={"fte": each.name}))
             return
     # No control changes a filing, whose annual figures say that they are as paid.
     for each in () if spec.is_pay_gap else export.unused:
-        if each.kind == "number" and says(each.name, "hours") and not says(each.name, "variable_pay", "leave"):
-            rows = _rows(export, each.name)
-            is_lower = _elasticity(rows, _numbers(export, each.name, rows)) > _LEAST_ELASTICITY
+        if (
+            each.kind == "number"
+            and says(each.name, "hours", "time_worked")
+            and not says(each.name, "variable_pay", "leave")
+        ):
+            rows = amounts_beside(export, each.name)
+            is_lower = elasticity(rows, numbers_beside(export, each.name, rows)) > LEAST_ELASTICITY
         elif (each.kind == "yes/no" and says(each.name, "fte")) or any(says(one, "part_time") for one in each.values):
-            rows = _rows(export, each.name)
+            rows = amounts_beside(export, each.name)
             is_part = not says(each.name, "fte") or says(each.name, "part_time")
             marked = [value for value in each.values if says(value, "part_time") or yes_or_no(value) is is_part]
             is_lower = each.distinct <= _FEWEST_IN_A_SET and _get_less(rows, marked)
@@ -101,10 +115,24 @@ def part_time(export: Export) -> Iterator[Doubt]:
             return
 
 
+def scaled_needlessly(export: Export) -> Iterator[Doubt]:
+    """A rate for an hour, or a full-time salary, is no lower for part-time staff, so scaling it overstates theirs."""
+    spec = export.spec
+    if not (spec.amount and spec.fte and export.records):
+        return
+    rows = amounts_beside(export, spec.fte)
+    shares = numbers_beside(export, spec.fte, rows)
+    if not (shares < CLEARLY_LESS * np.nanmax(shares, initial=0)).any():
+        return
+    is_named = says(spec.amount, "fte") or (says(spec.amount, "hourly", "daily") and not spec.pay_basis)
+    if is_named or is_surely_steep(at_full_time(export, rows), 1 / shares):
+        yield Doubt.of("fte_needless", spec.fte, OtherReading("without", put={"fte": None}), amount=spec.amount)
+
+
 def unused_leave(export: Export) -> Iterator[Doubt]:
     """The British figures leave such people out by law. Elsewhere it matters only if the amount shows the leave."""
     spec = export.spec
-    if not (spec.amount and _is_pay(export)) or spec.on_leave or spec.full_pay or spec.hours:
+    if not (spec.amount and is_pay(export)) or spec.on_leave or spec.full_pay or spec.hours:
         return
     for each in export.unused:
         is_named = says(each.name, "leave") and not says(each.name, "paid_leave")
@@ -116,7 +144,7 @@ def unused_leave(export: Export) -> Iterator[Doubt]:
             marked = [value for value in each.values if (answers or says(value, "leave")) and says_on_leave(value)]
             # A job such as "Leave administrator" is one among many.
             marked = marked if is_named or says(each.name, "reason", "kind_of_exit", "absence") else []
-        if marked and (spec.report == "uk-pay-gap" or _get_less(_rows(export, each.name), marked)):
+        if marked and (spec.report == "uk-pay-gap" or _get_less(amounts_beside(export, each.name), marked)):
             yield Doubt.of("leave_unused", each.name, OtherReading("use", put={setting: each.name}))
             return
 
@@ -172,54 +200,9 @@ def percentage_as_bonus(export: Export) -> Iterator[Doubt]:
             yield Doubt.of("bonus_may_be_a_percentage", name, *readings, always_matters=True)
 
 
-def _is_pay(export: Export) -> bool:
-    spec, unit = export.spec, export.tally.account.amount
-    is_at_work = spec.domain == "employment" or says(spec.amount or "", "pay")
-    return bool(unit and unit.kind == "money" and not spec.adverse and is_at_work)
-
-
-def may_be_fte(column: ColumnSurvey) -> bool:
-    """By its name; or by its values, where the commonest is full time and hardly any is more."""
-    if column.kind != "number" or says(column.name, "hours", "money"):
-        return False
-    numbers = [float(value.rstrip("% ").replace(",", ".")) for value in column.values if _is_plain(value)]
-    return says(column.name, "fte") or (
-        len(numbers) > 1 and numbers[0] in (1, 100) and max(numbers) <= 1.25 * numbers[0]
-    )
-
-
-def _is_plain(value: str) -> bool:
-    return value.rstrip("% ").replace(",", ".").replace(".", "", 1).isdecimal()
-
-
-def _rows(export: Export, name: str) -> pd.DataFrame:
-    """The sampled records that have an amount: its logarithm, their split, and their value in an unused column."""
-    if export.records is None:
-        return pd.DataFrame({"log": [], "split": [], "code": np.zeros(0, int), "value": pd.Series(dtype=object)})
-    cells, codes = export.records.cells, export.codes_in(name)
-    values = np.array([tidy(value) for value in export.sample.records.columns[name].values], object)
-    rows = pd.DataFrame(
-        {"log": cells[AMOUNT], "split": label_combinations(cells, "split"), "code": codes, "value": values[codes]}
-    )
-    return rows[rows["log"] > 0].assign(log=lambda own: np.log(own["log"]))
-
-
-def _numbers(export: Export, name: str, rows: pd.DataFrame) -> Floats:
-    both = read_both_ways(export.sample.records.columns[name].spelt)
-    return np.asarray(np.where(np.isnan(both.point), both.comma, both.point)[rows["code"]])
-
-
-def _elasticity(rows: pd.DataFrame, time: Floats) -> float:
-    """How far amounts follow the time that they seem to pay for, within the splits."""
-    known = rows[time > 0].assign(time=np.log(time[time > 0]))[["split", "log", "time"]]
-    apart = known[["log", "time"]] - known.groupby("split").transform("mean")
-    spread = float((apart["time"] ** 2).sum())
-    return float((apart["time"] * apart["log"]).sum()) / spread if spread > 1e-9 else 0.0
-
-
 def _get_less(rows: pd.DataFrame, values: list[str]) -> bool:
     is_marked: Mask = rows["value"].isin(values).to_numpy()
-    return _elasticity(rows, np.where(is_marked, CLEARLY_LESS, 1)) > 1
+    return elasticity(rows, np.where(is_marked, CLEARLY_LESS, 1)) > 1
 
 
 def _are_in_two_sets(export: Export) -> bool:
