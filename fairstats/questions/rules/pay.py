@@ -124,7 +124,8 @@ def scaled_needlessly(export: Export) -> Iterator[Doubt]:
     shares = numbers_beside(export, spec.fte, rows)
     if not (shares < CLEARLY_LESS * np.nanmax(shares, initial=0)).any():
         return
-    is_named = says(spec.amount, "fte") or (says(spec.amount, "hourly", "daily") and not spec.pay_basis)
+    is_for_full_time = says(spec.amount, "fte") and not says(spec.amount, "part_time")
+    is_named = is_for_full_time or (says(spec.amount, "hourly", "daily") and not spec.pay_basis)
     if is_named or is_surely_steep(at_full_time(export, rows), 1 / shares):
         yield Doubt.of("fte_needless", spec.fte, OtherReading("without", put={"fte": None}), amount=spec.amount)
 
