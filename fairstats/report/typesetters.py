@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from datetime import date
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
@@ -118,6 +119,8 @@ def serve() -> None:
     gc.disable()
     from fairstats.report.typesetting import typeset
 
+    # The first document loads much that later ones reuse, and a child has nothing else to do yet.
+    typeset("<p>.", variant="pdf/a-3a", files={}, date=date.today())
     gc.freeze()
     while True:
         pickle.dump(typeset(**pickle.load(sys.stdin.buffer)), answers)

@@ -33,18 +33,12 @@ class Grids:
             words.columns(() if audit.results.only_split else spec.split_names)
             or ("class" if spec.classes else "stage")
         )
-        self._rows: dict[tuple[str, bool], list[Analysis | Amounts]] = {}
-        for analysis in _tables(audit):
-            is_combined = bool(spec.split_names and not analysis.split)
-            place = "" if is_combined or audit.results.only_split else words.split(analysis.split)
-            label = capital(", ".join(filter(None, [place, words.step(analysis)])))
-            self._rows.setdefault((label, is_combined), []).append(analysis)
+        self._rows = grid_rows(audit)
         total = len(self._rows)
         if audit.is_on_paper and total > _MOST_ROWS_ON_PAPER:
             worst = sorted(self._rows, key=lambda row: (not row[1], self._rank(self._rows[row])))[:_MOST_ROWS_ON_PAPER]
             self._rows = {row: found for row, found in self._rows.items() if row in worst}
         self._omitted = total - len(self._rows)
-        self.has_several_places = total > 1
         self._quiet: list[str] = []
         """The attributes by which nothing was concluded."""
         self._batches = self._batched() if total > 1 else []
@@ -153,6 +147,18 @@ class Grids:
     def _elsewhere(found: ConclusionView | None) -> Content:
         mark = found and stars(found.found.strength)
         return say("elsewhere", found.found.basis, mark) if found and mark else None
+
+
+def grid_rows(audit: AuditView) -> dict[tuple[str, bool], list[Analysis | Amounts]]:
+    """Each row's tables, by its label and whether it combines the splits."""
+    results, words = audit.results, audit.words
+    rows: dict[tuple[str, bool], list[Analysis | Amounts]] = {}
+    for table in _tables(audit):
+        is_combined = bool(audit.settings.split_names and not table.split)
+        place = "" if is_combined or results.only_split else words.split(table.split)
+        label = capital(", ".join(filter(None, [place, words.step(table)])))
+        rows.setdefault((label, is_combined), []).append(table)
+    return rows
 
 
 def _tables(audit: AuditView) -> list[Analysis | Amounts]:

@@ -9,7 +9,7 @@ from fairstats.report.views.audit import AuditView, Chapter
 from fairstats.report.views.changes import ChangesView
 from fairstats.report.views.conclusion_table import numbered_table
 from fairstats.report.views.first_page import FirstPage
-from fairstats.report.views.grid import Grids
+from fairstats.report.views.grid import grid_rows
 from fairstats.report.views.methods import MethodsView
 from fairstats.report.views.summary_table import strengths_in
 from fairstats.results.review import Report, Review, as_weighed, named_audits
@@ -79,8 +79,7 @@ class ReportView:
     @property
     def has_overview(self) -> bool:
         """Of one audit: whether there is more to see at a glance than page one has said."""
-        audit = self.audits[0]
-        return self.is_long or len(self.significant) > 1 or Grids(audit).has_several_places
+        return self.is_long or len(self.significant) > 1 or len(grid_rows(self.audits[0])) > 1
 
     @property
     def has_table_of_findings(self) -> bool:
