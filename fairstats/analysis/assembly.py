@@ -12,7 +12,7 @@ from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.selection.pooled import pooled_figures, pooled_method
 from fairstats.analysis.selection.rates import Rates
 from fairstats.analysis.selection.repeats import headcount
-from fairstats.analysis.selection.robustness import across_all_groups, robustness
+from fairstats.analysis.selection.robustness import across_all_groups, unknown_bounds
 from fairstats.analysis.selection.roles import Roles
 from fairstats.analysis.strata.caveats import combined_caveats
 from fairstats.analysis.strata.combined import stratified_figures
@@ -104,9 +104,13 @@ def _combined(found: Measured, pooled: Analysis | None, wilson: _Intervals) -> A
 
 
 def _robustness(rates: Rates[Any], pool: Pool, options: SelectionOptions) -> dict[str, Robustness]:
-    data, reference, alpha = rates.data, rates.roles.reference, rates.roles.interval_alpha(options)
+    data, reference = rates.data, rates.roles.reference
     return {
-        name: robustness(row, data[name], data[reference or name], rates.fragility[name], pool.unknown, alpha, options)
+        name: Robustness(
+            power=rates.power[name],
+            fragility=rates.fragility[name],
+            unknown_bounds=unknown_bounds(row, data[name], data[reference or name], pool.unknown, options),
+        )
         for name, row in rates.rows.items()
     }
 

@@ -39,13 +39,16 @@ def _testable(groups: Iterable[Counts]) -> tuple[list[Counts], Counts]:
 
 
 def all_groups_chi_square(groups: Iterable[Counts]) -> AllGroupsChiSquare:
-    """Pearson's uncorrected test across all groups that have people."""
-    from scipy.stats import chi2_contingency  # It is slow to import, and an audit of an amount never needs it.
+    """Pearson's uncorrected test across all groups that have people.
+
+    SciPy's `chi2_contingency` agrees, but spends ten times as long on checking its arguments.
+    """
+    from scipy.stats.contingency import expected_freq  # It is slow to import, and an audit of an amount never needs it.
 
     table = np.array([(group.selected, group.not_selected) for group in _testable(groups)[0]], dtype=np.float64)
-    test = chi2_contingency(table, correction=False)
-    p, log10_p = chi_square_p(float(test.statistic), int(test.dof))
-    return AllGroupsChiSquare(p=p, log10_p=log10_p, method="pearson", smallest_expected=float(test.expected_freq.min()))
+    expected = expected_freq(table)
+    p, log10_p = chi_square_p(float(((table - expected) ** 2 / expected).sum()), len(table) - 1)
+    return AllGroupsChiSquare(p=p, log10_p=log10_p, method="pearson", smallest_expected=float(expected.min()))
 
 
 def freeman_halton_test(groups: Iterable[Counts], *, seed: int = 0, effort: Effort = "full") -> EstimatedP:

@@ -73,7 +73,8 @@ def meets_threshold(ratio: Fraction, threshold: float | Fraction = FOUR_FIFTHS) 
 
 def is_behind(group: Counts, reference: Counts, *, adverse: bool = False) -> bool:
     """Whether the group fared strictly worse than the reference."""
-    return group.favourable(adverse=adverse).rate < reference.favourable(adverse=adverse).rate
+    top, bottom = ratio_sides(group, reference, adverse=adverse)
+    return top.rate < bottom.rate
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

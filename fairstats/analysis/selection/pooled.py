@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from fairstats.analysis.selection.comparison import COUNTS_ROWS, Method
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.selection.roles import Roles
-from fairstats.cores import on_every_core
+from fairstats.cores import worked_ahead
 from fairstats.inference.bootstrap import bootstrap_interval
 from fairstats.inference.boschloo import boschloo_test
 from fairstats.inference.chi_square import chi_square_test
@@ -14,7 +14,7 @@ from fairstats.inference.intervals import koopman_interval, koopman_intervals, n
 from fairstats.inference.multiplicity import fisher_null
 from fairstats.inference.results import ExactTest, Interval
 from fairstats.metrics.counts import Counts
-from fairstats.metrics.ratios import favourable_ratio, impact_ratio, shortfalls
+from fairstats.metrics.ratios import favourable_ratio, impact_ratio, is_behind, shortfalls
 from fairstats.records import Undefined, attempt
 from fairstats.results.groups import PooledFigures, RateFigures
 
@@ -32,14 +32,19 @@ _FEWEST_AT_ONCE = 50  # With fewer pairs, setting up the arrays takes longer tha
 
 def pooled_method(options: SelectionOptions, tables: Iterable[Roles] = ()) -> Method[Counts]:
     """The tests and intervals that `tables` will need are worked out beforehand, all at once."""
-    pairs: list[tuple[Counts, Counts]] = []
-    rows: list[_Row] = []
-    for roles in tables:
-        for one, other in roles.family:
-            pairs.append(pair := (roles.compared[one], roles.compared[other]))
-            if other == roles.reference and pair[0].selected and pair[1].selected:
-                rows.append((pair, roles.interval_alpha(options)))
+    families = [
+        (roles, other, (roles.compared[one], roles.compared[other])) for roles in tables for one, other in roles.family
+    ]
+    pairs = [pair for *_, pair in families]
     tests = dict(zip(pairs, fisher_tests(pairs, adverse=options.adverse), strict=True))
+    rows: list[_Row] = []
+    for roles, other, pair in families:
+        if other == roles.reference:
+            rows.append((pair, roles.interval_alpha(options)))
+        elif (test := tests[pair]) and test.p * len(roles.family) < options.alpha:
+            # It will be shown too, with the group that is behind first.
+            sides = pair if is_behind(*pair, adverse=options.adverse) else (pair[1], pair[0])
+            rows.append((sides, roles.interval_alpha(options)))
 
     def resample(row: _Row) -> Interval | Undefined:
         return attempt(
@@ -52,12 +57,11 @@ def pooled_method(options: SelectionOptions, tables: Iterable[Roles] = ()) -> Me
             adverse=options.adverse,
         )
 
-    intervals, resampled = {}, {}
-    if len(rows) >= _FEWEST_AT_ONCE:
-        found = koopman_intervals([pair for pair, _ in rows], [alpha for _, alpha in rows], adverse=options.adverse)
-        intervals = dict(zip(rows, found, strict=True))
-        if options.resamples:
-            resampled = dict(zip(rows, on_every_core(resample, rows), strict=True))
+    resampled = worked_ahead(resample, rows if options.resamples else ())
+    intervals = {}
+    if len(bounded := [row for row in rows if row[0][0].selected and row[0][1].selected]) >= _FEWEST_AT_ONCE:
+        found = koopman_intervals(*zip(*bounded, strict=True), adverse=options.adverse)
+        intervals = dict(zip(bounded, found, strict=True))
 
     def exact_test(group: Counts, reference: Counts, *, adverse: bool) -> ExactTest:
         return tests.get((group, reference)) or fisher_test(group, reference, adverse=adverse)
@@ -69,8 +73,7 @@ def pooled_method(options: SelectionOptions, tables: Iterable[Roles] = ()) -> Me
     def bootstrap(group: Counts, reference: Counts, score: Interval | Undefined, alpha: float) -> Interval | Undefined:
         if not options.resamples:
             return score and Undefined.because("bootstrap_off")
-        row = (group, reference), alpha
-        return score and (resampled.get(row) or resample(row))
+        return score and resampled(((group, reference), alpha))
 
     return Method(
         ratio=impact_ratio,

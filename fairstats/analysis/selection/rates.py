@@ -1,4 +1,4 @@
-"""The groups of one pool compared on their rates, pooled or within strata, before any side figure."""
+"""The groups of one pool compared on their rates, pooled or within strata."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,14 +9,14 @@ from fairstats.analysis.selection.comparison import Compared, Data, Method, comp
 from fairstats.analysis.selection.evidence import RateTest
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.selection.repeats import Repeated
-from fairstats.analysis.selection.robustness import fragility_of
+from fairstats.analysis.selection.robustness import fragility_of, power_of
 from fairstats.analysis.selection.roles import Roles
 from fairstats.analysis.strata.combined import combined_method
 from fairstats.analysis.strata.within import accounting_split, single_strata
 from fairstats.metrics.counts import Counts
 from fairstats.metrics.strata import CountsByStratum, observed_over_expected
 from fairstats.records import Undefined
-from fairstats.results.evidence import Fragility
+from fairstats.results.evidence import Fragility, Power
 from fairstats.results.groups import Pair, RateFigures
 
 
@@ -28,6 +28,7 @@ class Rates(Generic[Data]):
     rows: dict[str, RateFigures]
     """Each group against the reference."""
     fragility: dict[str, Fragility | Undefined | None]
+    power: dict[str, Power | None]
     pairs: list[Pair]
     tests: list[RateTest]
     methods: dict[str, str]
@@ -98,6 +99,10 @@ def _rates(
         rows=compared.groups,
         fragility={
             name: fragility_of(found, data[name], data[roles.reference or name], options)
+            for name, found in compared.groups.items()
+        },
+        power={
+            name: power_of(found, data[name], data[roles.reference or name], roles.interval_alpha(options), options)
             for name, found in compared.groups.items()
         },
         pairs=[

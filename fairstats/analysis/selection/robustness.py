@@ -20,32 +20,18 @@ from fairstats.metrics.unknowns import ratio_bounds, tipping_point
 from fairstats.records import Undefined, attempt
 from fairstats.results.evidence import AllGroups, Fragility, Power, UnknownBounds
 from fairstats.results.findings import ALARMS
-from fairstats.results.groups import RateFigures, Robustness
+from fairstats.results.groups import RateFigures
+
+_NOT_COMPARED = ("not_assessable", "reference")
 
 
-def robustness(
-    found: RateFigures,
-    group: Data,
-    reference: Data,
-    fragility: Fragility | Undefined | None,
-    unknown: Counts,
-    alpha: float,
-    options: SelectionOptions,
-) -> Robustness:
-    """`alpha` is the level at which the gap was judged."""
-    if found.finding in ("not_assessable", "reference"):
-        return Robustness()
-    power = bounds = None
-    # Power describes the exact test on rows, which does not decide where repeats matter.
-    if found.finding not in ALARMS:
-        power = (
-            Power.undefined(COUNTS_ROWS, methods={})
-            if found.repeats_matter
-            else _power(group, reference, alpha, options)
-        )
-    if unknown.n and isinstance(group, Counts):
-        bounds = _unknown_bounds(group, reference, unknown, options)
-    return Robustness(power=power, fragility=fragility, unknown_bounds=bounds)
+def unknown_bounds(
+    found: RateFigures, group: Data, reference: Data, unknown: Counts, options: SelectionOptions
+) -> UnknownBounds | None:
+    if found.finding in _NOT_COMPARED or not unknown.n or not isinstance(group, Counts):
+        return None
+    fewest = attempt(tipping_point, group, reference, unknown, threshold=options.threshold, adverse=options.adverse)
+    return UnknownBounds(ratio=ratio_bounds(group, reference, unknown, adverse=options.adverse), tipping_point=fewest)
 
 
 def across_all_groups(roles: Roles, options: SelectionOptions) -> AllGroups | None:
@@ -74,7 +60,13 @@ def _defined(**methods: str | Undefined) -> dict[str, str]:
     return {figure: method for figure, method in methods.items() if isinstance(method, str)}
 
 
-def _power(group: Data, reference: Data, alpha: float, options: SelectionOptions) -> Power:
+def power_of(found: RateFigures, group: Data, reference: Data, alpha: float, options: SelectionOptions) -> Power | None:
+    """For a gap that raised no alarm. `alpha` is the level at which it was judged."""
+    if not options.side_figures or found.finding in (*_NOT_COMPARED, *ALARMS):
+        return None
+    # Power describes the exact test on rows, which does not decide where repeats matter.
+    if found.repeats_matter:
+        return Power.undefined(COUNTS_ROWS, methods={})
     threshold, adverse, effort = options.threshold, options.adverse, options.effort
     needed: SampleNeeded | Undefined
     if isinstance(group, Counts):
@@ -127,8 +119,3 @@ def fragility_of(
         to_insignificance_in_group=significance.in_group if significance else None,
         are_fewest=all(changes.is_fewest for changes in (threshold, significance) if changes),
     )
-
-
-def _unknown_bounds(group: Counts, reference: Counts, unknown: Counts, options: SelectionOptions) -> UnknownBounds:
-    fewest = attempt(tipping_point, group, reference, unknown, threshold=options.threshold, adverse=options.adverse)
-    return UnknownBounds(ratio=ratio_bounds(group, reference, unknown, adverse=options.adverse), tipping_point=fewest)

@@ -153,14 +153,9 @@ def grid_rows(audit: AuditView) -> dict[tuple[str, bool], list[Analysis | Amount
     """Each row's tables, by its label and whether it combines the splits."""
     results, words = audit.results, audit.words
     rows: dict[tuple[str, bool], list[Analysis | Amounts]] = {}
-    for table in _tables(audit):
+    for table in (*results.leading, *results.across_splits, *results.amounts, *results.amounts_across_splits):
         is_combined = bool(audit.settings.split_names and not table.split)
         place = "" if is_combined or results.only_split else words.split(table.split)
         label = capital(", ".join(filter(None, [place, words.step(table)])))
         rows.setdefault((label, is_combined), []).append(table)
     return rows
-
-
-def _tables(audit: AuditView) -> list[Analysis | Amounts]:
-    results = audit.results
-    return [*results.leading, *results.across_splits, *results.amounts, *results.amounts_across_splits]
