@@ -62,13 +62,15 @@ for _command in (
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    status = FAULT
     if arguments is None:
         if sys.getfilesystemencoding() == "ascii":
             # No label or file name could hold an accent, and only a new interpreter can change that.
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
         # Imports and typesetting make millions of long-lived objects; sweeping them takes a fifth of a short run.
         gc.set_threshold(_ALLOCATIONS_BETWEEN_SWEEPS)
-        atexit.register(gc.freeze)
+        # It runs last. Taking every module apart afterwards would add a twentieth to a short run.
+        atexit.register(lambda: os._exit(status))
         # The threads that read a file need the interpreter often and briefly, while another one imports.
         sys.setswitchinterval(_SECONDS_BETWEEN_SWITCHES)
         # The models run on one thread, and the idle others would spin beside the readers.
@@ -76,7 +78,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     with standard_streams(), warnings.catch_warnings():
         warnings.simplefilter("default", ReportWarning)
         warnings.showwarning = _show_warning
-        sys.exit(_status(arguments))
+        status = _status(arguments)
+    sys.exit(status)
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

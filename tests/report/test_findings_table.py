@@ -201,7 +201,7 @@ def test_the_terminal_leads_with_the_same_table():
 def test_findings_that_do_not_fit_are_counted_and_all_listed_later():
     rows = [row for job in range(30) for row in (("Female", f"Job {job}", 10, 200), ("Male", f"Job {job}", 90, 200))]
     results = counted(rows, ("sex", "job"), split="job")
-    listed = report_text(results).partition("Conclusions, strongest first")[2].partition("Table 2")[0]
+    listed = report_text(results).partition("Conclusions, the strong ones first")[2].partition("Table 2")[0]
 
     # The jobs combined are one more.
     assert f"strong evidence of {31 - len(findings(results))} further gaps, against women." in first_page(results)

@@ -278,3 +278,27 @@ def test_a_share_that_matches_its_benchmark_was_compared():
     results = fairstats.availability({"Black": (1500, 10_000)}, benchmark=0.15)._results
 
     assert headline(results).startswith("No statistically significant gap was found")
+
+
+def test_of_two_ages_the_cases_to_review_are_those_of_the_surer_gap():
+    # People in their forties were laid off as often as the young, so the gap at 40 is only that at 50 diluted.
+    rows = [(30, 1, 50), (30, 0, 450), (45, 1, 30), (45, 0, 270), (55, 1, 150), (55, 0, 450)]
+    results = audit_people(rows, ("age", "out"), report="layoff", decision="out", age="age", resamples=0)._results
+
+    assert [each.age_threshold for each in results.conclusions if each.strength == "strong"] == [50, 40]
+    assert "the 150 cases in which employees aged 50 and over were selected for layoff." in first_page(results)
+
+
+def test_a_headline_about_errors_is_followed_by_the_gap_in_who_was_selected():
+    rows = [("A", 1, 1, 300), ("A", 0, 1, 200), ("A", 1, 0, 100), ("A", 0, 0, 400)]
+    rows += [("B", 1, 1, 150), ("B", 0, 1, 350), ("B", 1, 0, 50), ("B", 0, 0, 450)]
+    rows = [(group, picked, "Meets" if good else "Below", n) for group, picked, good, n in rows]
+    settings = {"decision": "picked", "by": "group", "actual": "rating", "actual_yes": "Meets", "resamples": 0}
+    results = audit_people(rows, ("group", "picked", "rating"), **settings)._results
+
+    assert "the outcome “rating: Meets”" in headline(results)
+    # 200 of 1,000 against 400 of 1,000.
+    assert "were selected at 50% of the rate" in first_page(results)
+    # Both errors and the rates: the overview lists as many strong gaps as page one counts.
+    assert "one of three gaps" in first_page(results)
+    assert report_text(results).partition("the strong ones first")[2].partition("Table 2")[0].count("(Strong)") == 3

@@ -200,9 +200,11 @@ def numbered_table(audits: Audits, shown: Sequence[ConclusionView], notes: Seque
     for each in shown:
         audit = audits[each.audit]
         link = say("link", chapter := audit.chapter_of(each), when=chapter)
-        p_values = {"p_alone": audit.show.p_value(each.found.p), "p_report": audit.show.p_value(each.found.p_report)}
         repeats = Wording("conclusion_table", audit.name)("lies_in", each, when=each.subject.accounted_for_by)
-        rows.append(Line(audit, each).row([repeats, link, "†" * bool(each.found.primary)], p_values))
+        # Page one counts the strong ones that stand beside a conclusion, so they are listed too.
+        for one in (one for one in compared_in(audit, each) if one is each or one.found.strength == "strong"):
+            p_values = {"p_alone": audit.show.p_value(one.found.p), "p_report": audit.show.p_value(one.found.p_report)}
+            rows.append(Line(audit, one).row([repeats, link, "†" * bool(one.found.primary)], p_values))
     columns = [*_opening_columns(), "deviations", "size", "p_alone", "p_report"]
     return Table(say("caption"), columns, rows, notes, style="text conclusions")
 

@@ -24,6 +24,7 @@ from fairstats.report.views.next_steps import checks_for, steps_for
 from fairstats.report.views.page_budget import PageLimits, fullest_page
 from fairstats.report.views.remarks import Remark, remarks_on
 from fairstats.report.views.summary_table import SummaryTable
+from fairstats.results.comparisons import place_of
 from fairstats.spec import Spec
 
 _MOST_DRAWN = 5
@@ -115,8 +116,10 @@ class FirstPage:
             standing = [each for each in self.strong if each is lead or each.found.after_controls != "accounted_for"]
             rows = [row for each in standing for row in compared_in(self._by_name[each.audit], each)]
             count = sum(each.found.strength == "strong" for each in rows)
-            among = say("one_of", count, when=count > 1)
+            among = say("one_of", count, len(self.strong) - len(standing), when=count > 1)
             _, *beside = compared_in(self._by_name[lead.audit], lead)
+            if lead.topic == "criterion":
+                beside += (each for each in self.strong if _whom_and_where(each) == _whom_and_where(lead))
             passed = [each.claim for each in beside if each.topic == "rates" and each.found.verdict == "behind"]
             controls = None if lead.found.after_controls in ("remains", "left_out") else lead.after_controls
             told = [
@@ -277,6 +280,10 @@ class FirstPage:
 
 def _whom(conclusions: Sequence[ConclusionView]) -> list[str]:
     return list(dict.fromkeys(each.who for each in conclusions))
+
+
+def _whom_and_where(conclusion: ConclusionView) -> tuple[object, ...]:
+    return conclusion.audit, place_of(conclusion.subject), conclusion.subject.group
 
 
 def _has_one_decision(audit: AuditView) -> bool:

@@ -153,7 +153,8 @@ def grid_rows(audit: AuditView) -> dict[tuple[str, bool], list[Analysis | Amount
     """Each row's tables, by its label and whether it combines the splits."""
     results, words = audit.results, audit.words
     rows: dict[tuple[str, bool], list[Analysis | Amounts]] = {}
-    for table in (*results.leading, *results.across_splits, *results.amounts, *results.amounts_across_splits):
+    of_rates: list[Analysis | Amounts] = [*results.leading, *results.across_splits]
+    for table in (*of_rates, *results.amounts, *results.amounts_across_splits):
         is_combined = bool(audit.settings.split_names and not table.split)
         place = "" if is_combined or results.only_split else words.split(table.split)
         label = capital(", ".join(filter(None, [place, words.step(table)])))

@@ -33,9 +33,8 @@ def steps_for(
         if each.found.after_controls != "accounted_for"
     ]
     for kind, alike in grouped((_kind(each), each) for each in left).items():
-        widest = (each for each in alike if kind != "cases" or not any(_lies_among(each, other) for other in alike))
         # One more than is named shows that there are others, and hundreds of splits can each have a finding.
-        found = list(islice(widest, _MOST_NAMED + 1))
+        found = list(islice(_apart(alike) if kind == "cases" else alike, _MOST_NAMED + 1))
         first = found[0]
         if kind == "score" and first.audit in tried:
             continue
@@ -46,6 +45,13 @@ def steps_for(
             else Wording("next_steps", first.audit)(kind, first),
             Wording("drivers", first.audit)("would_tell", columns, when=columns),
         ]
+
+
+def _apart(findings: Sequence[ConclusionView]) -> Iterator[ConclusionView]:
+    """Where one's cases are among another's, only the surer of the two: that is where the gap is."""
+    for place, each in enumerate(findings):
+        if not any(_lies_among(each, surer) or _lies_among(surer, each) for surer in findings[:place]):
+            yield each
 
 
 def _lies_among(inner: ConclusionView, outer: ConclusionView) -> bool:
