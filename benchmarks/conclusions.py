@@ -14,12 +14,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from fairstats.analysis.measure import measure
-from fairstats.analysis.rules import Rules
-from fairstats.conclusions.weigh import conclusions_from, weigh
+from fairstats.conclusions.weigh import conclusions_from
 from fairstats.ingest.account import Account, Rows
 from fairstats.ingest.patterns import Patterns
 from fairstats.ingest.tally import PEOPLE, YES, Tally
+from fairstats.pipeline import evaluate
 from fairstats.results.conclusions import Conclusion
 from fairstats.spec import Spec
 
@@ -161,8 +160,7 @@ def tally_of(frame: pd.DataFrame) -> Tally:
 def reports(setting: Setting, runs: int) -> Iterator[list[Conclusion]]:
     spec, random = setting.spec, np.random.default_rng([SEED, zlib.crc32(setting.title.encode())])
     for _ in range(round(runs * setting.share_of_runs)):
-        found = measure(tally_of(setting.draw(random)), spec, Rules(), side_figures=False, effort="low")
-        yield conclusions_from(*weigh([found.tested], spec.alpha))
+        yield conclusions_from(evaluate(tally_of(setting.draw(random)), spec))
 
 
 def print_row(title: str, strengths: list[set[str]]) -> None:

@@ -66,10 +66,9 @@ def evaluate(tally: Tally, spec: Spec) -> list[Comparison]:
     Nothing is withheld from them, so they are for deciding and not for showing.
     """
     rules = kind_of(spec).rules
-    floor = (
-        floors(linked({None: Audit(tally, spec, rules, divided(tally, spec, rules))}))[None] if spec.amount else Floor()
-    )
-    found = measure(tally, spec, rules, side_figures=False, without_raw_gap=floor.without_raw_gap)
+    pools = divided(tally, spec, rules)
+    floor = floors(linked({None: Audit(tally, spec, rules, pools)}))[None] if spec.amount else Floor()
+    found = measure(tally, spec, rules, pools, side_figures=False, without_raw_gap=floor.without_raw_gap)
     return weigh([found.tested], spec.alpha)[0]
 
 
@@ -87,7 +86,9 @@ def _run(
     for name, each in audits.items():
         with in_audit(name):
             ranked = floor[name].without_raw_gap
-            analysed[name] = analyse(each.tally, each.spec, each.rules, progress=progress, without_raw_gap=ranked)
+            analysed[name] = analyse(
+                each.tally, each.spec, each.rules, each.pools, progress=progress, without_raw_gap=ranked
+            )
     tested = {name: each.tested for name, each in analysed.items()}
     whole = weighed({name: each.results for name, each in analysed.items()}, tested, alpha)
     whole = replace(whole, audits={name: analysed[name].completed(each) for name, each in whole.audits.items()})
@@ -101,7 +102,7 @@ def _run(
             results, others = kind_of(each.spec).completed(found.audits[name], each.tally), company.get(name, [])
             # Drivers split only what may be published: a withheld cost has no parts.
             withheld = floor[name].without_raw_gap
-            results = with_drivers(results, each.tally, each.rules, withheld, has_company=bool(others))
+            results = with_drivers(results, each.tally, each.rules, each.pools, withheld, has_company=bool(others))
             completed[name] = with_published_drivers(results)
             if each.spec.plans_raises and not each.spec.hide_under:
                 # Most audits start sooner without the models of amounts.

@@ -3,7 +3,7 @@
 import ast
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
@@ -165,6 +165,10 @@ class Caveat(Record):
     """What whoever ran the audit should do about it. The terminal shows it, and no document does."""
     operator_only: bool | None = None
     """Set where the caveat does not bear on the reading, and so is in no document."""
+    groups: tuple[str, ...] | None = None
+    """Those of its table that it is about, if it is not about them all."""
+    against: tuple[str, ...] | None = None
+    """Where it is about single comparisons: for each of `groups`, the other side."""
 
     @property
     def with_advice(self) -> str:
@@ -175,7 +179,16 @@ class Caveat(Record):
         return bool(self.level == "warning" or self.advice or self.operator_only)
 
     @classmethod
-    def of(cls, code: str, /, *sentences: str, warn: bool = False, **parameters: object) -> Self:
+    def of(
+        cls,
+        code: str,
+        /,
+        *sentences: str,
+        warn: bool = False,
+        groups: Sequence[str] = (),
+        against: Sequence[str] = (),
+        **parameters: object,
+    ) -> Self:
         """The caveat that `messages/caveats.toml` words: its `text`, or else the named sentences of it."""
         entry = catalogue("caveats")[code]
         text = " ".join(entry["text"][name] for name in sentences) if sentences else entry["text"]
@@ -184,8 +197,10 @@ class Caveat(Record):
             advice = " ".join(advice.get(name, "") for name in sentences)
         return cls(
             code=code,
-            text=worded(text, **parameters),
+            text=worded(text, groups=groups, **parameters),
             level="warning" if warn else entry.get("level", "note"),
             advice=worded(advice) or None,
             operator_only=None if warn else entry.get("operator_only"),
+            groups=tuple(groups) or None,
+            against=tuple(against) or None,
         )

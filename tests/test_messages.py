@@ -78,6 +78,8 @@ def test_each_code_exists_and_is_given_exactly_its_placeholders():
             picked = [literals(sentence, file, call.lineno) for sentence in call.args[at + 1 :]]
             if picked and all(picked):
                 wanted = placeholders(texts(name, code)[each] for code in codes for one in picked for each in one)
+            # A caveat may say which groups it bears on, and word them by other parameters.
+            given -= {"groups", "against"} - wanted if name == "caveats" else set()
             if picked and not all(picked):
                 assert given <= wanted, (file, codes)
             else:

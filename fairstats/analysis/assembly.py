@@ -11,7 +11,6 @@ from fairstats.analysis.selection.comparison import compare_groups
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.selection.pooled import pooled_figures, pooled_method
 from fairstats.analysis.selection.rates import Rates
-from fairstats.analysis.selection.repeats import headcount
 from fairstats.analysis.selection.robustness import across_all_groups, unknown_bounds
 from fairstats.analysis.selection.roles import Roles
 from fairstats.analysis.strata.caveats import combined_caveats
@@ -126,7 +125,7 @@ def _table(
     options: SelectionOptions,
 ) -> Analysis:
     """Each of `parts` holds, by group, a part of that group's row."""
-    people = {name: headcount(members.pooled) for name, members in pool.members.items()}
+    people = pool.headcounts
     return Analysis(
         kind=kind,
         by=pool.grouping.by,

@@ -72,13 +72,13 @@ def measure(
     tally: Tally,
     spec: Spec,
     rules: Rules,
+    found: list[Pool],
     *,
     side_figures: bool,
     without_raw_gap: Set[tuple[int, int]] = frozenset(),
     progress: Progress | None = None,
 ) -> Measurements:
-    """`without_raw_gap` holds the place of a pool and the code of a group. See `Comparisons`."""
-    found = divided(tally, spec, rules)
+    """`found` is from `divided`. `without_raw_gap` holds the place of a pool and the code of a group."""
     effort: Effort = "full" if sum(len(pool.groups) for pool in found) <= _MOST_GROUPS_AT_FULL_EFFORT else "low"
     options = SelectionOptions.of(spec, rules, effort, side_figures=side_figures)
     benchmarks = spec.options(AvailabilityOptions)

@@ -18,13 +18,12 @@ from fairstats.analysis.selection.evidence import RateRow, rate_comparisons
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.selection.pooled import pooled_method
 from fairstats.analysis.selection.rates import Rates, combined_rates, pooled_rates
-from fairstats.analysis.selection.repeats import Repeated, as_copies, headcount
+from fairstats.analysis.selection.repeats import Repeated, as_copies
 from fairstats.inference.scores import Moments
 from fairstats.metrics.counts import Counts
 from fairstats.metrics.scores import ScoreCounts
 from fairstats.metrics.strata import CountsByStratum
 from fairstats.progress import Progress
-from fairstats.results.groups import Headcount
 from fairstats.spec import Spec
 
 if TYPE_CHECKING:
@@ -48,10 +47,6 @@ class Measured:
         return self.pool.step.stage is None
 
     @cached_property
-    def headcounts(self) -> dict[str, Headcount]:
-        return {name: headcount(members.pooled) for name, members in self.pool.members.items()}
-
-    @cached_property
     def context(self) -> TableContext:
         pool, roles = self.pool, self.rates.roles
         return TableContext(
@@ -65,7 +60,7 @@ class Measured:
             is_fixed=roles.fixed,
             family_size=len(roles.family),
             ignores_strata=bool(self.spec.strata) and not self.strata,
-            headcounts={name: (pool.groups[name].n, each) for name, each in self.headcounts.items()},
+            headcounts={name: (pool.groups[name].n, each) for name, each in pool.headcounts.items()},
         )
 
     @cached_property

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from fairstats.analysis.groupings import Grouping
 from fairstats.analysis.people import PoolPeople
 from fairstats.analysis.selection.options import SelectionOptions
+from fairstats.analysis.selection.repeats import headcount
 from fairstats.analysis.selection.roles import Roles, assign_roles
 from fairstats.inference.clustered import PeopleByStratum
 from fairstats.ingest.columns import Ints
@@ -23,6 +24,7 @@ from fairstats.ingest.tally import CLASS, PEOPLE, YES, column
 from fairstats.messages import RowCount
 from fairstats.metrics.counts import Counts
 from fairstats.metrics.strata import CountsByStratum
+from fairstats.results.groups import Headcount
 from fairstats.spec import Spec
 
 _Rows = NDArray[np.intp]
@@ -92,6 +94,10 @@ class Pool:
     @cached_property
     def members(self) -> dict[str, PeopleByStratum]:
         return self._members(None)
+
+    @cached_property
+    def headcounts(self) -> dict[str, Headcount]:
+        return {name: headcount(members.pooled) for name, members in self.members.items()}
 
     def members_by_stratum(self, strata: tuple[str, ...]) -> dict[str, PeopleByStratum]:
         """The strata are numbered as in `by_stratum`."""

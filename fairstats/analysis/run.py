@@ -14,6 +14,7 @@ from fairstats.analysis.exclusions import exclusions
 from fairstats.analysis.measure import measure, one_thread
 from fairstats.analysis.overview import overview
 from fairstats.analysis.pay_gap.assess import statutory_measures
+from fairstats.analysis.pools import Pool
 from fairstats.analysis.rules import Rules
 from fairstats.analysis.selection.repeats import unequal_tries
 from fairstats.ingest.tally import Tally
@@ -51,13 +52,14 @@ def analyse(
     tally: Tally,
     spec: Spec,
     rules: Rules,
+    pools: list[Pool],
     *,
     progress: Progress | None = None,
     without_raw_gap: Set[tuple[int, int]] = frozenset(),
 ) -> Analysed:
     """`without_raw_gap` holds the place of a pool and the code of a group. See `Comparisons`."""
     steps = parts_of(progress, 2)
-    found = measure(tally, spec, rules, side_figures=True, without_raw_gap=without_raw_gap, progress=next(steps))
+    found = measure(tally, spec, rules, pools, side_figures=True, without_raw_gap=without_raw_gap, progress=next(steps))
     tables = tracked(analyses_of(found.decisions), len(found.decisions), next(steps))
     analyses, across_splits = list[Analysis](), list[Analysis]()
     for each, analysis in zip(found.decisions, tables, strict=True):

@@ -27,14 +27,14 @@ from fairstats.results.changes import Change
 from fairstats.results.comparisons import Comparison
 from fairstats.results.conclusions import Conclusion
 from fairstats.results.drivers import Driver
-from fairstats.results.gate import ABOUT_CRITERIA, FINDINGS, STRENGTHS, conditions_holding, is_partly_unknown
+from fairstats.results.gate import ABOUT_CRITERIA, FINDINGS, STRENGTHS, UNEVEN_FILTER, conditions_holding, may_be_hidden
 from fairstats.results.hiding import PublishedRows
 from fairstats.results.pay_gap import PayGap
 from fairstats.results.remedy import Remedy
 from fairstats.results.review import Report, audits_in
 from fairstats.spec.values import local_path
 
-_CONDITIONS = (*STRENGTHS, *FINDINGS, *ABOUT_CRITERIA)
+_CONDITIONS = (*STRENGTHS, *FINDINGS, UNEVEN_FILTER, *ABOUT_CRITERIA)
 _OUTPUT_FOR = {None: "output", "summary": "output", "analysis": "full_analysis"}
 
 _Report = TypeVar("_Report", bound=Report, covariant=True)
@@ -76,8 +76,9 @@ class Result(Generic[_Report]):
     def matches(self, *conditions: str) -> tuple[str, ...]:
         """Those of the conditions that hold, as `--fail-on` reads them. Empty, and so false, if none does.
 
-        A condition is "strong"; "suggestive", for that or stronger; a finding, such as "indicated"; a fairness
-        criterion, which holds if its verdict is "differs"; or "beyond_tolerance", if any differs by more than that.
+        A condition is "strong"; "suggestive", for that or stronger; a finding, such as "indicated";
+        "uneven_filter", if a filter left out significantly more of one group; a fairness criterion, which holds if
+        its verdict is "differs"; or "beyond_tolerance", if any differs by more than that.
         In a review, a strength is that over all of its audits. A loaded result that hides comparisons raises
         `InputError` for a condition that only they could meet.
         """
@@ -86,7 +87,7 @@ class Result(Generic[_Report]):
         if not has_actual and (criteria := [name for name in names if name in ABOUT_CRITERIA]):
             raise InputError.of("criterion_needs_actual", name=criteria[0])
         holding = conditions_holding(self._results)
-        if is_partly_unknown(self._results) and (unmet := [name for name in names if name not in holding]):
+        if unmet := [name for name in names if name not in holding and may_be_hidden(self._results, name)]:
             raise InputError.of("gate_on_hidden_result", name=unmet[0])
         return tuple(name for name in names if name in holding)
 
@@ -239,7 +240,7 @@ def check_conditions(conditions: Sequence[str]) -> tuple[str, ...]:
     names = tuple(name.replace("-", "_") for name in conditions)
     for name in names:
         if name not in _CONDITIONS:
-            findings = (*STRENGTHS, *FINDINGS, ABOUT_CRITERIA[0])
+            findings = (*STRENGTHS, *FINDINGS, UNEVEN_FILTER, ABOUT_CRITERIA[0])
             raise InputError.of("no_such_finding", name=name, hint=suggestion(name, _CONDITIONS), findings=findings)
     return names
 

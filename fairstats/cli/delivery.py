@@ -32,8 +32,8 @@ def delivery_options(command: _Command) -> _Command:
             "--fail-on",
             multiple=True,
             metavar="CONDITION",
-            help="Exit with status 1 on a strong or a suggestive conclusion, a finding such as indicated, a fairness "
-            "criterion that differs, or any that is beyond_tolerance. Repeats.",
+            help="Exit with status 1 on a strong or a suggestive conclusion, a finding such as indicated, an "
+            "uneven_filter, a fairness criterion that differs, or any that is beyond_tolerance. Repeats.",
         ),
         click.option("--backup", type=FILE, metavar="DIR", help="Write the rows, tests and models, and a check in R."),
         click.option("--exhibits", type=FILE, metavar="DIR", help="Write each table and chart as a numbered file."),

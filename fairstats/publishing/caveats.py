@@ -28,10 +28,10 @@ def _rests_on(caveat: Caveat) -> str:
 def _without_counts(caveat: Caveat) -> Caveat:
     if _rests_on(caveat) == "nothing":
         return caveat
-    if text := catalogue("caveats").get(caveat.code, {}).get("without_counts"):
-        return caveat.model_copy(update={"text": worded(text)})
-    withheld = reason("caveat_hidden", level=caveat.level, name=caveat.code.replace("_", " "))
-    return caveat.model_copy(update={"text": withheld})
+    text = catalogue("caveats").get(caveat.code, {}).get("without_counts")
+    text = worded(text) if text else reason("caveat_hidden", level=caveat.level, name=caveat.code.replace("_", " "))
+    # To say which groups it is about could tell of their counts.
+    return caveat.model_copy(update={"text": text, "groups": None, "against": None})
 
 
 def table_caveats(

@@ -24,7 +24,7 @@ from fairstats.publishing.tables import published_analyses
 from fairstats.records import Caveat
 from fairstats.results.audit import Analysis, Hiding, Results
 from fairstats.results.availability import Availability
-from fairstats.results.gate import conditions_met
+from fairstats.results.gate import conditions_holding
 from fairstats.results.hiding import HiddenShare
 
 
@@ -65,7 +65,7 @@ def redacted(results: Results, audit: Audit, hidden: Hidden) -> Results:
             shown=shown,
             availability=tuple(hidden_shares),
             read=values_read(results.account),
-            untold=frozenset(results.overview.findings).union(*map(conditions_met, results.conclusions)),
+            untold=frozenset(conditions_holding(results)),
         ),
     )
     return without_number_of_people(found) if hidden.people else found

@@ -14,7 +14,7 @@ from fairstats.publishing.hidden_rows import Hidden, hidden_in
 from fairstats.publishing.pay_gap import with_pay_gap
 from fairstats.results.audit import Results
 from fairstats.results.conclusions import Conclusion
-from fairstats.results.gate import conditions_met
+from fairstats.results.gate import conditions_in_tables, conditions_met
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +50,8 @@ def publish(
             shown |= _with_further_gaps(linked, shown, whole.audits)
     told = of_shown(whole, shown, tested)
     concluded = {name: with_publishable(each, told.audits[name]) for name, each in shown.items()}
-    findings = (each.overview.findings for each in whole.audits.values())
-    untold = frozenset[str]().union(*findings, *map(conditions_met, whole.conclusions)) if hidden else frozenset()
+    tables = map(conditions_in_tables, whole.audits.values())
+    untold = frozenset[str]().union(*tables, *map(conditions_met, whole.conclusions)) if hidden else frozenset()
     return Published(concluded, publishable(shown, told.conclusions), untold)
 
 

@@ -78,6 +78,10 @@ class Analysis(Record):
     def reference_group(self) -> Group | None:
         return next((group for group in self.groups if group.group == self.reference), None)
 
+    def pair(self, group: str, against: str | None, stratum: str | None = None) -> Pair | None:
+        sides = group, against, stratum
+        return next((each for each in self.pairs if (each.group, each.against, each.stratum) == sides), None)
+
     @property
     def compared(self) -> tuple[Group, ...]:
         """The groups that have a finding against the reference."""

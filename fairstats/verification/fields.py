@@ -21,6 +21,7 @@ _NEW_IN_1_2 = {
     "AmountGroup": "errors_disagree measures_disagree permutation rests_on_one",
     "Amounts": "forms gaps_by_category model pairs within",
     "CategoryTable": "hidden",
+    "Caveat": "against groups",
     "Change": "direction id measure stratum",
     "Conclusion": _OF_EVIDENCE,
     "Criterion": "significant_parts",

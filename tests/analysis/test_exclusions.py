@@ -300,3 +300,21 @@ def test_review_tells_of_it_and_verify_checks_it(tmp_path):
     stored["audits"]["Qualified"]["exclusions"][0]["left_out"] = 20
     saved.write_text(json.dumps(stored), encoding="utf-8")
     assert not fairstats.verify(saved, data)
+
+
+def test_the_gate_sees_an_uneven_filter():
+    even = [*SCREENED[:2], ("Black", "Not qualified", 10), *SCREENED[3:]]
+
+    assert audited(SCREENED, **UNQUALIFIED).matches("strong", "uneven_filter") == ("uneven_filter",)
+    assert audited(even, **UNQUALIFIED).matches("uneven_filter") == ()
+
+
+def test_the_gate_sees_an_uneven_filter_that_hiding_keeps_out_of_the_report(tmp_path):
+    data = one_by_one([*SCREENED[:2], ("Black", "Not qualified", 9), *SCREENED[3:5]])
+    spec = {"data": data, **HIRES, **UNQUALIFIED, "hide_under": 10}
+    result, review = fairstats.audit(**spec), fairstats.review(spec | {"audits": {"Hires": {}}})
+
+    assert not exclusions(result)
+    assert result.matches("uneven_filter") == review.matches("uneven_filter") == ("uneven_filter",)
+    with pytest.raises(fairstats.InputError, match="uneven_filter"):
+        fairstats.load(result.save(tmp_path / "result.json")).matches("uneven_filter")

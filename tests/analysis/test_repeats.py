@@ -249,3 +249,13 @@ def test_the_resume_study_stays_significant_by_advertisement(public_data):
 
     assert [(each.group, each.strength) for each in result.conclusions] == [("black", "strong")]
     assert result.to_dict()["account"]["distinct_people"] == 1323
+
+
+def test_a_caveat_carries_its_groups_unless_hiding_takes_their_names_from_its_text():
+    rows = copies("A", 3, 6) + copies("B", 50, 100, 2) + copies("C", 30, 100, 2)
+
+    def few_people(**settings):
+        return next(each for each in audit(rows, **settings).analyses[0].caveats if each.code == "few_people")
+
+    assert few_people().groups == ("A",)
+    assert (few_people(hide_under=2).groups, "“A”" in few_people(hide_under=2).text) == (None, False)

@@ -46,7 +46,7 @@ def with_small_references(results: Results) -> Results:
     """Warns of them for the tables that the results now hold, in place of any earlier warning."""
     small = small_references((*table_sets(results.analyses, columns_of(results)), *(results.further_tables or ())))
     caveats = [each for each in results.caveats if each.code != "reference_under_two_percent"]
-    caveats += [Caveat.of("reference_under_two_percent", groups=small)] if small else []
+    caveats += [Caveat.of("reference_under_two_percent", categories=small)] if small else []
     return results.model_copy(update={"caveats": tuple(caveats)})
 
 

@@ -43,4 +43,6 @@ def model_caveats(models: Mapping[tuple[str, str], Regression], *, leads: bool) 
     if groups := groups_where(lambda model: "flexible" in model.reasons):
         yield Caveat.of("control_form_unchecked", groups=groups)
     if pairs := [pair for pair, model in models.items() if model.fits_disagree]:
-        yield Caveat.of("models_disagree", pairs=[" against ".join(map(named, pair)) for pair in pairs])
+        ours, theirs = zip(*pairs, strict=True)
+        told = [" against ".join(map(named, pair)) for pair in pairs]
+        yield Caveat.of("models_disagree", groups=ours, against=theirs, pairs=told)

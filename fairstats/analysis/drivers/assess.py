@@ -29,7 +29,13 @@ Found = tuple[Conclusion, str, dict[str, Any]]
 
 @one_thread()
 def with_drivers(
-    results: Results, tally: Tally, rules: Rules, without_raw_gap: Set[tuple[int, int]], *, has_company: bool
+    results: Results,
+    tally: Tally,
+    rules: Rules,
+    pools: list[Pool],
+    without_raw_gap: Set[tuple[int, int]],
+    *,
+    has_company: bool,
 ) -> Results:
     """With the drivers that were asked for, or else with the columns that could serve as drivers.
 
@@ -39,7 +45,6 @@ def with_drivers(
     if not spec.driver:
         return results.model_copy(update={"possible_drivers": (conclusions and tally.possible_drivers) or None})
     tally = only_paid(tally) if rules.pay_gap else tally
-    pools = divided(tally, spec, rules)
     wholes = divided(tally, spec, rules, is_split=False) if spec.split_names else []
     if spec.amount:
         found = _of_amounts(results, conclusions, tally, pools, wholes, without_raw_gap, has_company)

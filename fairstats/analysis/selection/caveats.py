@@ -28,7 +28,7 @@ def shared_caveats(analysis: Analysis, pool: Pool, roles: Roles, options: Select
         yield from _about_verdicts(analysis, options.alpha)
         if not roles.compared[roles.reference].selected and any(each.selected for each in roles.compared.values()):
             code = "reference_no_bad_outcomes" if options.adverse else "reference_no_selections"
-            yield Caveat.of(code, reference=roles.reference)
+            yield Caveat.of(code, groups=[roles.reference], reference=roles.reference)
 
 
 def pooled_caveats(analysis: Analysis, pool: Pool, roles: Roles, options: SelectionOptions) -> Iterator[Caveat]:
@@ -65,14 +65,20 @@ def _about_sizes(roles: Roles, options: SelectionOptions) -> Iterator[Caveat]:
         is_few = roles.compared[roles.choice.name].n < fewest
         sentences = ("picked", "unsteady") if is_few else ("picked",)
         yield Caveat.of(
-            "small_reference", *sentences, warn=is_few, fewest=fewest, share=share, reference=roles.reference
+            "small_reference",
+            *sentences,
+            warn=is_few,
+            groups=[roles.choice.name],
+            fewest=fewest,
+            share=share,
+            reference=roles.reference,
         )
     elif small := [name for name in roles.compared if name in roles.small]:
         # A group can be a small share of millions, and still have a steady rate.
         few = [name for name in small if roles.compared[name].n < fewest]
         rare = [name for name in small if name not in few]
         told = [*["few"] * bool(few), *["rare"] * bool(rare), "shown" if roles.fixed else "never_reference"]
-        yield Caveat.of("small_groups", *told, few=few, rare=rare, fewest=fewest, share=share)
+        yield Caveat.of("small_groups", *told, groups=small, few=few, rare=rare, fewest=fewest, share=share)
 
 
 def _about_repeats(pool: Pool, roles: Roles) -> Iterator[Caveat]:
@@ -115,21 +121,22 @@ def _about_groups_ahead(analysis: Analysis, roles: Roles, name: str, options: Se
     # One lucky person must not stand in for a large group that also beat the reference.
     sizeable = [other for other in ahead if groups[other].n >= options.min_per_group]
     best = max(sizeable or ahead, key=lambda each: (groups[each].favourable(adverse=adverse).rate, groups[each].n))
-    newly_below = []
+    newly_below = {}
     for group in analysis.groups:
         if group.group in groups and group.meets_threshold is not False:
             ratio = attempt(impact_ratio, groups[group.group], groups[best], adverse=adverse)
             if not isinstance(ratio, Undefined) and not meets_threshold(ratio, options.threshold):
-                newly_below.append(f"{display.named(group.group)} ({display.ratio(ratio, options.threshold)})")
+                newly_below[group.group] = f"{display.named(group.group)} ({display.ratio(ratio, options.threshold)})"
     yield Caveat.of(
         "reference_not_highest" if roles.fixed else "smaller_group_higher",
         "ahead",
         "some_below" if newly_below else "none_below",
         warn=bool(newly_below and sizeable),
+        groups=[best, *(other for other in newly_below if other != name)],
         best=best,
         counts=groups[best],
         reference=name,
-        below=newly_below,
+        below=list(newly_below.values()),
     )
 
 

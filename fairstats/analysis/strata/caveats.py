@@ -36,6 +36,6 @@ def combined_caveats(
         yield Caveat.of("groups_mostly_apart", "groups", groups=apart, strata=strata, reference=reference)
     # A large reference seldom meets a rare group in most strata, so this is told only where it holds for all.
     elif details and all(detail.informative and detail.reference_mostly_apart for detail in details.values()):
-        yield Caveat.of("groups_mostly_apart", "reference", strata=strata, reference=reference)
+        yield Caveat.of("groups_mostly_apart", "reference", groups=[reference], strata=strata, reference=reference)
     if roles.choice and (higher := roles.choice.passed_over):
         yield Caveat.of("smaller_group_higher", "within_strata", groups=higher, strata=strata, reference=reference)

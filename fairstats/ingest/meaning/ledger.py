@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -159,7 +160,7 @@ class Ledger:
         """Keep how a column was read, or `if_mixed` where an earlier column was read in another way."""
         self.read_as[setting] = value if self.read_as.get(setting, value) == value else if_mixed
 
-    def note(self, code: str, /, *sentences: str, warn: bool = False, **parameters: object) -> None:
+    def note(self, code: str, /, *sentences: str, warn: bool = False, **parameters: Any) -> None:
         caveat = Caveat.of(code, *sentences, warn=warn, **parameters)
         if caveat not in self.caveats:
             self.caveats.append(caveat)

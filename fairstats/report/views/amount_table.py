@@ -67,8 +67,10 @@ class AmountTableView:
         return next((each.strength for each in self._conclusions if each.group == name), None)
 
     def deciding_p(self, row: AmountRow) -> float | None:
-        """The permutation's, where that overrules the standard error."""
-        return row.permutation.p if row.permutation and row.is_refuted(self.spec.alpha) else row.p
+        """That of its comparison, which may be the permutation's."""
+        against, stratum = (None, None) if isinstance(row, AmountGroup) else (row.against, row.stratum)
+        found = self.digest.comparison(self.table, row.group, "amount", against=against, stratum=stratum)
+        return found.p if found else row.p
 
     def adjusted_gap(self, row: AmountRow) -> Content:
         """Failing a model, how the group ranks."""

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from fairstats import display
 from fairstats.records import Caveat
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.views.amount_gap import AmountGap
@@ -69,13 +68,11 @@ class ConclusionView(EvidenceView):
         return next((each for each in (self, *self._support) if each.found.basis in RATE_BASES), None)
 
     def is_touched_by(self, caveat: Caveat) -> bool:
-        """Whether a caveat of its table bears on it. One that quotes the names of other groups alone does not."""
-        if caveat.code == "models_disagree":
-            sides = display.named(self.subject.group), display.named(self.found.against or "")
-            return any(" against ".join(pair) in caveat.text for pair in (sides, sides[::-1]))
-        table = self.gap.view.table if self.gap else self.analysis
-        named = {each.group for each in (table.groups if table else ()) if display.named(each.group) in caveat.text}
-        return self.subject.group in named or named <= {self.found.against}
+        """Whether a caveat of its table bears on it. One that is about other groups alone does not."""
+        sides = {self.subject.group, self.found.against}
+        if caveat.groups and caveat.against:
+            return any(sides == set(pair) for pair in zip(caveat.groups, caveat.against, strict=False))
+        return not caveat.groups or not sides.isdisjoint(caveat.groups)
 
     @property
     def is_tied(self) -> bool:
@@ -114,12 +111,9 @@ class ConclusionView(EvidenceView):
         """The row or the pair behind a comparison of rates."""
         if self.analysis is None or self.topic != "rates":
             return None
-        is_a_row = self.found.against == self.analysis.reference and self.found.stratum is None
-        sides = self.found.against, self.found.stratum
-        pairs = (each for each in self.analysis.pairs if (each.against, each.stratum) == sides)
-        return next(
-            (each for each in (self.analysis.groups if is_a_row else pairs) if each.group == self.subject.group), None
-        )
+        if self.found.against != self.analysis.reference or self.found.stratum is not None:
+            return self.analysis.pair(self.subject.group, self.found.against, self.found.stratum)
+        return next((each for each in self.analysis.groups if each.group == self.subject.group), None)
 
     @property
     def ratios_disagree(self) -> bool:

@@ -93,8 +93,7 @@ def pair_rows(audit: AuditView, analysis: Analysis, group: Group, *, is_starred:
     """A row for that pair, to go under the group's own."""
     if not (found := concluded_pair(audit, analysis, group)):
         return []
-    show, sides = audit.show, (group.group, found.against, None)
-    pair = next((each for each in analysis.pairs if (each.group, each.against, each.stratum) == sides), None)
+    show, pair = audit.show, analysis.pair(group.group, found.against)
     adjusted = pair.p_adjusted if pair else None
     cells: dict[str, Content | Cell] = {
         **rate_cells(audit, group),

@@ -35,10 +35,8 @@ class Mix:
 
     def __init__(self, audit: AuditView, analysis: Analysis, group: Group) -> None:
         concluded = concluded_pair(audit, analysis, group)
-        sides = group.group, concluded and concluded.against
-        pair = next(
-            (each for each in analysis.pairs if (each.group, each.against) == sides and each.within_strata), None
-        )
+        pair = analysis.pair(group.group, concluded.against) if concluded else None
+        pair = pair if pair and pair.within_strata else None
         self.group: Group | Pair = pair or group
         assert self.group.within_strata
         self._audit, self.analysis, self.detail = audit, analysis, self.group.within_strata
