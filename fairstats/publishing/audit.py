@@ -49,6 +49,11 @@ class Linked:
         """From a value for each of an audit's cells to one for each common cell."""
         return np.where(self.cells[name] < 0, outside, values[self.cells[name]])
 
+    def codes(self, name: Name, of: str) -> Ints:
+        """A number for each common cell's value in one of an audit's columns, or -1."""
+        values = self.audits[name].pools[0].all_cells[of].astype("category")
+        return self.spread(name, values.cat.codes.to_numpy(np.intp), -1)
+
     def splits(self, name: Name, outside: int) -> Ints:
         """The number of each common cell's split in an audit."""
         pools = self.audits[name].pools

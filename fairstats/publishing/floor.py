@@ -2,27 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from itertools import takewhile
 
 import numpy as np
-import pandas as pd
 
 from fairstats.analysis.amounts.assess import Table
 from fairstats.analysis.amounts.people import People
-from fairstats.inference.forms import MOST_VALUES
 from fairstats.ingest.columns import Floats, Ints, Mask
 from fairstats.ingest.labels import plain_key
-from fairstats.ingest.raw import distinct, summed
+from fairstats.ingest.raw import summed
 from fairstats.ingest.tally import AMOUNT, WORKER_CATEGORY, column
 from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE
 from fairstats.publishing.audit import Audit, Floor, Linked, Name
+from fairstats.publishing.controls import Controls, alike
 from fairstats.publishing.totals import Equation, Totals
 from fairstats.records import Undefined
 from fairstats.results.pay_gap import MEN, WOMEN
-
-# With more combinations of categories than this, only a reader who knew everyone's could weigh a gap after controls.
-_FEW_CATEGORIES = 24
 
 
 def of_amounts(linked: Linked) -> Linked:
@@ -109,20 +104,21 @@ class _Kinds:
     """People whom no published figure tells apart."""
 
     def __init__(self, linked: Linked) -> None:
-        self._linked = linked
+        self._linked, self._controls = linked, {name: Controls(linked, name) for name in linked.audits}
         self._tables = {
             name: [Table(pool, People.of(pool, ())) for pool in audit.pools] for name, audit in linked.audits.items()
         }
-        is_complete = {name: linked.spread(name, self._is_complete(name), False) for name in linked.audits}
+        is_complete = {name: each.is_complete for name, each in self._controls.items()}
         traits = [linked.splits(name, -1) for name in reversed(linked.audits)]
+        places = alike(*traits)[0]
         for name, audit in linked.audits.items():
             ways = {id(pool.grouping): pool.grouping.codes for pool in audit.pools}.values()
             traits += (linked.spread(name, codes, -1) for codes in ways)
-            traits += [self._codes(name, WORKER_CATEGORY)] if audit.spec.worker_category else []
-            traits += self._simple_controls(name)
+            traits += [self._linked.codes(name, WORKER_CATEGORY)] if audit.spec.worker_category else []
+            traits += self._controls[name].telling(places)
         equal = list(_equal_amounts(linked))
         traits += (each.astype(np.intp) for each in (*is_complete.values(), *(mask for _, mask in equal)))
-        self._kind, self._examples = distinct([(codes + 1, int(codes.max()) + 2) for codes in traits])
+        self._kind, self._examples = alike(*traits)
         self._sizes = summed(self._kind, linked.people, len(self._examples))
         self.sizes: list[int] = self._sizes.tolist()
         self.is_complete = {name: each[self._examples] for name, each in is_complete.items()}
@@ -141,7 +137,7 @@ class _Kinds:
         if not spec.worker_category:
             return
         _, table, kinds, sexes = next(self._by_table(name))
-        categories = self._codes(name, WORKER_CATEGORY)[self._examples[kinds]]
+        categories = self._linked.codes(name, WORKER_CATEGORY)[self._examples[kinds]]
         paid = np.bincount(self._kind, np.nan_to_num(amounts_in(self._linked, name)) * self._linked.people)
         women, men = (sexes == code for code in map(table.pool.grouping.names.index, (WOMEN, MEN)))
         for category in np.unique(categories):
@@ -152,11 +148,12 @@ class _Kinds:
 
     def adjusted_gaps(self, name: Name) -> Iterator[Equation]:
         """A gap after controls is a weighted sum of amounts. Tables by those controls would give the weights."""
-        parted = (self._categories_of_kinds(name, each) for each in self._linked.audits[name].spec.control)
-        codes = list(takewhile(len, parted))
-        for _, table, kinds, groups in self._by_table(name) if codes else ():
+        ways = list(takewhile(len, (self._of_kinds(name, each) for each in self._controls[name].names)))
+        for _, table, kinds, groups in self._by_table(name) if ways else ():
             is_modelled = self.is_complete[name][kinds] & (groups >= 0)
             kinds, groups = kinds[is_modelled], groups[is_modelled]
+            parted = (next((each for each in own if (each[kinds] >= 0).all()), kinds[:0]) for own in ways)
+            codes = list(takewhile(len, parted))
             others = [code for code in np.unique(groups).tolist() if code != table.reference]
             for added in range(len(codes) if others and not isinstance(table.reference, Undefined) else 0):
                 dummies = (own[kinds, None] == np.unique(own[kinds]) for own in codes[: added + 1])
@@ -168,54 +165,16 @@ class _Kinds:
                         int(kind): float(each) for kind, each in zip(kinds, weights, strict=True) if abs(each) > 1e-9
                     }
 
-    def _simple_controls(self, name: Name) -> Iterator[Ints]:
-        """The first few. If all but the director have one job, the gap after that is the raw gap without her."""
-        combinations = 1
-        for control in takewhile(partial(self._has_categories, name), self._linked.audits[name].spec.control):
-            codes = self._codes(name, column("control", control))
-            if combinations * (int(codes.max()) + 1) > _FEW_CATEGORIES:
-                codes = self._mixes(name, control)
-            if (combinations := combinations * (int(codes.max()) + 1)) > _FEW_CATEGORIES:
-                return
-            yield codes
-
-    def _mixes(self, name: Name, control: str) -> Ints:
-        """The categories, with one number for those of a split that hold the groups in the same proportions.
-
-        The gap after a control weighs such categories alike, so thirty jobs that are each half women count as one.
-        """
-        linked, codes = self._linked, self._codes(name, column("control", control))
-        cells = np.flatnonzero(linked.spread(name, self._is_complete(name), False) & (linked.people > 0))
-        mixes = np.full(len(codes), -1)
-        if not len(cells):
-            return mixes
-        splits = linked.splits(name, 0)[cells]
-        category, examples = distinct([(each, int(each.max()) + 1) for each in (splits, codes[cells])])
-        shares = [splits[examples]]
-        for own in {id(pool.grouping): pool.grouping.codes for pool in linked.audits[name].pools}.values():
-            groups = linked.spread(name, own, -1)[cells]
-            counts = np.zeros((len(examples), groups.max() + 2))
-            np.add.at(counts, (category, groups), linked.people[cells] * (groups >= 0))
-            shares.append(counts / counts.sum(axis=1, keepdims=True).clip(1))
-        found, mix = np.unique(np.column_stack(shares), axis=0, return_inverse=True)
-        mixes[cells] = mix.ravel()[category] - np.searchsorted(found[:, 0], splits)
-        return mixes
-
-    def _has_categories(self, name: Name, control: str) -> bool:
-        """A number may be fitted as its values."""
-        audit = self._linked.audits[name]
-        values = audit.pools[0].all_cells[column("control", control)]
-        is_number = not isinstance(values.dtype, pd.CategoricalDtype)
-        return not (is_number and (control in audit.spec.straight or values.nunique() > MOST_VALUES))
-
-    def _categories_of_kinds(self, name: Name, control: str) -> Ints:
-        """Each kind's category of a control, or else its mix. Empty where the kinds part neither."""
-        ways = (partial(self._codes, name, column("control", control)), partial(self._mixes, name, control))
-        for way in ways if self._has_categories(name, control) else ():
-            codes = np.where(self.is_complete[name][self._kind], way(), -1)
-            if (codes == codes[self._examples][self._kind]).all():
-                return codes[self._examples]
-        return np.zeros(0, np.intp)
+    def _of_kinds(self, name: Name, control: str) -> list[Ints]:
+        """Each kind's category, and its mix, or -1 where its people differ in that. Without those that are all -1."""
+        found = []
+        for codes in self._controls[name].ways(control):
+            own = codes[self._examples]
+            own[self._kind[codes != own[self._kind]]] = -1
+            found += [own] if (own >= 0).any() else []
+            if (own[self.is_complete[name]] >= 0).all():
+                break
+        return found
 
     def _by_table(self, name: Name) -> Iterator[tuple[int, Table, Ints, Ints]]:
         """Each table with its place, its kinds and their groups."""
@@ -224,13 +183,3 @@ class _Kinds:
         for place, table in enumerate(self._tables[name]):
             kinds = by_split[place // each]
             yield place, table, kinds, table.pool.grouping.codes[cells[kinds]]
-
-    def _codes(self, name: Name, of: str) -> Ints:
-        values = self._linked.audits[name].pools[0].all_cells[of].astype("category")
-        return self._linked.spread(name, values.cat.codes.to_numpy(np.intp), -1)
-
-    def _is_complete(self, name: Name) -> Mask:
-        audit = self._linked.audits[name]
-        return np.asarray(
-            audit.pools[0].all_cells[[column("control", each) for each in audit.spec.control]].notna().all(axis=1)
-        )

@@ -2,12 +2,12 @@
 
 A mean is a total. Everyone's total follows from the table by sex, so a table by race that shows every group but one
 person gives that person's pay. Each published total is therefore an equation, and a further one is refused if
-elimination would then leave an equation in a few people alone.
+it and the others together would give an equation in a few people alone.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate, chain, islice
+from itertools import accumulate
 
 from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE
 
@@ -15,6 +15,7 @@ Equation = dict[int, float]
 """The weight of each kind of person in it. Most kinds are in few equations, so those with no weight are left out."""
 
 _ROUNDING = 1e-9
+_MOST_STEPS = 300
 
 
 class Totals:
@@ -31,19 +32,28 @@ class Totals:
     def admit(self, kinds: Iterable[int]) -> bool:
         """Publish the total of these kinds, if that is safe."""
         equation = dict.fromkeys(kinds, 1.0)
-        return not self._are_few(equation) and self._add(equation, is_forced=False)
+        if all(people < FEWEST_FOR_AVERAGE for people in accumulate(map(self._sizes.__getitem__, equation))):
+            return False
+        new = self._reduced(equation)
+        if new and self._may_isolate(new):
+            return False
+        self._add(new)
+        return True
 
     def concede(self, equation: Equation) -> None:
         """Allow for an equation that is published come what may."""
-        self._add(equation, is_forced=True)
+        self._add(self._reduced(equation))
 
-    def _add(self, offered: Equation, *, is_forced: bool) -> bool:
+    def _reduced(self, offered: Equation) -> Equation:
         new = dict(offered)
         for pivot in offered.keys() & self._equations.keys():
             _subtract(new, self._equations[pivot], offered[pivot])
+        return new
+
+    def _add(self, new: Equation) -> None:
         if not new:
-            return True
-        # With the largest kinds eliminated first, what is left is in as few people as can be.
+            return
+        # The largest kinds are eliminated first, so an equation with a small pivot has only small kinds.
         pivot = max(new, key=lambda kind: (min(self._sizes[kind], FEWEST_FOR_AVERAGE), kind))
         new = {kind: weight / new[pivot] for kind, weight in new.items()}
         weights = {at: weight for at in self._holding[pivot] if (weight := self._equations[at].get(pivot))}
@@ -52,34 +62,66 @@ class Totals:
         self._equations[pivot] = new
         for kind in new:
             self._holding[kind].update((pivot, *weights))
-        if is_forced or not any(map(self._isolates_a_few, (pivot, *weights))):
-            return True
-        del self._equations[pivot]
-        for kind in new:
-            self._holding[kind].discard(pivot)
-        for at, weight in weights.items():
-            _subtract(self._equations[at], new, -weight)
-        return False
 
-    def _isolates_a_few(self, pivot: int) -> bool:
-        """The equation alone, or with another so that a kind which they share drops out."""
-        if self._sizes[pivot] >= FEWEST_FOR_AVERAGE:
+    def _may_isolate(self, new: Equation) -> bool:
+        """Whether the other equations can cut it down to a few people. An unfinished search says that they may.
+
+        Each step settles one more kind: either it is among the few, and then costs nothing more, or it is not.
+        """
+        if any(self._sizes[kind] >= FEWEST_FOR_AVERAGE for kind in new):
             return False
-        one = self._equations[pivot]
-        if self._are_few(one):
-            return True
-        # Of any ten of its kinds one must drop out, or ten people remain.
-        first = islice(one, FEWEST_FOR_AVERAGE)
-        pairs = {
-            (at, round(one[kind] / self._equations[at][kind], 12))
-            for kind in first
-            for at in self._holding[kind]
-            if at != pivot and self._sizes[at] < FEWEST_FOR_AVERAGE and kind in self._equations[at]
-        }
-        return any(self._are_few(_left(one, self._equations[at], times)) for at, times in pairs)
+        searches: list[tuple[dict[int, int], int]] = [({}, FEWEST_FOR_AVERAGE)]
+        for _ in range(_MOST_STEPS):
+            settled, floor = searches.pop()
+            if (left := self._cut_down(new, settled, floor)) is not None:
+                costs = {kind: settled.get(kind, self._sizes[kind]) for kind in left}
+                if sum(costs.values()) < floor:
+                    return True
+                kind = max(costs, key=costs.__getitem__)
+                searches += [(settled | {kind: floor}, floor), (settled | {kind: 0}, floor - costs[kind])]
+            if not searches:
+                return False
+        return True
 
-    def _are_few(self, kinds: Iterable[int]) -> bool:
-        return all(people < FEWEST_FOR_AVERAGE for people in accumulate(map(self._sizes.__getitem__, kinds)))
+    def _cut_down(self, new: Equation, settled: Mapping[int, int], floor: int) -> Equation | None:
+        """The equation in fewer people; or None where it is proved that it must keep `floor` of them.
+
+        The proof is so many swaps of pay that it shows and the other equations do not, with nobody in two of them.
+        However it is cut down, it still shows each swap, and so keeps someone from each. `settled` replaces some sizes.
+        """
+        spare, one = dict(settled), dict(new)
+        # The equations whose pivot has nobody to spare, each solved instead for a kind that has.
+        freed: dict[int, Equation] = {}
+
+        def people(kind: int) -> int:
+            return spare.get(kind, self._sizes[kind])
+
+        used_up = [kind for kind, size in settled.items() if not size]
+        while floor > 0:
+            for kind in used_up:
+                row = freed.pop(kind, None) or dict(self._equations.get(kind, ()))
+                for at in row.keys() & freed.keys():
+                    _subtract(row, freed[at], row[at])
+                if usable := list(filter(people, row)):
+                    pivot = max(usable, key=lambda each: (each not in one, people(each)))
+                    row = {each: weight / row[pivot] for each, weight in row.items()}
+                    for other in (one, *freed.values()):
+                        if pivot in other:
+                            _subtract(other, row, other[pivot])
+                    freed[pivot] = row
+            if not (usable := list(filter(people, one))):
+                return one
+            first = min(usable, key=lambda each: (len(self._holding[each]), -people(each)))
+            swap = {first: 1.0} | {at: -row[first] for at, row in freed.items() if first in row}
+            moved = defaultdict[int, float](float)
+            for kind, change in swap.items():
+                for at in filter(people, self._holding[kind]):
+                    moved[at] += change * self._equations[at].get(kind, 0.0)
+            kinds = [*swap, *(at for at, change in moved.items() if abs(change) >= _ROUNDING)]
+            times = min(map(people, kinds))
+            spare |= {kind: people(kind) - times for kind in kinds}
+            floor, used_up = floor - times, [kind for kind in kinds if not spare[kind]]
+        return None
 
 
 def _subtract(one: Equation, other: Mapping[int, float], times: float) -> None:
@@ -87,9 +129,3 @@ def _subtract(one: Equation, other: Mapping[int, float], times: float) -> None:
         one[kind] = one.get(kind, 0.0) - times * weight
         if abs(one[kind]) < _ROUNDING:
             del one[kind]
-
-
-def _left(one: Equation, other: Equation, times: float) -> Iterable[int]:
-    """The kinds that would remain after `_subtract`."""
-    kinds = chain(one, (kind for kind in other if kind not in one))
-    return (kind for kind in kinds if abs(one.get(kind, 0.0) - times * other.get(kind, 0.0)) >= _ROUNDING)

@@ -68,4 +68,4 @@ def test_a_grade_that_is_a_number_is_guarded_as_a_category_is():
         review = fairstats.review({"data": data, "amount": "Pay", "by": "Sex", "scale": "linear", "audits": audits})
         return [bool(row.mean) for audit in review.audits.values() for table in audit.amounts for row in table.groups]
 
-    assert with_means() == with_means(category="Grade") != with_means(straight="Grade")
+    assert with_means() == with_means(category="Grade") == with_means(straight="Grade") != with_means(control=[])

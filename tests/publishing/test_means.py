@@ -83,6 +83,31 @@ def test_no_combination_of_admitted_totals_isolates_a_few_people(seed):
             assert people[few].sum() >= 10 or np.linalg.matrix_rank(np.delete(admitted, few, axis=1)) == rank
 
 
+@pytest.mark.parametrize("seed", [0, 1, 2, 332, 614])
+def test_a_total_is_refused_just_where_some_set_of_under_ten_could_be_isolated(seed):
+    """Every such set is tried. In the last two seeds, it takes three equations or more to isolate one."""
+    random = np.random.default_rng(seed)
+    people, offered = random.integers(2, 6, 12), random.random((10, 12)) < 0.45
+    sets = [few for size in range(1, 5) for few in combinations(range(12), size) if people[list(few)].sum() < 10]
+    without = np.array([~np.isin(range(12), few) for few in sets])[:, None]
+    totals, admitted = Totals(people.tolist()), []
+    for kinds in offered:
+        rows = np.array([*admitted, kinds], float)
+        is_safe = (np.linalg.matrix_rank(rows * without) == np.linalg.matrix_rank(rows)).all()
+        assert totals.admit(np.flatnonzero(kinds).tolist()) == is_safe
+        admitted += [kinds] if is_safe else []
+
+
+def test_a_total_is_refused_where_the_search_is_not_finished(monkeypatch):
+    def second_is_admitted():
+        totals = Totals([5] * 8)
+        return totals.admit(range(8)) and totals.admit(range(4))
+
+    assert second_is_admitted()
+    monkeypatch.setattr("fairstats.publishing.totals._MOST_STEPS", 0)
+    assert not second_is_admitted()
+
+
 def test_the_lowest_and_highest_amounts_are_in_no_result():
     data = staff()
     text = json.dumps(audit_pay(data, by=["Sex", "Race"], intersect=True, control="Job").to_dict())

@@ -123,6 +123,23 @@ def test_the_gap_after_thirty_jobs_of_one_mix_is_the_raw_gap_without_the_directo
     assert all(row.mean for row in table.groups) == (not directors)
 
 
+@pytest.mark.parametrize("directors", [0, 1, 3])
+@pytest.mark.parametrize("settings", [{"control": ["Job", "Board"]}, {"control": "Seat", "straight": "Seat"}])
+def test_a_last_control_that_marks_only_the_directors_does_not_leave_their_pay(settings, directors):
+    """Fifteen jobs, each half women but for the directors, so the gap after both is the raw gap without them."""
+    kinds = list(product(["Female", "Male"], [f"Job {number}" for number in range(15)], ["No"]))
+    data = pd.DataFrame(kinds * 8 + [("Male", "Job 0", "Yes")] * directors, columns=["Sex", "Job", "Board"])
+    data["Pay"] = np.random.default_rng(0).normal(50_000, 3000, len(data)).round()
+    data["Seat"] = (data["Board"] == "Yes") * 1
+    others = data[data["Board"] == "No"].groupby("Sex")["Pay"].mean()
+
+    table = audit_pay(data, scale="linear", **settings).amounts[0]
+
+    gap = table.named("Female").coefficient or table.named("Male").coefficient
+    assert abs(gap) == pytest.approx(abs(others["Female"] - others["Male"]))
+    assert all(row.mean for row in table.groups) == (not directors)
+
+
 def total_of(audit, group):
     row = audit.amounts[0].named(group)
     return row.mean and row.mean * row.n
