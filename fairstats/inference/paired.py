@@ -19,27 +19,59 @@ _Ranks = NDArray[np.integer[Any]]
 class Paired(NamedTuple):
     """Of `n` people, how many have a yes now, under the other way, and under both."""
 
-    n: int
-    present: int
-    other: int
-    both: int
+    n: float
+    present: float
+    other: float
+    both: float
+
+
+class Weighted(NamedTuple):
+    """One group's people with a weight each: the sums of the weights, and of their squares."""
+
+    sums: Paired
+    squares: Paired
+
+    @classmethod
+    def of(cls, counts: _Floats, weights: _Floats) -> "Weighted":
+        """`counts` has a row for each field of `Paired`, and a column for each weight."""
+        return cls(Paired(*(counts @ weights).tolist()), Paired(*(counts @ weights**2).tolist()))
+
+    def padded(self) -> "Weighted":
+        """With half a person of the usual weight in each of the four cells."""
+        usual = self.squares.n / self.sums.n
+        return Weighted(_padded(self.sums, usual), _padded(self.squares, usual**2))
+
+    def log_moments(self) -> tuple[float, float, float]:
+        """The variances of the logs of its present rate and of the other, and their covariance."""
+        sums, squares = self
+        now, other, n = squares.present / sums.present, squares.other / sums.other, sums.n
+        shared = squares.n / n**2
+        return (
+            now / sums.present - 2 * now / n + shared,
+            other / sums.other - 2 * other / n + shared,
+            squares.both / (sums.present * sums.other) - (now + other) / n + shared,
+        )
+
+
+def _padded(counts: Paired, one: float) -> Paired:
+    return Paired(counts.n + 2 * one, counts.present + one, counts.other + one, counts.both + one / 2)
 
 
 def ratio_change_interval(
-    top: Paired, bottom: Paired, *, alpha: float, design_effect: float = 1.0
+    top: Paired | Weighted, bottom: Paired | Weighted, *, alpha: float, design_effect: float = 1.0
 ) -> tuple[float, float]:
     """For the other way's ratio of two groups' rates, less the present one.
 
     Each ratio has a log interval, with a half added to each group's four cells. The two are combined by the method of
     variance estimates recovery (MOVER), with the correlation of the log ratios.
     """
-    if not all(side.present and side.other for side in (top, bottom)):
+    sides = [side if isinstance(side, Weighted) else Weighted(side, side) for side in (top, bottom)]
+    if not all(side.sums.present and side.sums.other for side in sides):
         raise UndefinedError("change_without_yeses")
-    padded = [(side.n + 2, side.present + 1, side.other + 1, side.both + 0.5) for side in (top, bottom)]
-    v_present = sum(1 / present - 1 / n for n, present, _, _ in padded)
-    v_other = sum(1 / other - 1 / n for n, _, other, _ in padded)
-    rho = sum(both / (present * other) - 1 / n for n, present, other, both in padded) / math.sqrt(v_present * v_other)
-    r_present, r_other = ((padded[0][at] / padded[0][0]) / (padded[1][at] / padded[1][0]) for at in (1, 2))
+    ours, theirs = (side.padded() for side in sides)
+    v_present, v_other, covariance = map(sum, zip(ours.log_moments(), theirs.log_moments(), strict=True))
+    rho = covariance / math.sqrt(v_present * v_other)
+    r_present, r_other = ((ours.sums[at] / ours.sums.n) / (theirs.sums[at] / theirs.sums.n) for at in (1, 2))
     z = _z(alpha) * math.sqrt(design_effect)
 
     def margins(ratio: float, variance: float) -> tuple[float, float]:

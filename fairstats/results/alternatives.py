@@ -28,6 +28,7 @@ class Alternative(Record):
     """Everyone's yeses in the split. Ties, or another decision, may give more or fewer than now."""
     present_total_selected: int
     impact_ratio: float | None
+    """With strata, this and `present_ratio` are combined over them. The counts are still of everyone."""
     present_ratio: float | None
     change: float | None
     change_interval: Limits | None

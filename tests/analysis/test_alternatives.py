@@ -7,6 +7,7 @@ from scipy.stats import mannwhitneyu
 
 import fairstats
 from fairstats import InputError
+from fairstats.inference.paired import Weighted, ratio_change_interval
 from tests.audits import audit_people, counts_of
 
 
@@ -240,3 +241,66 @@ def test_top_takes_the_highest_of_each_split_with_ties_and_without_those_left_ou
 def test_top_is_refused_where_it_would_state_a_hidden_total():
     with pytest.raises(InputError, match="how many were chosen"):
         fairstats.audit(applicants(), score="now", top=1, by="race", hide_under=10, ask=False)
+
+
+def in_two_jobs(draw, n=800, bias=0.0, jobs=(0.75, 0.25)):
+    """Most women apply for the job with few places. `blind` has the same gap within each job as `now`."""
+    is_woman = draw.random(n) < 0.5
+    is_scarce = draw.random(n) < np.where(is_woman, *jobs)
+    skill = draw.normal(size=n) - bias * is_woman
+    now, blind = skill + draw.normal(size=(2, n)) / 2
+    data = pd.DataFrame({"sex": np.where(is_woman, "F", "M"), "job": np.where(is_scarce, "Pilot", "Clerk")})
+    data["hired"] = pd.Series(now).groupby(data["job"]).rank(pct=True) > np.where(is_scarce, 0.85, 0.4)
+    return data.assign(now=now, blind=blind)
+
+
+WITHIN_JOBS = {"decision": "hired", "by": "sex", "reference": {"sex": "M"}, "strata": "job", "ask": False}
+
+
+def combined_ratio(data, yes):
+    """Mantel and Haenszel's, by its definition."""
+    sizes, yeses = (pd.crosstab(data["job"], data["sex"], yes, aggfunc=how) for how in ("size", "sum"))
+    total = sizes.sum(axis=1)
+    return (yeses["F"] * sizes["M"] / total).sum() / (yeses["M"] * sizes["F"] / total).sum()
+
+
+def test_with_strata_an_alternative_is_cut_and_weighed_within_them():
+    """Taken together, the same score would seem to close a gap, only by moving places from one job to the other."""
+    data = in_two_jobs(np.random.default_rng(0))
+    places = data.groupby("job")["hired"].transform("sum")
+    chosen = data.groupby("job")["blind"].rank(ascending=False) <= places
+    same, blind = fairstats.audit(data, alternative=["now", "blind"], **WITHIN_JOBS).alternatives
+    pooled = fairstats.audit(data, alternative="now", **WITHIN_JOBS | {"strata": []}).alternatives[0]
+
+    assert (pooled.impact, same.impact, same.change, same.moved_in) == ("less", "unclear", 0, 0)
+    assert blind.present_ratio == pytest.approx(combined_ratio(data, data["hired"]))
+    assert blind.impact_ratio == pytest.approx(combined_ratio(data, chosen))
+    assert blind.selected == chosen[data["sex"] == "F"].sum()
+
+
+def test_one_cutoff_for_every_stratum_stays_one():
+    data = in_two_jobs(np.random.default_rng(1), bias=0.5)
+    settings = WITHIN_JOBS | {"decision": None, "score": "now", "cutoff": 0}
+    chosen = data["blind"].rank(ascending=False) <= (data["now"] >= 0).sum()
+
+    (found,) = fairstats.audit(data, alternative="blind", **settings).alternatives
+
+    assert found.impact_ratio == pytest.approx(combined_ratio(data, chosen))
+
+
+@pytest.mark.parametrize(("strata", "size"), [(2, 200), (10, 40), (80, 5)])
+def test_the_interval_of_a_change_within_strata_covers(strata, size):
+    """Each way gives the group 0.7 of the others' chance in every stratum, so the true change is 0."""
+    draw = np.random.default_rng(0)
+    share, rate = np.linspace(0.1, 0.8, strata), np.linspace(0.7, 0.15, strata)
+    misses = 0
+    for _ in range(1000):
+        ours = draw.binomial(size, share)
+        sides = []
+        for n, others, p in ((ours, size - ours, 0.7 * rate), (size - ours, ours, rate)):
+            both, now, other, _ = draw.multinomial(n, np.c_[0.7 * p, 0.3 * p, 0.3 * p, 1 - 1.3 * p]).T
+            sides.append(Weighted.of(np.array([n, both + now, both + other, both], float), others / size))
+        low, high = ratio_change_interval(*sides, alpha=0.05)
+        misses += not low <= 0 <= high
+
+    assert 20 <= misses <= 65

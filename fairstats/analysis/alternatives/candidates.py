@@ -33,13 +33,19 @@ class Candidate:
         digits = _SIGNIFICANT_DIGITS - math.ceil(math.log10(np.abs(scores).max() or 1))
         return ranks_of(np.round(scores, min(digits, 300)))
 
-    def chosen(self, ranks: Ints, people: Floats, as_now: int) -> Mask:
-        """A score is cut to choose as many as now, with everyone tied at the line."""
+    def chosen(self, ranks: Ints, people: Floats, contest: Ints, noes: Floats) -> Mask:
+        """A score is cut to choose as many as now in each contest, with everyone tied at the line.
+
+        `contest` numbers each entry's, and `noes` has how many get a no in each now.
+        """
         if self.kind == "decision":
             return np.asarray(ranks > 0)
-        counts = np.bincount(ranks, people)
-        is_placed = counts.sum() - counts.cumsum() < as_now
-        return np.asarray(is_placed[ranks])
+        before = np.zeros(1)
+        if len(noes) > 1:
+            ranks, sizes = ranks_of(contest * (int(ranks.max()) + 1) + ranks), np.bincount(contest, people)
+            before = sizes.cumsum() - sizes
+        lines = np.searchsorted(np.bincount(ranks, people).cumsum(), before + noes, side="right")
+        return np.asarray(ranks >= lines[contest])
 
 
 def candidates(ways: OtherWays) -> list[Candidate]:
