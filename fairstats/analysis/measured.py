@@ -86,7 +86,7 @@ class Measured:
             leads=not context.ignores_strata,
         )
         pairs = *rates.roles.modelled_pairs, *((each.group, each.against) for each in rates.surest_pairs)
-        return fit_models(context, self.pool.cells(), pairs, options, self.progress)
+        return fit_models(context, self.pool, pairs, options, self.progress)
 
     @cached_property
     def scores(self) -> dict[str, ScoreCounts]:

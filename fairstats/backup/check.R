@@ -329,12 +329,12 @@ design_effect <- function(audit, side, as_copies = FALSE) {
   if (as_copies) largest else max(1, (squares + largest^2 / 2) / (sum(k) * rate * (1 - rate) + largest / 2))
 }
 # That of a gap between two sides, which is 1 unless the report allowed for repeats.
-effect_of_gap <- function(audit, line, as_copies) {
+effect_of_gap <- function(audit, line, as_copies, at_least = 1) {
   if (!nzchar(line$design_effect)) return(1)
   pair <- pair_of(audit, line)
   sides <- split(pair, pair$ours)
   effects <- sapply(sides, function(side) if (has_repeats(audit, side)) design_effect(audit, side, as_copies) else 1)
-  effect <- weighted.mean(effects, 1 / sum_by(pair$n, pair$ours))
+  effect <- max(weighted.mean(effects, 1 / sum_by(pair$n, pair$ours)), at_least)
   check("design effect of repeated people", line$design_effect, effect)
   effect
 }
@@ -476,8 +476,9 @@ check_deviations <- function(line, p, tolerance = 1e-6) {
 # A gap after controls must hold in every fit, so its p is the largest. Its size is from the fit with bands, if any.
 check_adjusted_rates <- function(audit, line, fits) {
   check_sides(line, with_every_control(audit, pair_of(audit, line)))
-  effect <- effect_of_gap(audit, line, as_copies = FALSE)
   if (!length(fits) || !all(lengths(fits))) return(skip("a model that is too large, or could not be fitted"))
+  first <- fits[[match("first", sapply(fits, `[[`, "fit"))]]
+  effect <- effect_of_gap(audit, line, as_copies = FALSE, at_least = first$effect)
   side <- if (fits[[1]]$group == line$group) 1 else -1
   best <- fits[[match("with bands", sapply(fits, `[[`, "fit"), nomatch = 1)]]
   check("gap in the chance of yes, after controls", line$gap, side * best$gap, 1e-4, size = 0.01)
@@ -694,6 +695,22 @@ peak <- function(likelihood, beta, information, free = seq_along(beta)) {
   moved(optim(numeric(length(free)), height, slope, method = "BFGS", control = control)$par)
 }
 
+# The sandwich variance of the group's coefficient by person, over that by row. `stratum` is for a conditional fit.
+effect_in_model <- function(audit, table, x, group, eta, stratum = NULL) {
+  if (!is.null(stratum)) {
+    for (attempt in 1:200) {
+      step <- sum_by(table$yes - table$n * plogis(eta), stratum) / sum_by(table$n * dlogis(eta), stratum)
+      eta <- eta + (pmin(pmax(step, -1), 1) / 2)[stratum]
+    }
+  }
+  p <- plogis(eta)
+  variance <- table$n * dlogis(eta)
+  if (!is.null(stratum)) x <- x - (rowsum(x * variance, stratum) / sum_by(variance, stratum))[stratum, , drop = FALSE]
+  weight <- drop(x %*% solve(crossprod(x * sqrt(variance)), tol = 0)[, group])
+  by_row <- sum(weight^2 * (table$yes * (1 - p)^2 + (table$n - table$yes) * p^2))
+  sum(sum_by(weight * (table$yes - table$n * p), person_of(audit, table))^2) / by_row
+}
+
 fit_logistic <- function(audit, terms, table) {
   model <- terms[1, ]
   table <- everyone <- with_every_control(audit, pair_of(audit, model, table))
@@ -761,7 +778,8 @@ fit_logistic <- function(audit, terms, table) {
     as_other <- eta - x[, group] * beta[group]
     sum(table$n * (plogis(as_other + beta[group]) - plogis(as_other))) / sum(everyone$n)
   }
-  list(group = model$group, fit = model$fit, z = z, gap = gap)
+  effect <- if (nzchar(model$design_effect)) effect_in_model(audit, table, x, group, eta, if (is_conditional) stratum)
+  list(group = model$group, fit = model$fit, z = z, gap = gap, effect = effect)
 }
 
 # Each model is fitted once, however many comparisons rest on it.

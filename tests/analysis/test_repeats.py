@@ -5,12 +5,14 @@ import math
 import random
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest, fisher_exact, norm
 
 import fairstats
 from tests.audits import caveat_text, codes_of, groups_of
+from tests.backup.made_up import reapplying
 
 
 def person(name, group, yeses, rows, **more):
@@ -259,3 +261,33 @@ def test_a_caveat_carries_its_groups_unless_hiding_takes_their_names_from_its_te
 
     assert few_people().groups == ("A",)
     assert (few_people(hide_under=2).groups, "“A”" in few_people(hide_under=2).text) == (None, False)
+
+
+def test_a_control_that_varies_within_a_person_does_not_hide_the_repeats():
+    """R 4.5: with m <- glm(Yes ~ Score + Sex, binomial) and u <- the row's score for Sex, times vcov(m),
+    sum(rowsum(u, Id)^2) / sum(u^2).
+    """
+    result = audit(
+        reapplying(np.random.default_rng(0)), decision="Yes", by="Sex", id="Id", confirm="Id", control="Score"
+    )
+    (row,) = result.analyses[0].compared
+    (adjusted,) = (each for each in result.comparisons if each.measure == "adjusted_rate")
+
+    assert row.clustered.design_effect < 1.6
+    assert row.regression.design_effect == adjusted.design_effect == pytest.approx(2.1558794, rel=1e-6)
+
+
+def test_controls_can_account_for_a_gap_among_people_with_several_rows():
+    sizes = {
+        ("A", "junior"): (30, 150),
+        ("A", "senior"): (40, 50),
+        ("B", "junior"): (10, 50),
+        ("B", "senior"): (120, 150),
+    }
+    rows = [
+        row | {"id": row["id"] + grade}
+        for (group, grade), counts in sizes.items()
+        for row in copies(group, *counts, 3, grade=grade)
+    ]
+
+    assert audit(rows, control="grade").conclusions[0].after_controls == "accounted_for"

@@ -34,3 +34,12 @@ def people(n, seed=0, pools=8):
 
 def read(folder, name):
     return pd.read_csv(folder / f"{name}.csv", dtype=str, keep_default_na=False)
+
+
+def reapplying(draw, people=120, rows=8):
+    """No gap. Each person has a lasting merit, which a score that swings from row to row hides in the decisions."""
+    who = np.arange(people).repeat(rows)
+    score = draw.normal(size=len(who)).round(2)
+    log_odds = 6 * score + 2 * draw.normal(size=people)[who]
+    data = {"Id": who, "Sex": np.where(who % 2, "F", "M"), "Score": score, "Pool": draw.integers(0, 40, len(who))}
+    return pd.DataFrame(data | {"Yes": 1 * (draw.logistic(size=len(who)) < log_odds)})

@@ -6,15 +6,17 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fairstats
-from tests.backup.made_up import people, read
+from tests.backup.made_up import people, read, reapplying
 
 pytestmark = pytest.mark.r
 
 REPORTS = Path(__file__).parents[2] / "reports"
 MANY, FEW = people(1500), people(70, seed=1, pools=3)
+ALIKE = reapplying(np.random.default_rng(0))
 TABLE = MANY.groupby(["Sex", "Pool"]).agg(N=("Yes", "size"), Yes=("Yes", "sum"), Later=("Later", "sum")).reset_index()
 NESTED = MANY.assign(Unit=MANY["Job"] < "c", Twice=2 * MANY["Grade"])
 BOTH = ["Sex", "Race"]
@@ -92,6 +94,7 @@ def test_r_agrees_until_a_row_is_altered(tmp_path, run, shown, columns):
     [
         (MANY, {"decision": "Yes", "control": ["Score", "Job"], "strata": "Pool", "split": "Site"}, "(conditional;"),
         (MANY, {"decision": "Yes", "control": ["Score"], "id": "Id", "split": "Site", "primary": "Sex"}, "primary"),
+        (ALIKE, {"decision": "Yes", "by": "Sex", "control": "Score", "id": "Id", "strata": "Pool"}, "(conditional;"),
         (FEW, {"decision": "Yes", "control": ["Score", "Job", "Age"]}, "(firth;"),
         (FEW, {"decision": "Yes", "by": "Sex", "control": ["Score", "Job", "Age"], "strata": "Pool"}, "log f;"),
         (MANY, {"decision": "Yes", "id": "Id", "intersect": True, "benchmark": {"Sex": {"F": 0.55}}}, "binomial"),

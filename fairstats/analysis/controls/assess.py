@@ -9,8 +9,9 @@ from fairstats.analysis.comparing import TableContext
 from fairstats.analysis.controls.anti_classification import anti_classification
 from fairstats.analysis.controls.caveats import model_caveats
 from fairstats.analysis.controls.regression import STRATUM, ModelOptions, regress, with_agreement
+from fairstats.analysis.controls.repeats import CELL, ModelPeople
 from fairstats.analysis.controls.shown_model import Setting
-from fairstats.analysis.pools import strata_columns
+from fairstats.analysis.pools import Pool, strata_columns
 from fairstats.ingest.tally import PEOPLE, YES, column
 from fairstats.progress import Progress
 from fairstats.records import Caveat, Undefined
@@ -40,15 +41,13 @@ class Models:
 
 def fit_models(
     context: TableContext,
-    cells: pd.DataFrame,
+    pool: Pool,
     further_pairs: Iterable[tuple[str, str]],
     options: ModelOptions,
     progress: Progress | None = None,
 ) -> Models:
-    """A regression of each other group against the reference, and of further pairs.
-
-    `cells` are the analysis's, with a definite decision and a categorical column `group`.
-    """
+    """A regression of each other group against the reference, and of further pairs."""
+    cells = pool.cells().assign(**{CELL: range(len(pool.rows))}) if pool.persons else pool.cells()
     traits = [column("control", name) for name in options.control]
     known = cells[cells["group"].notna()]
     is_complete = known[traits].notna().all(axis=1)
@@ -74,8 +73,8 @@ def fit_models(
         ]
         setting = Setting(" / ".join(context.by), group, against, labels, left_out)
         repeats = context.repeats(group, against, as_copies=False)
-        effect = repeats.design_effect if repeats else None
-        fit = regress(rows, options, setting, design_effect=effect, is_shown=context.options.side_figures)
+        people = ModelPeople.of(pool.persons, rows, repeats.design_effect) if repeats and pool.persons else None
+        fit = regress(rows, options, setting, repeats=people, is_shown=context.options.side_figures)
         models[group, against] = with_agreement(fit, options.alpha)
     incomplete = [name for name in options.control if known[column("control", name)].isna().any()]
     return Models(
@@ -92,6 +91,7 @@ def complete_cells(cells: pd.DataFrame, options: ModelOptions) -> tuple[pd.DataF
         cells = cells.assign(**{STRATUM: by_stratum.ngroup()})
         traits.append(STRATUM)
     # Columns that the model does not use, such as a score, may have kept like people apart.
+    traits += [CELL] if CELL in cells else []
     return cells.groupby(["group", YES, *traits], observed=True, dropna=True)[PEOPLE].sum().reset_index(), labels
 
 

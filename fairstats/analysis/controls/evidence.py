@@ -17,7 +17,7 @@ Fits = Mapping[tuple[str, str], Regression]
 def control_comparisons(context: TableContext, fits: Fits, *, is_weighed: bool) -> Iterator[Tested]:
     fitted = {pair: model for pair, model in fits.items() if model.gap_interval}
     for (group, against), model in fitted.items():
-        test = _test(model)
+        test, repeats = _test(model), context.repeats(group, against, as_copies=False)
         found = context.gap(
             "adjusted_rate",
             Side.of(group, Counts(model.selected, model.n)),
@@ -27,7 +27,7 @@ def control_comparisons(context: TableContext, fits: Fits, *, is_weighed: bool) 
             is_behind=_is_behind(model.best.adjusted_gap, context),
             gap=model.best.adjusted_gap,
             interval=model.best.gap_interval,
-            repeats=context.repeats(group, against, as_copies=False),
+            repeats=repeats and repeats._replace(design_effect=model.design_effect or repeats.design_effect),
             is_evidence=is_weighed,
             p_report=Undefined.because(f"doubt.{model.doubt}") if model.doubt else None,
         )
@@ -55,9 +55,9 @@ def _after(model: Regression, sign: int, whole_gap: Fraction, context: TableCont
         return "remains"
     if model.missing and whole_gap and (model.raw_gap or 0.0) / whole_gap <= 1 - NOTABLE_SHARE_MOVED:
         return "left_out"
-    # A model that is merely imprecise has accounted for nothing. With repeats its intervals are only approximate.
+    # A model that is merely imprecise has accounted for nothing.
     raw, ends = sign * (model.raw_gap or 0.0), [sign * end for fit in model.fits for end in fit.gap_interval or ()]
-    is_smaller = not model.design_effect and (raw > max(ends) if context.options.adverse else raw < min(ends))
+    is_smaller = raw > max(ends) if context.options.adverse else raw < min(ends)
     is_disputed = any(is_against(refit, refit.p_regression) for refit in model.refits)
     return "accounted_for" if is_smaller and not is_disputed else "not_significant"
 

@@ -47,11 +47,14 @@ class Model:
             _rarer(np.zeros(len(sample.yes), int) if strata is None else strata, sample.yes, sample.people).sum()
         )
 
+    def log_odds(self) -> Floats:
+        """Of the cells in the fit."""
+        coefficients = self.fit.coefficients
+        return self.conditional.log_odds(coefficients) if self.conditional else self.design.sample.design @ coefficients
+
     def residuals(self) -> Floats:
-        sample, coefficients = self.design.sample, self.fit.coefficients
-        log_odds = self.conditional.log_odds(coefficients) if self.conditional else sample.design @ coefficients
-        residuals = np.zeros_like(self.cells.yes)
-        residuals[self.separation.rest] = sample.yes - sample.people * expit(log_odds)
+        sample, residuals = self.design.sample, np.zeros_like(self.cells.yes)
+        residuals[self.separation.rest] = sample.yes - sample.people * expit(self.log_odds())
         return residuals
 
     def gap(self) -> tuple[float, tuple[float, float]]:

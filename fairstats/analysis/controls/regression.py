@@ -9,6 +9,7 @@ import pandas as pd
 from fairstats.analysis.controls.design import Cells, Term, Terms, build_design, usable_terms
 from fairstats.analysis.controls.form import flexible_fit
 from fairstats.analysis.controls.model import Model, fit_model
+from fairstats.analysis.controls.repeats import ModelPeople
 from fairstats.analysis.controls.shown_model import Setting, shown_model
 from fairstats.errors import UndefinedError
 from fairstats.inference.likelihood import Fit
@@ -40,6 +41,7 @@ class ModelOptions:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class _Estimates:
     main: Refit
+    design_effect: float | None
     odds_ratio_interval: Limits | Undefined
     explained_by: dict[str, float]
     set_aside: tuple[SetAside, ...]
@@ -51,7 +53,7 @@ class _Estimates:
 
 
 def regress(
-    rows: pd.DataFrame, options: ModelOptions, setting: Setting, *, design_effect: float | None, is_shown: bool
+    rows: pd.DataFrame, options: ModelOptions, setting: Setting, *, repeats: ModelPeople | None, is_shown: bool
 ) -> Regression:
     """`rows` are the cells of the two groups that have a value for every control, and with strata a `STRATUM`.
 
@@ -74,11 +76,7 @@ def regress(
 
     terms = attempt(independent_terms)
     shown = setting if is_shown else None
-    fit = (
-        terms
-        if isinstance(terms, Undefined)
-        else attempt(_estimates, terms.used, cells, options, design_effect or 1.0, shown)
-    )
+    fit = terms if isinstance(terms, Undefined) else attempt(_estimates, terms.used, cells, options, repeats, shown)
     explained = fit if isinstance(fit, Undefined) else _cleared(math.fsum(fit.explained_by.values()))
     return Regression(
         reference=reference,
@@ -99,7 +97,7 @@ def regress(
         unexplained=explained if isinstance(explained, Undefined) else _cleared(raw_gap() - explained),
         dropped=terms.dropped or {},
         unadjusted_for=terms.unused or (),
-        design_effect=design_effect if fit else None,
+        design_effect=fit.design_effect if fit else None,
         coefficients=fit.main.coefficients or None,
         set_aside=fit.set_aside or None,
         sparse=fit.sparse or None,
@@ -132,11 +130,13 @@ def model_terms(rows: pd.DataFrame, cells: Cells, options: ModelOptions) -> Term
 
 
 def _estimates(
-    terms: list[Term], cells: Cells, options: ModelOptions, design_effect: float, shown: Setting | None
+    terms: list[Term], cells: Cells, options: ModelOptions, repeats: ModelPeople | None, shown: Setting | None
 ) -> _Estimates:
-    widening = math.sqrt(design_effect)
-    z = critical_z(options.alpha) * widening
+    z = critical_z(options.alpha)
     model = fit_model(terms, cells, critical_z=z)
+    design_effect = repeats.design_effect(model) if repeats else None
+    if (widening := math.sqrt(design_effect or 1.0)) > 1:
+        model = fit_model(terms, cells, critical_z=(z := z * widening))
     fit = model.fit
     is_sparse = model.events < FEWEST_DECISIONS_A_COEFFICIENT * len(fit.coefficients)
 
@@ -150,6 +150,7 @@ def _estimates(
     parts = dict.fromkeys((term.name for term in (cells.strata, *terms) if term), 0.0) | model.explained_by()
     return _Estimates(
         main=_summary(widening, model),
+        design_effect=design_effect,
         odds_ratio_interval=attempt(_odds_ratio_interval, fit),
         explained_by={name: _cleared(part) for name, part in parts.items()},
         set_aside=tuple(model.separation.categories),
