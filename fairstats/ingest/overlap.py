@@ -1,7 +1,7 @@
 """Which people several audits share, whatever their filters, maps and joins.
 
-Audits of one input share its records. Two inputs, of which one has all the other's columns, share the records that are
-alike in those columns: so a copy of a file, or a part of a frame, is known for what it is.
+Audits of one input share its records. Two inputs, of which one has all the columns that the other's audits read, share
+the records that are alike in their common columns: so a copy of a file, or a second export, is known for what it is.
 """
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -125,7 +125,8 @@ def _families(inputs: Sequence[_Input]) -> list[list[_Input]]:
 
 
 def _are_related(one: _Input, other: _Input) -> bool:
-    return bool(one.columns and other.columns) and (one.columns <= other.columns or other.columns <= one.columns)
+    shared = one.columns & other.columns
+    return bool(shared) and any(each.columns <= shared or each.wanted <= shared for each in (one, other))
 
 
 def _shared_columns(family: Sequence[_Input]) -> frozenset[str]:

@@ -258,3 +258,13 @@ def test_an_audit_says_when_it_hides_rows_for_the_sake_of_another(tmp_path):
 
     assert told in (["South"], ["All"])
     assert "rows by race are hidden only because another audit" in review.save(tmp_path / "r.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("left_out", "has_mean"), [(1, False), (10, True)])
+def test_two_exports_that_each_have_a_column_of_their_own_are_known_for_the_same_people(left_out, has_mean):
+    everyone = staff()[["Sex", "Pay", "Job"]]
+    most = everyone.drop(everyone.index[everyone["Sex"] == "Female"][:left_out]).rename(columns={"Job": "Team"})
+    audits = {"All": {"data": everyone}, "Most": {"data": most}}
+    review = fairstats.review({"amount": "Pay", "by": "Sex", "audits": audits}, ask=False)
+
+    assert [bool(each.amounts[0].named("Female").mean) for each in review.audits.values()] == [True, has_mean]
