@@ -224,4 +224,4 @@ def _name(record: dict[str, Any]) -> str:
     # What a control explains is also a `part`, but it is a figure, whose last digits may differ.
     of_driver = ("column",) if "spread" in record else ("value",) if "stands_out" in record else ()
     parts += [f"“{record[key]}”" for key in (*_NAMING_FIELDS, *of_driver) if isinstance(record.get(key), str | int)]
-    return ("analysis " if "groups" in record else "") + ", ".join(parts)
+    return ("analysis " if "groups" in record and "code" not in record else "") + ", ".join(parts)
