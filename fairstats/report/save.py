@@ -1,4 +1,7 @@
-"""Writes documents: all of them or none, and never over an input."""
+"""Writes documents: all of them or none, and never over an input.
+
+A killed run leaves hidden `.fairstats-*` files, which the next run that writes to their folder deletes.
+"""
 
 import os
 import re

@@ -2,6 +2,9 @@
 
 A record has fields only for what the law asks, what the preparer wrote for that document, and how its page looks. None
 can hold the name of a file or a column, a fingerprint, a filter or a count of rows. What is added here is published.
+
+To add something, give its record a field, fill that in the document's `Filing`, and list it in
+`tests/report/filings/public_fields.txt`.
 """
 
 import datetime

@@ -1,4 +1,9 @@
-"""Compares the results that a report carries with those of a re-run, value by value."""
+"""Compares the results that a report carries with those of a re-run, value by value.
+
+Under another fairstats, a difference in wording, in the order of records or in which fields exist is listed as
+unchecked, since a field may have been taken out. But a result of an earlier release need not have the fields that were
+added since, so its JSON can pass.
+"""
 
 import json
 import math

@@ -1,4 +1,8 @@
-"""Compares two PDFs that are not the same bytes, allowing for what another machine would lay out differently."""
+"""Compares two PDFs that are not the same bytes, allowing for what another machine would lay out differently.
+
+It compares the words, added pages and annotations, and the image of each page that is laid out as it is here. Links,
+scripts and properties are not compared. The optional HarfBuzz-Subset library alone changes a PDF's font data.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,6 +1,8 @@
 """Reads the verdicts that a finished report states, and lists those that its comparisons do not bear out.
 
 It knows only the page's own words and the records, and nothing of the views that join them.
+
+Teach it each new sentence or column that gives a verdict.
 """
 
 import re

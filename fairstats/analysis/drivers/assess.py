@@ -1,4 +1,7 @@
-"""The drivers of an audit's conclusions."""
+"""The drivers of an audit's conclusions.
+
+It runs on the published conclusions, so that it splits no figure that is withheld.
+"""
 
 from collections.abc import Iterator, Set
 from typing import Any

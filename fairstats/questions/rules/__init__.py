@@ -1,4 +1,8 @@
-"""Each rule looks at an export and yields its doubts. To add one, write it here and word it in `caveats.toml`."""
+"""Each rule looks at an export and yields its doubts.
+
+To add one, yield `Doubt.of(code, column, reading)`, list the rule in `RULES`, and word the code under "Doubts" in
+`caveats.toml`. The words that it looks for go in `ingest/words.toml`.
+"""
 
 from collections.abc import Callable, Iterable
 

@@ -1,4 +1,9 @@
-"""The views, by the names that templates call them: `views.strata(section)`."""
+"""The views, by the names that templates call them: `views.strata(section)`.
+
+To add a section, name its view here, word its phrases in `templates/wording/`, and lay it out in `templates/parts/`
+with `ui.show` for tables and `charts.show` for charts. An empty table, chart or paragraph is left out, so the part
+needs no condition.
+"""
 
 from functools import partial
 from pkgutil import resolve_name
