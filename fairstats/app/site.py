@@ -14,7 +14,7 @@ from fairstats.app import uploads
 from fairstats.app.answers import hidden_fields, name_for
 from fairstats.app.desk import Desk, NotReadyError
 from fairstats.app.fields import field_for
-from fairstats.app.pages import audit, counts, home, results, review, verify
+from fairstats.app.pages import answers, audit, counts, home, results, review, verify
 from fairstats.app.wording import WORDS, advice_of, label_of, place_in_words, rephrased
 
 _MOST_FIELDS = 20_000
@@ -47,7 +47,7 @@ def make_site(desk: Desk, stop: Callable[[], None]) -> Flask:
         hints=WORDS["hints"],
         role_words=WORDS["roles"],
     )
-    for module in (home, audit, results, review, counts, verify):
+    for module in (home, answers, audit, results, review, counts, verify):
         site.register_blueprint(module.pages)
 
     @site.get("/fonts/<any(Light, Regular, Semibold):weight>.ttf")

@@ -1,23 +1,25 @@
-"""What is done in a child process. Each function is a call or two of the API."""
+"""What is done in a child process. Each function is a call or two of the API.
 
-import pickle
+The server imports this only to name the functions, so those that load the statistics import them when they are called.
+"""
+
 import re
 import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fairstats.api import typed_counts
 from fairstats.api.guide import documents, files, outcomes, saved, setup
 from fairstats.api.guide.documents import Document
 from fairstats.api.guide.files import DataFile, Layout
 from fairstats.api.guide.setup import Preview, Setup
 from fairstats.api.result import AuditResult
-from fairstats.api.review import ReviewResult, plan_review
-from fairstats.api.verify import verify_with_progress
 from fairstats.app.tasks import Workspace
 from fairstats.app.wording import voice
+
+if TYPE_CHECKING:
+    from fairstats.api.review import ReviewResult
 
 SETTINGS_FILE = "settings.toml"
 _COMPARING = "Comparing the groups"
@@ -40,6 +42,8 @@ class Made:
     documents: tuple[Document, ...]
     formats: dict[str, tuple[str, ...]]
     """By document; "each_listing" and the like are a ZIP file of one for each split."""
+    worksheets: dict[str, str | None]
+    """Those of the documents that list raises, each with its audit's name if this is a review."""
     has_settings: bool
     no_pdf: str | None
     """Why no PDF can be made."""
@@ -48,7 +52,9 @@ class Made:
         """That of a public document holds nothing of the audit but its date."""
         own = document.removeprefix("each_")
         name = _PUBLIC_NAMES.get(own) or f"{self.stem}-{own}"
-        if own in ("raises", "backup") or (own == "analysis" and self.documents[1:]):
+        if own in self.worksheets:
+            name = "-".join([self.stem, "confidential", "raises", *_first_words(self.worksheets[own] or "")])
+        elif own == "backup" or (own == "analysis" and self.documents[1:]):
             name = f"{self.stem}-confidential-{own}"
         elif own == document == "listing" and "each_listing" in self.formats:
             name = "employers-copy-of-all-listings"
@@ -56,10 +62,19 @@ class Made:
         return f"{name}.{extension}" if own == document else f"{name}-{extension}.zip"
 
 
-def rehearse() -> None:
-    """A first report loads SciPy and the templates, which is most of a small audit's time."""
+def _first_words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.lower())[:8]
+
+
+def _first_report() -> None:
+    from fairstats.api import typed_counts
+
     with tempfile.TemporaryDirectory() as folder:
         typed_counts.compare({"A": (48, 80), "B": (12, 40)}).save(Path(folder, "report.html"))
+
+
+REHEARSALS = (_first_report, documents.missing_pango)
+"""For while the user is busy. They load SciPy, the templates and WeasyPrint, which is most of a small audit's time."""
 
 
 def look_at(workspace: Workspace, path: Path, reading: dict[str, Any]) -> DataFile:
@@ -90,56 +105,49 @@ def preview(workspace: Workspace, audit: Setup) -> Preview:
     return setup.preview(audit, workspace.folder / "tally.pickle", workspace.bar("Accounting for every row"))
 
 
-def _audit(workspace: Workspace, audit: Setup) -> AuditResult:
-    return audit.plan().run(workspace.bar("Reading the files"), workspace.bar(_COMPARING))
-
-
 def run_audit(workspace: Workspace, audit: Setup) -> Made:
-    return _store_result(workspace, _audit(workspace, audit), {"data": audit.data} | audit.settings)
-
-
-def _review(workspace: Workspace, audits: dict[str, Setup], spec: dict[str, Any]) -> ReviewResult:
-    job = plan_review(spec, {})
-    job = replace(job, audits={name: audits[name].reused_in(each) for name, each in job.audits.items()})
-    return job.run(lambda name: workspace.bar(name.replace("Analysing", _COMPARING)))
-
-
-def _gathered(audits: dict[str, Setup], settings: dict[str, Any]) -> dict[str, Any]:
-    return saved.gathered({name: {"data": each.data} | each.settings for name, each in audits.items()}, settings)
+    result = audit.plan().run(workspace.bar("Reading the files"), workspace.bar(_COMPARING))
+    return _store_result(workspace, result, {"data": audit.data} | audit.settings)
 
 
 def run_review(workspace: Workspace, audits: dict[str, Setup], settings: dict[str, Any]) -> Made:
-    spec = _gathered(audits, settings)
-    return _store_result(workspace, _review(workspace, audits, spec), spec)
+    from fairstats.api.review import plan_review
+
+    spec = saved.gathered({name: {"data": each.data} | each.settings for name, each in audits.items()}, settings)
+    job = plan_review(spec, {})
+    job = replace(job, audits={name: audits[name].reused_in(each) for name, each in job.audits.items()})
+    return _store_result(workspace, job.run(lambda name: workspace.bar(name.replace("Analysing", _COMPARING))), spec)
 
 
 def compare(workspace: Workspace, counts: dict[str, tuple[int, int]], adverse: bool) -> Made:
+    from fairstats.api import typed_counts
+
     return _store_result(workspace, typed_counts.compare(counts, adverse=adverse), None)
 
 
-def _store_result(workspace: Workspace, result: AuditResult | ReviewResult, spec: dict[str, Any] | None) -> Made:
+def _store_result(workspace: Workspace, result: "AuditResult | ReviewResult", spec: dict[str, Any] | None) -> Made:
     workspace.begin("Writing the report")
     kinds = documents.documents_of(result)
     for document in kinds:
         _save(result, workspace.folder / f"{document}.html", document)
-    (workspace.folder / _RESULT_FILE).write_bytes(pickle.dumps(result))
+    documents.keep(result, workspace.folder / _RESULT_FILE)
     date = documents.date_of(result).isoformat()
     if spec:
         (workspace.folder / SETTINGS_FILE).write_text(saved.settings_text({"date": date} | spec), encoding="utf-8")
     name = (spec.get("title") or (spec["data"][0].stem if "data" in spec else "review")) if spec else "counts"
-    words = re.findall(r"[^\W_]+", name.lower())[:8]
     advice = documents.missing_pango()
     no_pdf = advice.worded(voice).replace("`", "") if advice else None
-    return Made("-".join(words), date, kinds, documents.formats_of(result), bool(spec), no_pdf)
+    formats, worksheets = documents.formats_of(result), documents.worksheets_of(result)
+    return Made("-".join(_first_words(name)), date, kinds, formats, worksheets, bool(spec), no_pdf)
 
 
-def _save(result: AuditResult | ReviewResult, path: Path, document: Document) -> Path:
+def _save(result: "AuditResult | ReviewResult", path: Path, document: Document) -> Path:
     return result.save(path, document=document) if isinstance(result, AuditResult) else result.save(path)
 
 
 def _result_in(folder: Path) -> Any:
     """The pickle is this app's own, in a folder that no upload reaches."""
-    return pickle.loads((folder / _RESULT_FILE).read_bytes())
+    return documents.kept(folder / _RESULT_FILE)
 
 
 def write(workspace: Workspace, folder: Path, document: Document, extension: str) -> Path:
@@ -154,27 +162,21 @@ def write_splits(workspace: Workspace, folder: Path, document: Document, extensi
     return Path(shutil.make_archive(str(splits), "zip", splits))
 
 
-def write_raises(workspace: Workspace, date: str, extension: str, audit: Setup) -> Path:
-    """A stored result has no rows, so the audit is run again, from its tally."""
-    result = _audit(workspace, audit.with_settings({"date": date}))
+def write_raises(workspace: Workspace, folder: Path, audit: str | None, extension: str) -> Path:
     workspace.begin("Listing the raises")
+    whole = _result_in(folder)
+    result: AuditResult = whole if audit is None else whole.audits[audit]
     return result.save_raises(workspace.folder / f"raises.{extension}")
 
 
-def write_backup(
-    workspace: Workspace, date: str, audits: Setup | dict[str, Setup], settings: dict[str, Any] | None = None
-) -> Path:
-    """Of an audit or a review, which is run again as for the raises."""
-    result: AuditResult | ReviewResult
-    if isinstance(audits, Setup):
-        result = _audit(workspace, audits.with_settings({"date": date}))
-    else:
-        result = _review(workspace, audits, _gathered(audits, (settings or {}) | {"date": date}))
+def write_backup(workspace: Workspace, folder: Path) -> Path:
     workspace.begin("Tracing each row")
-    result.save_backup(folder := workspace.folder / "backup")
-    return Path(shutil.make_archive(str(folder), "zip", folder))
+    _result_in(folder).save_backup(backup := workspace.folder / "backup")
+    return Path(shutil.make_archive(str(backup), "zip", backup))
 
 
 def verify(workspace: Workspace, report: Path, data: list[Path], supplied: dict[str, Path]) -> dict[str, Any]:
     workspace.begin("Opening the report")
+    from fairstats.api.verify import verify_with_progress
+
     return verify_with_progress(report, data or None, workspace.bar, voice, **supplied).to_dict()

@@ -1,11 +1,12 @@
 """Child processes. Work done in one cannot freeze a page, and is cancelled by ending the process."""
 
+import gc
 import multiprocessing
 import signal
+import sys
 import tempfile
 import threading
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +18,20 @@ _CONTEXT = multiprocessing.get_context("spawn")
 _IDLE_SECONDS = 0.5
 
 
-def _serve(connection: Any, folder: Path) -> None:
+def _serve(connection: Any, folder: Path, sweeps: tuple[int, ...], switches: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tempfile.tempdir = str(folder)
-    rehearse = import_module("fairstats.app.work").rehearse
-    with suppress(EOFError, OSError):
+    # The command tunes these for speed, and a new interpreter does not inherit them.
+    gc.set_threshold(*sweeps)
+    sys.setswitchinterval(switches)
+    from fairstats.api.guide.files import keeping_sheets
+    from fairstats.app.work import REHEARSALS
+
+    rehearsals = list(REHEARSALS)
+    with suppress(EOFError, OSError), keeping_sheets():
         while True:
-            if rehearse and not connection.poll(_IDLE_SECONDS):
-                rehearse()
-                rehearse = None
+            while rehearsals and not connection.poll(_IDLE_SECONDS):
+                rehearsals.pop(0)()
             own, function, arguments = connection.recv()
             connection.send(carry_out(Workspace(own, connection.send), function, arguments))
 
@@ -33,7 +39,8 @@ def _serve(connection: Any, folder: Path) -> None:
 class _Worker:
     def __init__(self, folder: Path) -> None:
         self.connection, theirs = _CONTEXT.Pipe()
-        self.process = _CONTEXT.Process(target=_serve, args=(theirs, folder), daemon=True)
+        arguments = theirs, folder, gc.get_threshold(), sys.getswitchinterval()
+        self.process = _CONTEXT.Process(target=_serve, args=arguments, daemon=True)
         self.process.start()
         theirs.close()
 

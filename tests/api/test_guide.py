@@ -1,10 +1,14 @@
 """What the app fills in."""
 
+from contextlib import nullcontext
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
+import python_calamine
 
 from fairstats.api.guide.columns import guess_columns
-from fairstats.api.guide.files import Layout, look_at
+from fairstats.api.guide.files import Layout, keeping_sheets, look_at
 from fairstats.api.guide.outcomes import Value, placed_decisions, placed_reasons
 
 
@@ -64,3 +68,31 @@ def test_no_legal_choice_is_suggested():
         (None, "undecided"),
     ]
     assert [each.suggested for each in reasons] == [None, "stays"]
+
+
+@pytest.mark.parametrize(("room", "parsed"), [(100, 2), (5, 4)])
+def test_a_kept_sheet_is_parsed_once_and_stands_for_no_other(tmp_path, monkeypatch, room, parsed):
+    loads, books = [], python_calamine.CalamineWorkbook
+
+    class Counting:
+        def __init__(self, file):
+            self.book = books.from_filelike(file)
+
+        def __getattr__(self, name):
+            loads.append(name)
+            return getattr(self.book, name)
+
+    monkeypatch.setattr(
+        python_calamine, "CalamineWorkbook", SimpleNamespace(from_filelike=lambda file: nullcontext(Counting(file)))
+    )
+    monkeypatch.setattr("fairstats.ingest.sources.workbook._MOST_KEPT_CELLS", room)
+    contents = {}
+    for sex in ("Female", "Male"):
+        pd.DataFrame({"Sex": [sex] * 3}).to_excel(path := tmp_path / "a.xlsx", index=False)
+        contents[sex] = path.read_bytes()
+    with keeping_sheets():
+        for sex in [*contents] * 2:
+            path.write_bytes(contents[sex])
+            assert look_at(path, {}).survey.columns[0].values == {sex: 3}
+
+    assert loads.count("get_sheet_by_name") == parsed

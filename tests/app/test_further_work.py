@@ -45,17 +45,48 @@ def test_a_higher_price_is_the_worse_one_and_is_so_next_time(user):
     )
 
 
-def test_raises_are_planned_within_a_budget_and_listed(user):
+def to_pay_report(user):
     rows = (f"E{n},{'Male' if n % 2 else 'Female'},{50_000 + 9_000 * (n % 2) + 37 * n}\n" for n in range(80))
-    to_report(user.drop(("pay.csv", "".join(["Employee ID,Sex,Salary\n", *rows]))).press().press(report="pay"))
-    assert "Each person’s raise" not in user.text
+    user.home().drop(("pay.csv", "".join(["Employee ID,Sex,Salary\n", *rows])))
+    return to_report(user.press().press(report="pay"))
+
+
+def raises_in(worksheet):
+    return [float(row["raise"]) for row in csv.DictReader(io.StringIO(worksheet.decode("utf-8-sig")))]
+
+
+def test_raises_are_planned_within_a_budget_and_listed(user, monkeypatch):
+    assert "Each person’s raise" not in to_pay_report(user).text
     user.press("Add to the audit", budget="$20,000").press("Run the audit")
-    raises = [
-        float(row["raise"]) for row in csv.DictReader(io.StringIO(user.download("raises.csv").decode("utf-8-sig")))
-    ]
+    monkeypatch.setattr("fairstats.pipeline.results_of", None)  # No download runs the audit again.
+    raises = raises_in(user.download("raises.csv"))
 
     assert len(raises) == 80
     assert 19_900 <= sum(raises) <= 20_000
+    assert zipfile.is_zipfile(io.BytesIO(user.download("backup.zip")))
+
+
+def test_a_review_has_a_worksheet_for_each_audit_that_plans_raises(user):
+    to_result(user)
+    for title, budget in (("Pay", "20000"), ("Pay: a/b", "5000")):
+        to_pay_report(user).follow("Details").press(title=title, budget=budget).press("Run the audit")
+    user.follow("Review").press("Run the review", date="2027-01-15")
+    headings = [f"Each person’s raise in {name} (confidential)" for name in ("Pay", "Pay: a/b")]
+    assert [each for each in user.texts("//h2") if "raise" in each] == headings
+
+    first, second = map(user.fetch, user.page.xpath("//a[.='CSV']/@href"))
+    assert 19_900 <= sum(raises_in(first.data)) <= 20_000
+    assert 4_900 <= sum(raises_in(second.data)) <= 5_000
+    assert second.headers["Content-Disposition"].endswith("=review-confidential-raises-pay-a-b-2027-01-15.csv")
+
+
+def test_no_rows_are_offered_from_a_review_that_hides_small_counts(user):
+    to_pay_report(user).follow("Details").press(budget="20000", hide_under="5").press("Run the audit")
+
+    assert user.follow("Review").press("Run the review").texts("//*[@class='downloads']//h2") == [
+        "Report",
+        "For next time",
+    ]
 
 
 def test_the_backup_has_every_row(user):

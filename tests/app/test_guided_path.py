@@ -380,7 +380,7 @@ def test_a_layoff_gives_a_listing_for_each_unit(user):
     ],
 )
 def test_only_a_private_download_is_named_after_the_title_or_the_data(document, name):
-    made = Made("secret-plan", "2027-01-15", ("analysis", "listing"), {"each_listing": ()}, False, None)
+    made = Made("secret-plan", "2027-01-15", ("analysis", "listing"), {"each_listing": ()}, {}, False, None)
 
     assert made.file_name(document, "pdf") == name
 
@@ -472,7 +472,8 @@ def test_an_answer_that_arrives_late_does_not_replace_a_later_one(user):
     page = to_details(user).url
     for turn, title in (("2", "Hires"), ("1", "Hire")):
         data = {"title": title, "_shown": '{"title": null}', "_page": "one", "_turn": turn}
-        assert user.fetch("answers", method="POST", data=data, headers={"Origin": ORIGIN}).status_code == 204
+        address = user.page.xpath("//@data-answers")[0]
+        assert user.fetch(address, method="POST", data=data, headers={"Origin": ORIGIN}).status_code == 204
 
     assert user.visit(page).entries["title"] == "Hires"
 

@@ -24,6 +24,12 @@ def test_the_framework_is_imported_only_when_the_app_starts():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 
+def test_the_first_page_does_not_wait_for_the_statistics():
+    script = "import sys, fairstats.app.server; print({'scipy', 'weasyprint'} & sys.modules.keys())"
+
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
 def test_a_folder_is_private_and_one_left_behind_goes_at_the_next_start(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     (left := tmp_path / "fairstats-app-left").mkdir()

@@ -7,6 +7,7 @@ from typing import Any
 
 from fairstats.ingest.guess_joins import best_proposal, has_same_columns
 from fairstats.ingest.labels import plain_key
+from fairstats.ingest.sources.workbook import keeping_sheets as keeping_sheets
 from fairstats.ingest.survey import ColumnSurvey as ColumnSurvey
 from fairstats.ingest.survey import Survey as Survey
 from fairstats.ingest.survey import survey

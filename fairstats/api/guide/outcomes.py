@@ -11,13 +11,7 @@ from fairstats.api.guide.files import DataFile
 from fairstats.api.guide.setup import Setup, ledger_of
 from fairstats.errors import InputError
 from fairstats.ingest.guess import sorted_values
-from fairstats.ingest.labels import (
-    BLANKS,
-    MISSING,
-    is_plain_yes_no,
-    plain_key,
-    yes_or_no,
-)
+from fairstats.ingest.labels import BLANKS, MISSING, is_plain_yes_no, plain_key, yes_or_no
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.meaning.mapping import EVERYONE_ELSE
 from fairstats.ingest.proposals import meaning_of, meaning_of_reason, spelt_out
@@ -44,7 +38,6 @@ class Value:
     """Only where its words leave no doubt. To leave a row out, or to overrule a decision, is never suggested."""
     reasons: dict[str, int] = field(default_factory=dict)
     """For a decision, the rows of it that have each reason."""
-
     reads_like: Literal["offer", "undecided"] | None = None
 
 

@@ -11,10 +11,10 @@ from fairstats.api.guide.saved import open_saved
 from fairstats.app.answers import Form
 from fairstats.app.audit import Audit
 from fairstats.app.desk import Draft, Refusal, desk
-from fairstats.app.details import SHARED, UPLOADED
-from fairstats.app.questions import QUESTIONS
+from fairstats.app.details import SHARED
+from fairstats.app.pages.answers import record
 from fairstats.app.steps import files, link, order, result
-from fairstats.app.uploads import new_folder, received_for
+from fairstats.app.uploads import new_folder
 from fairstats.app.wording import Problem, RefusedError, problem_of
 from fairstats.errors import InputError
 
@@ -76,10 +76,8 @@ def another(key: str) -> ResponseReturnValue:
     earlier = Audit(_draft(key))
     draft = _started(earlier.draft.with_same_files())
     if order.is_ready(earlier):
-        settings, with_files = (
-            earlier.details.settings,
-            [pair for each in draft.with_file.values() for pair in each.items()],
-        )
+        settings = earlier.details.settings
+        with_files = [pair for each in draft.with_file.values() for pair in each.items()]
         shared = {
             name: settings[name] for name in SHARED if name in settings and (name, settings[name]) not in with_files
         }
@@ -139,31 +137,13 @@ def show(key: str, step: str) -> ResponseReturnValue:
     return render_template(f"{step}.html", **context)
 
 
-def _record(draft: Draft) -> None:
-    """Whatever has become of the step since its page was drawn."""
-    asking = QUESTIONS.get(request.form.get("_asking", ""))
-    draft.refusal = None
-    draft.answers.record(request.form, asking.key_of if asking else str)
-    desk().supply(draft, received_for(UPLOADED, desk().folder))
-
-
-@pages.post("/<key>/answers")
-def answer(key: str) -> ResponseReturnValue:
-    """Each answer comes here as it is given."""
-    try:
-        _record(_draft(key))
-    except RefusedError:
-        return "", 422
-    return "", 204
-
-
 @pages.post("/<key>/<step>")
 def go_on(key: str, step: str) -> ResponseReturnValue:
     draft = _draft(key)
     if step not in order.STEPS:
         abort(404)
     try:
-        _record(draft)
+        record(draft)
         if order.furthest(audit := Audit(draft), step) != step:
             return redirect(url_for(".resume", key=key, until=step), 303)
         order.STEPS[step].go_on(audit, request.form)

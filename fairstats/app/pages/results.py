@@ -53,10 +53,10 @@ def view(key: str, document: str) -> Response:
 
 
 def _work_for(task: Task, made: Made, document: str, extension: str) -> tuple[Any, ...]:
-    if document == "raises":
-        return work.write_raises, made.date, extension, *task.arguments
+    if document in made.worksheets:
+        return work.write_raises, task.folder, made.worksheets[document], extension
     if document == "backup":
-        return work.write_backup, made.date, *task.arguments
+        return work.write_backup, task.folder
     if document.startswith("each_"):
         return work.write_splits, task.folder, document.removeprefix("each_"), extension
     return work.write, task.folder, document, extension

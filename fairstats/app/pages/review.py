@@ -13,11 +13,12 @@ from fairstats.app import work
 from fairstats.app.answers import Form, form_of
 from fairstats.app.audit import Audit
 from fairstats.app.desk import Refusal, ReviewDraft, desk, value_of
-from fairstats.app.details import SHARED, UPLOADED
+from fairstats.app.details import SHARED
 from fairstats.app.fields import entries_for, settings_from
+from fairstats.app.pages.answers import record
 from fairstats.app.steps import order
 from fairstats.app.tasks import Task
-from fairstats.app.uploads import in_use, received_for, ticks_for
+from fairstats.app.uploads import in_use, ticks_for
 from fairstats.app.wording import Problem, RefusedError
 
 pages = Blueprint("review", __name__, url_prefix="/reviews")
@@ -126,26 +127,11 @@ def show(key: str) -> str:
     )
 
 
-def _record(review: ReviewDraft) -> None:
-    review.refusal = None
-    review.answers.record(request.form)
-    desk().supply(review, received_for(UPLOADED, desk().folder))
-
-
-@pages.post("/<key>/answers")
-def answer(key: str) -> ResponseReturnValue:
-    try:
-        _record(_review(key))
-    except RefusedError:
-        return "", 422
-    return "", 204
-
-
 @pages.post("/<key>")
 def run(key: str) -> ResponseReturnValue:
     review = _review(key)
     try:
-        _record(review)
+        record(review)
         gathering = _Gathering(review)
         desk().run(*gathering.work())
     except RefusedError as error:

@@ -1,11 +1,13 @@
 """Excel and OpenDocument workbooks."""
 
+import hashlib
 import io
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 from xml.parsers.expat import ExpatError
 
@@ -37,6 +39,20 @@ if TYPE_CHECKING:
 Rows = list[list[Any]]
 Merges = list[tuple[Cell, Cell]]
 
+_MOST_KEPT_CELLS = 10_000_000
+_kept: ContextVar[dict[tuple[bytes, str], "CalamineSheet"]] = ContextVar("kept")
+"""By the hash of the workbook, and the name of the sheet."""
+
+
+@contextmanager
+def keeping_sheets() -> Iterator[None]:
+    """For reading the same workbooks again and again. The latest sheets stay in memory, so each is parsed once."""
+    token = _kept.set({})
+    try:
+        yield
+    finally:
+        _kept.reset(token)
+
 
 def read_workbook(content: bytes, reading: Reading) -> Iterator[RawTally]:
     from python_calamine import CalamineWorkbook
@@ -44,7 +60,7 @@ def read_workbook(content: bytes, reading: Reading) -> Iterator[RawTally]:
     with _refusing_damage(reading):
         markups = _checked_markup(content, reading) if content.startswith(b"PK") else {}
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            sheet = _choose_sheet(book, markups, reading)
+            sheet = _choose_sheet(book, hashlib.sha256(content).digest(), markups, reading)
             place = book.sheet_names.index(sheet.name)
         markup = markups.get(sheet.name, Markup())
         if reading.request.wanted and (markup.is_binary or not content.startswith(b"PK")):
@@ -185,15 +201,22 @@ def _check_size(name: str, markup: Markup, reading: Reading) -> None:
         raise InputError.of("sheet_too_large", name=name, title=reading.title, height=markup.height, width=markup.width)
 
 
-def _choose_sheet(book: "CalamineWorkbook", markups: Mapping[str, Markup], reading: Reading) -> "CalamineSheet":
+def _choose_sheet(
+    book: "CalamineWorkbook", digest: bytes, markups: Mapping[str, Markup], reading: Reading
+) -> "CalamineSheet":
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
-    request = reading.request
+    request, kept = reading.request, _kept.get({})
 
     def load(name: str) -> "CalamineSheet":
         markup = markups.get(name, Markup())
         _check_size(name, markup, reading)
-        return book.get_sheet_by_name(name, load_merged_cells=not markup.is_open_document)
+        if (digest, name) not in kept:
+            kept[digest, name] = book.get_sheet_by_name(name, load_merged_cells=not markup.is_open_document)
+        sheet = kept[digest, name]
+        while sum(each.height * each.width for each in kept.values()) > _MOST_KEPT_CELLS:
+            del kept[next(iter(kept))]
+        return sheet
 
     listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in listed]
