@@ -1,6 +1,6 @@
 """What a draft amounts to, worked out afresh for each request.
 
-Each layer adds to the one above it: the files, the question, the columns, the details, the sorting of outcomes, and
+Each layer adds to the one above it: the files, the purpose, the columns, the details, the sorting of outcomes, and
 the answers to questions about the data. An answer that no layer asks for has no effect, until one does again.
 """
 
@@ -14,14 +14,13 @@ from fairstats.api.guide import outcomes
 from fairstats.api.guide.columns import GuessedColumns, guess_columns, sections_of, spelt_as_in
 from fairstats.api.guide.files import DataFile, Layout, Survey, joined_survey
 from fairstats.api.guide.saved import SavedAudit
-from fairstats.api.guide.setup import Answer, Preview, Setup, layout_used, with_answers
-from fairstats.api.guide.setup import Question as DataQuestion
+from fairstats.api.guide.setup import Answer, Preview, Question, Setup, layout_used, with_answers
 from fairstats.app import links, work
 from fairstats.app.answers import Form, form_of, name_for
 from fairstats.app.desk import CancelledError, Draft, desk
 from fairstats.app.details import Details
 from fairstats.app.fields import entries_for, names_columns, settings_from
-from fairstats.app.questions import OF_THE_SUBJECT, QUESTIONS, Question, question_for
+from fairstats.app.purposes import OF_THE_SUBJECT, PURPOSES, Purpose, purpose_of
 from fairstats.app.sorting import Sorting, sortings_of
 from fairstats.app.tasks import Task, Workspace
 from fairstats.app.uploads import in_use
@@ -44,7 +43,7 @@ class Layer:
 
 @dataclass(frozen=True, slots=True)
 class Questioning:
-    questions: dict[str, DataQuestion]
+    questions: dict[str, Question]
     """By field, answered or not."""
     unsettled: list[str]
     settings: dict[str, Any]
@@ -84,7 +83,7 @@ class Audit:
             return None
 
     def _given(self, name: str) -> list[str] | None:
-        return self.draft.answers.given.get(self.question.key_of(name))
+        return self.draft.answers.given.get(self.purpose.key_of(name))
 
     # The files
 
@@ -116,16 +115,16 @@ class Audit:
         """As the files spell it, if they have it."""
         return spelt_as_in(self.survey[0], column)
 
-    # The question, and what comes from last time
+    # The purpose, and what comes from last time
 
     @cached_property
-    def chosen(self) -> Question | None:
+    def chosen(self) -> Purpose | None:
         saved = self.opened and self.opened.saved
         given = next(iter(self.draft.answers.given.get("report", ())), "")
-        return QUESTIONS.get(given) or (question_for(saved.settings) if saved else None)
+        return PURPOSES.get(given) or (purpose_of(saved.settings) if saved else None)
 
     @property
-    def question(self) -> Question:
+    def purpose(self) -> Purpose:
         assert self.chosen
         return self.chosen
 
@@ -133,7 +132,7 @@ class Audit:
     def saved(self) -> SavedAudit | None:
         """The audit that this one repeats."""
         saved = self.opened.saved if self.opened else None
-        return saved if saved and question_for(saved.settings) is self.chosen else None
+        return saved if saved and purpose_of(saved.settings) is self.chosen else None
 
     @cached_property
     def _saved_reasons(self) -> str | None:
@@ -151,34 +150,34 @@ class Audit:
         uploads = self.draft.uploads.values()
         own = {n: value for path, each in self.draft.with_file.items() if path in uploads for n, value in each.items()}
         if not (saved := self.opened.saved):
-            return own | self.question.settings
+            return own | self.purpose.settings
         settings = outcomes.without_sorting(saved.settings, self._saved_reasons)
         if not self.saved:
-            old, new = question_for(settings), self.question
+            old, new = purpose_of(settings), self.purpose
             left = {*old.settings, *old.fields} - set(new.fields) | {*OF_THE_SUBJECT}
             taken = {name for section in sections_of(new.settings) for name in section.model_fields} - left
             settings = outcomes.with_filled_in_for_yes(settings, False)
             settings = {name: value for name, value in settings.items() if name in taken}
-        return own | settings | self.question.settings
+        return own | settings | self.purpose.settings
 
     # The columns
 
     @cached_property
     def guesses(self) -> GuessedColumns:
-        return guess_columns(self.files, self.layout, self.question.settings, self.draft.audited)
+        return guess_columns(self.files, self.layout, self.purpose.settings, self.draft.audited)
 
     @cached_property
     def columns(self) -> Layer:
-        carried, fields = self._carried, self.question.fields
+        carried, fields = self._carried, self.purpose.fields
         entries = dict(entries_for(carried, fields).lists())
         guesses = {} if self.saved else dict(entries_for(self.guesses.settings, fields).lists())
-        if self.question.is_of_decision:
+        if self.purpose.is_of_decision:
             entries["reasons"] = [self._saved_reasons] if self.saved and self._saved_reasons else []
             entries["filled"] = ["on"] if outcomes.is_filled_in_for_yes(carried) else []
             guesses["reasons"] = [self.guesses.reasons] if self.guesses.reasons and not self.saved else []
         guessed = []
         for name, entry in entries.items():
-            accepted = [] if self.saved else self.draft.answers.accepted.get(self.question.key_of(name), [])
+            accepted = [] if self.saved else self.draft.answers.accepted.get(self.purpose.key_of(name), [])
             if (given := self._given(name)) is not None:
                 entries[name] = given
             elif not entry and guesses.get(name) and not (accepted and all(map(self.own_name, accepted))):
@@ -214,7 +213,7 @@ class Audit:
 
     @cached_property
     def offered(self) -> Details:
-        details = partial(Details.of, self.question, self._carried, has_links=bool(self.layout.links))
+        details = partial(Details.of, self.purpose, self._carried, has_links=bool(self.layout.links))
         usual = details(asks_for_values=False)
         # A renaming that is typed here never takes the place of the step Outcomes.
         settings = self._with_given(usual.fields).settings | {"map": self.columns.settings.get("map", {})}
@@ -228,7 +227,7 @@ class Audit:
         settings, problems = layer.settings, layer.problems
         if self.columns.form.get("filled"):
             return replace(layer, settings=outcomes.with_filled_in_for_yes(settings, True))
-        if "selected" not in self.offered.fields and self.question.is_of_decision:
+        if "selected" not in self.offered.fields and self.purpose.is_of_decision:
             for name, column in outcomes.sorted_elsewhere(settings, self.reasons):
                 problems.append(Problem(f"The values of “{column}” are sorted in the step “Outcomes”.", name))
                 settings = {each: value for each, value in settings.items() if each != name}
@@ -267,7 +266,7 @@ class Audit:
         counted = counted or self.result_of(work.count_values, self.tables, decision, self.reasons)
         if counted is None:
             return None
-        return sortings_of(counted, settings, self.question.subject, self.draft.answers, is_saved=bool(self.saved))
+        return sortings_of(counted, settings, self.purpose.subject, self.draft.answers, is_saved=bool(self.saved))
 
     # The questions about the data
 
@@ -277,7 +276,7 @@ class Audit:
         settings = self._sorted_as_saved if self.is_sortable else self.details.settings
         for sorting in (self.sortings or ()) if self.is_sortable else ():
             settings = sorting.applied_to(settings)
-        questions: dict[str, DataQuestion] = {}
+        questions: dict[str, Question] = {}
         tried = []
         while preview := self.result_of(work.preview, self._setup(settings).without_cover()):
             if not preview.questions:
@@ -293,7 +292,7 @@ class Audit:
             settings = with_answers(settings, filter(None, chosen.values()))
         return Questioning(questions, [], settings, None)
 
-    def answer_to(self, name: str, question: DataQuestion) -> Answer | None:
+    def answer_to(self, name: str, question: Question) -> Answer | None:
         given = self.draft.answers.given.get(name)
         return next((each for each in question.answers if given == [name_for("answer", each.text)]), None)
 
@@ -312,7 +311,7 @@ class Audit:
 
     @property
     def files_used(self) -> list[str]:
-        if not self.done.get("asked"):
+        if not self.done.get("questions"):
             return list(self.draft.uploads)
         return [
             path.name for path in (*self.setup.data, *(each["data"] for each in self.setup.settings.get("join", ())))

@@ -8,7 +8,7 @@ from fairstats.api.guide.columns import sections_of
 from fairstats.api.guide.files import FILE_SETTINGS
 from fairstats.api.guide.outcomes import SORTING
 from fairstats.app.fields import field_for, is_offered
-from fairstats.app.questions import QUESTIONS, Question
+from fairstats.app.purposes import PURPOSES, Purpose
 from fairstats.app.wording import WORDS
 from fairstats.spec.sections import Amount, Decision
 
@@ -28,14 +28,14 @@ class Details:
     further: dict[str, list[str]]
 
     @classmethod
-    def of(cls, question: Question, saved: Mapping[str, Any], *, asks_for_values: bool, has_links: bool) -> "Details":
+    def of(cls, purpose: Purpose, saved: Mapping[str, Any], *, asks_for_values: bool, has_links: bool) -> "Details":
         dated = [name for name in saved if field_for(name).control == "date"]
-        first = [name for name in _FIRST if name != "yes_label" or question.is_of_decision]
-        elsewhere = {"report", *FILE_SETTINGS, *question.settings, *question.fields, *dated, *_FIRST}
-        elsewhere |= {name for each in QUESTIONS.values() for name in each.further} - {*question.further, *saved}
+        first = [name for name in _FIRST if name != "yes_label" or purpose.is_of_decision]
+        elsewhere = {"report", *FILE_SETTINGS, *purpose.settings, *purpose.fields, *dated, *_FIRST}
+        elsewhere |= {name for each in PURPOSES.values() for name in each.further} - {*purpose.further, *saved}
         # The app opens no templates. What saved settings hold is always shown, so that it can be changed.
-        elsewhere |= {*question.without, "var", *(() if has_links else ["any_case_keys"])} - saved.keys()
-        if question.is_of_decision:
+        elsewhere |= {*purpose.without, "var", *(() if has_links else ["any_case_keys"])} - saved.keys()
+        if purpose.is_of_decision:
             elsewhere |= {
                 "adverse",
                 *(Amount.model_fields.keys() - saved.keys()),
@@ -45,9 +45,9 @@ class Details:
             elsewhere |= Decision.model_fields.keys() - {"adverse", "count", *saved}
         own: dict[str, list[str]] = {}
         further: dict[str, list[str]] = {}
-        for section in sections_of(question.settings):
+        for section in sections_of(purpose.settings):
             heading = WORDS["headings"].get(section.__name__) or (section.__doc__ or "").partition(" (")[0]
-            if section is Decision and not question.is_of_decision:
+            if section is Decision and not purpose.is_of_decision:
                 heading = "What is measured"
             if names := [name for name in section.model_fields if is_offered(name) and name not in elsewhere]:
                 (further if section in sections_of({}) else own)[heading] = names

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from fairstats.app.details import Details
-from fairstats.app.questions import QUESTIONS
+from fairstats.app.purposes import PURPOSES
 from tests.app.test_guided_path import REPORTS, counts, result_of, to_result
 
 LOANS = "Sex,Decision,Branch,Interest rate,Salary\n" + "".join(
@@ -161,8 +161,8 @@ def test_a_lender_compares_ethnicity_apart_from_race(user):
     ],
 )
 def test_each_path_offers_only_its_own_settings(key, lacking):
-    question = QUESTIONS[key]
-    offered = {*question.fields, *Details.of(question, {}, asks_for_values=False, has_links=False).fields}
+    purpose = PURPOSES[key]
+    offered = {*purpose.fields, *Details.of(purpose, {}, asks_for_values=False, has_links=False).fields}
 
     assert offered & set(lacking.split()) == set()
     assert "primary" in offered

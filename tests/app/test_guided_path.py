@@ -14,7 +14,7 @@ from fairstats.api.guide import documents
 from fairstats.api.guide.files import FILE_SETTINGS
 from fairstats.app import wording
 from fairstats.app.answers import name_for
-from fairstats.app.questions import QUESTIONS
+from fairstats.app.purposes import PURPOSES
 from fairstats.app.work import Made
 from fairstats.messages import Message
 from fairstats.spec import Spec
@@ -137,11 +137,11 @@ def test_every_setting_has_one_field_unless_it_names_a_file(user):
     user.drop(("a.csv", APPLICANTS))
     seen = {*user.page.xpath("//@name")}
     user.press()
-    for question in QUESTIONS.values():
-        user.visit("question").press(report=question.key)
+    for purpose in PURPOSES.values():
+        user.visit("purpose").press(report=purpose.key)
         first = set(user.page.xpath("//form//*[not(@type='hidden')]/@name"))
         entries = {
-            "score" if question.is_of_decision else "amount": "Applicant",
+            "score" if purpose.is_of_decision else "amount": "Applicant",
             "decision": "",
             "id": "",
             "age": "Sex",
@@ -150,7 +150,7 @@ def test_every_setting_has_one_field_unless_it_names_a_file(user):
         assert user.heading == "Details for the report", user.text
         further = set(user.page.xpath("//form//@name"))
         assert first & further == set()
-        seen |= first | further | set(question.settings)
+        seen |= first | further | set(purpose.settings)
         assert "--" not in user.text
 
     assert Spec.model_fields.keys() - seen == {"join", "any_case_keys", "templates", "var"}
@@ -451,7 +451,7 @@ def test_an_id_is_guessed_though_it_repeats(user):
     assert user.drop(("a.csv", data)).press().press(report="selection").entries["id"] == "Applicant"
 
 
-def test_what_one_question_asked_does_not_turn_up_in_another(user):
+def test_what_one_purpose_asked_does_not_turn_up_in_another(user):
     rows = [
         f"{'Male' if n % 2 else 'Female'},{'AB'[n % 3 == 0]},{50_000 + 913 * n},{'YN'[n % 5 > 1]}\n" for n in range(40)
     ]

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from fairstats.app.desk import Draft, ReviewDraft, desk
 from fairstats.app.details import UPLOADED
-from fairstats.app.questions import QUESTIONS
+from fairstats.app.purposes import PURPOSES
 from fairstats.app.uploads import received_for
 from fairstats.app.wording import RefusedError
 
@@ -14,7 +14,7 @@ pages = Blueprint("answers", __name__)
 
 def record(draft: Draft | ReviewDraft) -> None:
     """Whatever has become of the step since its page was drawn."""
-    asking = QUESTIONS.get(request.form.get("_asking", ""))
+    asking = PURPOSES.get(request.form.get("_asking", ""))
     draft.refusal = None
     draft.answers.record(request.form, asking.key_of if asking else str)
     desk().supply(draft, received_for(UPLOADED, desk().folder))

@@ -46,8 +46,8 @@ def _progress() -> dict[str, Any]:
     audit.waits = False  # The steps are listed without waiting for those still ahead.
     steps = order.steps_of(audit)
     # There is no going back to questions where none was asked.
-    has_asked = audit.done.get("asked") and audit.questioning.questions
-    before = [step for step in takewhile(lambda step: step != g.step, steps) if step != "asked" or has_asked]
+    has_asked = audit.done.get("questions") and audit.questioning.questions
+    before = [step for step in takewhile(lambda step: step != g.step, steps) if step != "questions" or has_asked]
     return {
         "audit": audit,
         "titles": order.TITLES,
@@ -156,7 +156,7 @@ def go_on(key: str, step: str) -> ResponseReturnValue:
         return redirect(url_for("review.show", key=started.review.id), 303)
     if draft.review and step == "check" and "alone" not in request.form:
         return redirect(url_for("review.show", key=draft.review), 303)
-    steps = [each for each in order.TITLES if each != "asked" or step == "asked"]
+    steps = [each for each in order.TITLES if each != "questions" or step == "questions"]
     # What saved settings answer is passed over, as are the questions where none is open.
     until = "check" if Audit(draft).saved and step != "check" else steps[steps.index(step) + 1]
     return redirect(url_for(".resume", key=key, until=until), 303)

@@ -33,7 +33,7 @@ def _refused(audit: Audit, settings: Mapping[str, Any]) -> list[Problem]:
     try:
         audit.tables.with_settings(settings).plan()
     except InputError as error:
-        if error.setting in audit.question.fields:
+        if error.setting in audit.purpose.fields:
             return [problem_of(error)]
     return []
 
@@ -46,15 +46,15 @@ def _problems(audit: Audit) -> list[Problem]:
         return [Problem("Choose a column other than the decision, or none.", "reasons")]
     if audit.reasons and (form.get("filled") or not is_sortable(settings | {"map": {}})):
         return [Problem("A reason goes only with a decision whose values are sorted. Choose None.", "reasons")]
-    if not audit.question.is_of_decision and "amount" not in settings:
-        held = "loan’s price" if audit.question.key == "pricing" else "person’s pay"
+    if not audit.purpose.is_of_decision and "amount" not in settings:
+        held = "loan’s price" if audit.purpose.key == "pricing" else "person’s pay"
         return [Problem(f"Choose the column that holds each {held}.", "amount")]
     # A fault that only the details bring must not bar the way to them.
     return _refused(audit, settings) and _refused(audit, audit.details.settings)
 
 
 def _is_passed(audit: Audit) -> bool:
-    return bool(audit.saved) or ("columns", audit.question.key) in audit.draft.passed
+    return bool(audit.saved) or ("columns", audit.purpose.key) in audit.draft.passed
 
 
 def show(audit: Audit) -> dict[str, Any]:
@@ -71,4 +71,4 @@ def is_done(audit: Audit) -> bool:
 
 
 def go_on(audit: Audit, _: Form) -> None:
-    audit.draft.passed.add(("columns", audit.question.key))
+    audit.draft.passed.add(("columns", audit.purpose.key))

@@ -10,7 +10,7 @@ from fairstats.app.uploads import ticks_for
 
 
 def _asking(audit: Audit) -> tuple[str, ...]:
-    return "details", audit.question.key, repr(audit.saved)
+    return "details", audit.purpose.key, repr(audit.saved)
 
 
 def show(audit: Audit) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def show(audit: Audit) -> dict[str, Any]:
     return columns.offered(audit) | {
         "form": form_of(dict(entries)),
         "offered": audit.offered,
-        "defaults": defaults_of(audit.question.settings),
+        "defaults": defaults_of(audit.purpose.settings),
         "problems": audit.details.problems,
     }
 

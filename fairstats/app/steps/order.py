@@ -6,25 +6,25 @@ from fairstats.api.guide.files import FILE_SETTINGS
 from fairstats.api.guide.outcomes import SORTING
 from fairstats.app.audit import Audit
 from fairstats.app.details import UPLOADED
-from fairstats.app.steps import asked, check, columns, details, files, link, outcomes, question
+from fairstats.app.steps import check, columns, details, files, link, outcomes, purpose, questions
 from fairstats.app.wording import Problem, voice
 from fairstats.errors import InputError
 from fairstats.spec import Spec
 
 TITLES = {
     "files": "Files",
-    "question": "Purpose",
+    "purpose": "Purpose",
     "link": "Links",
     "columns": "Columns",
     "outcomes": "Outcomes",
     "details": "Details",
-    "asked": "Questions",
+    "questions": "Questions",
     "check": "Check",
     "result": "Result",
 }
 STEPS: dict[str, Any] = {
     module.__name__.rpartition(".")[2]: module
-    for module in (files, question, link, columns, outcomes, details, asked, check)
+    for module in (files, purpose, link, columns, outcomes, details, questions, check)
 }
 
 
@@ -72,10 +72,10 @@ def asking_for(audit: Audit, setting: str | None) -> str | None:
         return "files" if setting in FILE_SETTINGS else None
     asked = {
         "details": (*audit.offered.fields, *UPLOADED),
-        "columns": (*audit.question.fields, "reasons"),
+        "columns": (*audit.purpose.fields, "reasons"),
         "outcomes": SORTING,
         "link": ("join",),
-        "question": ("report", "adverse"),
+        "purpose": ("report", "adverse"),
         "files": FILE_SETTINGS,
     }
     return next((step for step, names in asked.items() if setting in names and _has(audit, step)), None)

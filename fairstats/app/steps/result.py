@@ -16,7 +16,7 @@ def show(audit: Audit) -> dict[str, Any]:
     return columns.offered(audit) | {
         "made": value_of(run),
         "task": run,
-        "form": form_of({name: entries.getlist(name) for name in audit.question.further}),
+        "form": form_of({name: entries.getlist(name) for name in audit.purpose.further}),
         "likely": {"driver": preview.possible_drivers},
         "settings": audit.setup.settings,
     }

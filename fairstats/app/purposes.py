@@ -1,4 +1,4 @@
-"""The questions that the app offers, and the settings that each asks for first."""
+"""What an audit can be for, and the settings that each asks for first."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,11 +8,11 @@ OF_THE_SUBJECT = (
     *("decision", "reasons", "filled", "selected", "rejected", "blank", "yes_label", "adverse", "amount"),
     *("score", "cutoff", "top", "total", "not_selected_column", "stage", "furthest_stage", "classes"),
 )
-"""The fields that say what is measured. A yes to one question may be a no to another."""
+"""The fields that say what is measured. A yes for one purpose may be a no for another."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Question:
+class Purpose:
     key: str
     title: str
     text: str
@@ -42,13 +42,13 @@ class Question:
 
     @property
     def subject(self) -> str:
-        """Questions of one subject share their answers about what is measured."""
+        """Purposes of one subject share their answers about what is measured."""
         return self.key if not self.is_of_decision else "adverse" if self.settings.get("adverse") else "selection"
 
     def key_of(self, name: str) -> str:
         """The name under which a field's answer is kept.
 
-        What one question asks under Columns, another may offer among its further settings, where it must not turn up.
+        What one purpose asks under Columns, another may offer among its further settings, where it must not turn up.
         """
         is_own = name in OF_THE_SUBJECT or (name == "by" and self.groups == ("by",))
         return f"{self.subject} {name}" if is_own else f"column {name}" if name in self.fields else name
@@ -79,10 +79,10 @@ _NOT_OF_A_PAY_GAP = (
 )
 _WITH_STEPS = ("score", "cutoff", "top", "total", "not_selected_column", "count", "stage", "furthest_stage")
 
-QUESTIONS = {
-    question.key: question
-    for question in (
-        Question(
+PURPOSES = {
+    purpose.key: purpose
+    for purpose in (
+        Purpose(
             key="selection",
             title="Hiring or promotion",
             text="Were some groups chosen less often than others? Also for any decision in which yes is the good "
@@ -91,7 +91,7 @@ QUESTIONS = {
             settings={},
             other_forms=_WITH_STEPS,
         ),
-        Question(
+        Purpose(
             key="adverse",
             title="Dismissal or discipline",
             text="Did a bad outcome fall on some groups more often than on others?",
@@ -99,7 +99,7 @@ QUESTIONS = {
             settings={"adverse": True},
             other_forms=_WITH_STEPS,
         ),
-        Question(
+        Purpose(
             key="layoff",
             title="A layoff",
             text="A reduction in force, by age as well as by group, with the listing of job titles and ages that the "
@@ -109,7 +109,7 @@ QUESTIONS = {
             people=("age", "birth_date", "age_at", "job_title"),
             without=("classes", "domain"),
         ),
-        Question(
+        Purpose(
             key="ll144",
             title="A Local Law 144 bias audit",
             text="New York City’s audit of an automated hiring tool, with the summary to publish. The law requires "
@@ -120,7 +120,7 @@ QUESTIONS = {
             groups=("by", *_EEO1),
             without=("intersect", "reference", "domain"),
         ),
-        Question(
+        Purpose(
             key="pay",
             title="Pay equity",
             text="Are some groups paid less than others, and does a gap remain after allowing for job and service?",
@@ -138,7 +138,7 @@ QUESTIONS = {
             scope=("control", "category", "straight", "split", "id"),
             further=("driver", "remedy", "budget", "raise_cap"),
         ),
-        Question(
+        Purpose(
             key="lending",
             title="Loan approvals",
             text="Were some groups’ applications for credit approved less often than others’, and does a gap remain "
@@ -151,7 +151,7 @@ QUESTIONS = {
             without=_EEO1,
             hints={"decision": "The column that says whether each application was approved."} | _OF_LOANS,
         ),
-        Question(
+        Purpose(
             key="pricing",
             title="Loan prices",
             text="Were some groups charged a higher rate or more in fees, and does a gap remain after allowing for "
@@ -167,7 +167,7 @@ QUESTIONS = {
             without=(*_OF_RATES, *_EEO1, "pay_basis", "fte", "on_leave"),
             further=("driver",),
         ),
-        Question(
+        Purpose(
             key="uk-pay-gap",
             title="A British gender pay gap report",
             text="The figures that employers in Great Britain publish and file each year.",
@@ -185,7 +185,7 @@ QUESTIONS = {
             further=(),
             without=(*_NOT_OF_A_PAY_GAP, "pay_basis", "fte"),
         ),
-        Question(
+        Purpose(
             key="eu-pay-gap",
             title="An EU pay gap report",
             text="The indicators of the Pay Transparency Directive, with the gap in each category of workers.",
@@ -203,10 +203,10 @@ QUESTIONS = {
 }
 
 
-def question_for(settings: Mapping[str, Any]) -> Question:
-    """The one that saved settings answer."""
-    if named := QUESTIONS.get(settings.get("report", "")):
+def purpose_of(settings: Mapping[str, Any]) -> Purpose:
+    """The one that saved settings were made for."""
+    if named := PURPOSES.get(settings.get("report", "")):
         return named
     if settings.get("domain") == "lending" and bool(settings.get("amount")) == bool(settings.get("adverse")):
-        return QUESTIONS["pricing" if settings.get("amount") else "lending"]
-    return QUESTIONS["pay" if settings.get("amount") else "adverse" if settings.get("adverse") else "selection"]
+        return PURPOSES["pricing" if settings.get("amount") else "lending"]
+    return PURPOSES["pay" if settings.get("amount") else "adverse" if settings.get("adverse") else "selection"]

@@ -1,15 +1,15 @@
-"""What is being asked. It is never guessed."""
+"""What the audit is for. It is never guessed."""
 
 from typing import Any
 
 from fairstats.app.answers import Form, form_of
 from fairstats.app.audit import Audit
-from fairstats.app.questions import QUESTIONS
+from fairstats.app.purposes import PURPOSES
 from fairstats.app.wording import Problem, RefusedError
 
 
 def show(audit: Audit) -> dict[str, Any]:
-    return {"questions": QUESTIONS.values(), "form": form_of({"report": [audit.chosen.key] if audit.chosen else []})}
+    return {"purposes": PURPOSES.values(), "form": form_of({"report": [audit.chosen.key] if audit.chosen else []})}
 
 
 def is_done(audit: Audit) -> bool:

@@ -14,10 +14,10 @@ def show(audit: Audit) -> dict[str, Any]:
         raise audit.obstacle
     form = draft.answers.over(form_of(dict.fromkeys(found.questions, ())))
     problems = [*audit.obstacle.problems] if isinstance(audit.obstacle, RefusedError) else []
-    for name in (each for each in found.unsettled if ("asked", each) in draft.passed):
+    for name in (each for each in found.unsettled if ("questions", each) in draft.passed):
         ask = "Choose another answer to" if form.get(name) else "Answer"
         problems.append(Problem(f"{ask} the question about “{found.questions[name].column}”.", name))
-    return {"form": form, "asked": found.questions, "problems": problems}
+    return {"form": form, "questions": found.questions, "problems": problems}
 
 
 def is_done(audit: Audit) -> bool:
@@ -25,4 +25,4 @@ def is_done(audit: Audit) -> bool:
 
 
 def go_on(audit: Audit, _: Form) -> None:
-    audit.draft.passed |= {("asked", name) for name in audit.questioning.questions}
+    audit.draft.passed |= {("questions", name) for name in audit.questioning.questions}
