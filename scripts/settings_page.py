@@ -33,19 +33,9 @@ map = { Sex = { F = "Female", M = "Male" } }
 Paths are relative to the spec. A flag replaces the spec's whole setting of that name. An unknown key is an error.
 
 A spec may hold `spec_version`, which is 1, and `data`, a file or a list of files to read as one. It may also hold
-these, which only the command reads:
-
-| Key | Flag |
-|---|---|
-| `output`\\* | `-o FILE` |
-| `fail_on`\\* | [`--fail-on CONDITION`](results.md#exit-statuses) |
-| `full_analysis`\\*, `listing`\\* | [`--full-analysis FILE`, `--listing FILE`](filings.md) |
-| `workers_copy`\\*, `authority_copy`\\* | [`--workers-copy FILE`, `--authority-copy FILE`](pay.md#european-union) |
-| `raises`\\* | [`--raises FILE`](what-to-do.md#raises) |
-| `per_split` | [`--per-split DIR`](filings.md#one-report-for-each-split) |
-| `per_split_format`\\*, `per_split_document` | `--per-split-format pdf`, `--per-split-document listing` |
-| `exhibits` | [`--exhibits DIR`](results.md#formats) |
-| `backup` | [`--backup DIR`](verify.md#a-backup-for-another-expert) |
+these, which only the command reads: `output`\\* (the flag `-o`), `fail_on`\\*, `full_analysis`\\*, `listing`\\*,
+`workers_copy`\\*, `authority_copy`\\*, `raises`\\*, `per_split`, `per_split_format`\\*, `per_split_document`,
+`exhibits` and `backup`.
 """
 
 

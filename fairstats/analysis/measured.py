@@ -1,6 +1,9 @@
 """One analysis of a decision, as far as its comparisons. Each part is worked out when it is first asked for.
 
 Controls and fairness criteria are imported only then, as most audits have neither and start sooner without.
+
+To add a kind of comparison, add to `ANALYSES` a function from one table's people to its tests. It reaches page one, the
+gate, changes and `verify` with no other edit. `tests/analysis/test_new_comparison.py` has a whole one.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence

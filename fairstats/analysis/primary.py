@@ -1,4 +1,7 @@
-"""The comparisons that the preparer chose before seeing the results."""
+"""The comparisons that the preparer chose before seeing the results.
+
+They are every test of the attribute, or of the group's pairs: each stage, the controls and the scores too.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

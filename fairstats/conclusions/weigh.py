@@ -1,4 +1,9 @@
-"""From every test of a report to its ranked conclusions. Nothing here knows what was compared, or runs a test."""
+"""From every test of a report to its ranked conclusions. Nothing here knows what was compared, or runs a test.
+
+The primary tests are weighed among themselves, in a review those of all its audits together. Nothing is weighted by
+default: to give each attribute an equal share of alpha gains power for a gap that is shared widely, and loses as much
+for one in a single unit.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

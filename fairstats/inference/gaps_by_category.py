@@ -1,4 +1,9 @@
-"""Whether the gap between two groups' amounts differs between the categories of a control."""
+"""Whether the gap between two groups' amounts differs between the categories of a control.
+
+Each gap's distance from their precision-weighted mean is Welch's t, in which neither side has less spread than the two
+pooled. The squares of the matching normal deviates sum to Cochran's Q, on one degree of freedom less than there are
+categories.
+"""
 
 import math
 from typing import NamedTuple

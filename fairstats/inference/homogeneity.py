@@ -30,6 +30,9 @@ def breslow_day_test(group: CountsByStratum, reference: CountsByStratum) -> Bres
     """The Breslow-Day test with Tarone's correction, on the informative strata.
 
     statsmodels' version is NaN at a common odds ratio of 1, loses its digits near 1, and hides the fitted counts.
+
+    It raises false alarms on small strata. So it is reliable only where every fitted count is 1 or more, four in five
+    are 5 or more, and its bias is at most a tenth of its standard deviation.
     """
     a, n, b, m = informative_tables(group, reference)
     if len(a) < 2:

@@ -1,6 +1,8 @@
 """The shares of their distance to expected pay that bring groups' gaps to zero.
 
 A coefficient is a weighted sum of the amounts on the model's scale, so the gap after any raises needs no new fit.
+
+Someone in two groups gets the sum of their shares, and never more than the whole distance.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,8 @@
 """What these strata could have shown, had the true ratio been the same in each. The group's own rates are not used.
 
 To detect is to get an exact stratified p below alpha, against the group.
+
+With `adverse`, the ratio is taken to hold in each stratum only as far as a rate of 100% allows.
 """
 
 import math

@@ -1,4 +1,7 @@
-"""Each kind of report by name, and the spec that its settings make."""
+"""Each kind of report by name, and the spec that its settings make.
+
+To add a kind, write a subclass of `Kind` and its templates, list it here, and add its name to the `report` setting.
+"""
 
 from collections.abc import Iterator, Mapping
 from itertools import chain

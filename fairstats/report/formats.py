@@ -1,4 +1,8 @@
-"""The formats and documents that can be written, and the renderer of each."""
+"""The formats and documents that can be written, and the renderer of each.
+
+To add a format, write a renderer in this package and list it here. Documents are made from the tree that `parser.py`
+reads from the HTML.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial

@@ -1,4 +1,7 @@
-"""The worksheet of raises: the one output that has a row for each person."""
+"""The worksheet of raises: the one output that has a row for each person.
+
+The workbook says that it is confidential, and has the largest raises first. A CSV file keeps the data's order.
+"""
 
 import csv
 import io

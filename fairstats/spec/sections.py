@@ -1,4 +1,9 @@
-"""Every setting, declared once. Flags, TOML keys, Python keywords and the settings reference all come from here."""
+"""Every setting, declared once. Flags, TOML keys, Python keywords and the settings reference all come from here.
+
+To add one, declare it here and in `keywords.py`, and name it in the options of the analysis that reads it. What it
+needs or rules out goes in `checks.py`, one that names a column in `ingest/request.py`, and its label in
+`app/words.toml`. Then run `python scripts/settings_page.py`.
+"""
 
 import datetime
 from typing import Any, Literal

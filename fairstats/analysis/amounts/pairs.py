@@ -1,4 +1,8 @@
-"""The pairs of groups that leave out the reference. A gap between two of them may be the widest in the table."""
+"""The pairs of groups that leave out the reference. A gap between two of them may be the widest in the table.
+
+With many groups, each is compared only with the reference and with the one that it trails most surely. The other pairs
+still count in Holm's adjustment, with p = 1.
+"""
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations

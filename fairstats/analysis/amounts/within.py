@@ -1,4 +1,10 @@
-"""A gap that is confined to some categories of a control, such as one job, and that the whole table's would hide."""
+"""A gap that is confined to some categories of a control, such as one job, and that the whole table's would hide.
+
+A category is evidence if its p, times the number of categories, is under alpha. In `p_report` the search counts as one
+test, or one for each category that is evidence, so that a thousand job titles do not drown a gap that they share.
+Without other controls, a category is tested by ranks unless it has 10 people on each side and does not leave under 10
+in the others, since its gap would give their amounts away.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial

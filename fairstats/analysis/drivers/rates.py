@@ -1,4 +1,8 @@
-"""A shortfall of decisions, split by places or by reasons."""
+"""A shortfall of decisions, split by places or by reasons.
+
+Where people have several rows, the places' tests allow for the design effect, and the reasons' take a person's rows for
+copies of one.
+"""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""The criteria where people have several rows: tested on as many rows as would be worth one person each."""
+"""The criteria where people have several rows: tested on as many rows as would be worth one person each.
+
+That is one in every c rows, where c is the design effect if a person's rows were copies. The larger p decides.
+"""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,8 @@
-"""Each person's expected pay, and the gaps that raises are to close."""
+"""Each person's expected pay, and the gaps that raises are to close.
+
+All the attributes are fitted together, in each split. A strong conclusion within one category, across splits or about a
+crossing has a model of its own, which serves for everyone in it; someone in several takes the highest.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

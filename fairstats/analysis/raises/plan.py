@@ -1,4 +1,9 @@
-"""Plans of raises in money: within a budget and a cap, their totals, and the worksheet."""
+"""Plans of raises in money: within a budget and a cap, their totals, and the worksheet.
+
+Amounts and raises are rounded to cents, or to four places where the median amount is small, and never up past a cap or
+a budget. The gap left is that of the rounded raises. The plan for outliers lifts anyone more than two standard
+deviations (the root mean square residual) below expected pay to that line, with no cap or budget.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property

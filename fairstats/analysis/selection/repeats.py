@@ -1,4 +1,7 @@
-"""Comparisons that allow for people with several rows."""
+"""Comparisons that allow for people with several rows.
+
+An id with rows in both groups counts as a person in each.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,8 @@
-"""The exports, with any settings or report from last time."""
+"""The exports, with any settings or report from last time.
+
+A file is read when it is added, and again for the check. Links, a column of reasons and each round of answers to
+questions cost one more reading each.
+"""
 
 import filecmp
 from contextlib import suppress

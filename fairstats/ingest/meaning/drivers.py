@@ -1,4 +1,7 @@
-"""The columns by which gaps are split."""
+"""The columns by which gaps are split.
+
+With `repeats` once, a person counts under one place: that of a yes, if any.
+"""
 
 import numpy as np
 

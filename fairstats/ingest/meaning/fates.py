@@ -102,7 +102,12 @@ def _fates(removals: Sequence[Removal], ledger: Ledger) -> Ints:
 
 
 def _filters(ledger: Ledger, read: Ints, in_row: _People) -> dict[str, Filter]:
-    """By reason. Only the decisions tell a `keep` that picks the job from one that picks the qualified."""
+    """By reason. Only the decisions tell a `keep` that picks the job from one that picks the qualified.
+
+    A filter is a screen if its people got a yes (or, with `adverse`, either outcome) at under a tenth of the rate of
+    those analysed. The period, a filter on an attribute, a split or a stratum, and a `keep` that is no screen only set
+    the scope, and are not tested.
+    """
     spec, fate = ledger.spec, _fates(ledger.removals, ledger)
     removals = {each.reason: each for each in ledger.removals}
     everyone, yeses, noes = (summed(fate, read * each, len(removals) + 1).astype(float) for each in in_row)

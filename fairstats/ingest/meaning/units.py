@@ -68,6 +68,11 @@ def unit_of_amount(spec: Spec, signs: Sequence[str] = ()) -> AmountUnit:
 
 
 def _kind_of_amount(name: str, signs: Sequence[str], spec: Spec) -> Literal["money", "rate", "other"]:
+    """Only money has a cost.
+
+    It is money if it has a currency or is named as pay, a fee or a price. So is any other amount on the log scale,
+    unless it is a percentage, an interest rate, a score or a length of time.
+    """
     if signs:
         return "rate" if PERCENT in signs else "money"
     if says(name, "no_money"):

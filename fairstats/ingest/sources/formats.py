@@ -1,4 +1,8 @@
-"""Telling a file's format from its first bytes, because systems often give a file the wrong extension."""
+"""Telling a file's format from its first bytes, because systems often give a file the wrong extension.
+
+To add a format, write a reader in this package, and add its signature here, its branch in `files.py`, and its name in
+the `input_format` setting.
+"""
 
 import re
 
