@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fairstats.cli.options import metavar, repeats
+from fairstats.cli.options import repeats
 from fairstats.messages.voices import flag
 from fairstats.spec.sections import SECTIONS
 
@@ -14,7 +14,7 @@ INTRODUCTION = """\
 <!-- Written by scripts/settings_page.py. -->
 
 Each setting has one name: `--min-per-group` as a flag, and `min_per_group` in a spec or in Python.
-**`fairstats audit --help` gives each one's meaning and default.** A setting marked * repeats as a flag, and is a list
+**`fairstats audit --help` gives each one's meaning, values and default.** A setting marked * repeats as a flag, and is a list
 or a mapping elsewhere. A switch has a `--no-` form, to override a spec. A setting that could have no effect is refused.
 
 ## A saved spec
@@ -42,9 +42,7 @@ these, which only the command reads: `output`\\* (the flag `-o`), `fail_on`\\*, 
 def page() -> str:
     lines = [INTRODUCTION]
     for section in SECTIONS:
-        fields = section.model_fields
-        usages = {name: f"{flag(name)} {metavar(field)}".strip() for name, field in fields.items()}
-        flags = (f"`{usage}`" + r"\*" * repeats(fields[name]) for name, usage in usages.items())
+        flags = (f"`{flag(name)}`" + r"\*" * repeats(field) for name, field in section.model_fields.items())
         lines += [f"## {section.__doc__}", "", ",\n".join(flags), ""]
     return "\n".join(lines)
 
