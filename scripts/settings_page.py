@@ -14,8 +14,9 @@ INTRODUCTION = """\
 <!-- Written by scripts/settings_page.py. -->
 
 Each setting has one name: `--min-per-group` as a flag, and `min_per_group` in a spec or in Python.
-**`fairstats audit --help` gives each one's meaning, values and default.** A setting marked * repeats as a flag, and is a list
-or a mapping elsewhere. A switch has a `--no-` form, to override a spec. A setting that could have no effect is refused.
+**`fairstats audit --help` gives each one's meaning, values and default.** A setting marked * repeats as a flag, and is
+a list or a mapping elsewhere. A switch has a `--no-` form, to override a spec. A setting that could have no effect is
+refused.
 
 ## A saved spec
 
