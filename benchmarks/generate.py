@@ -112,14 +112,14 @@ def workers(rows: int) -> Iterator[pa.Table]:
 
 
 def models(rows: int) -> Iterator[pa.Table]:
-    """Each score is a probability to four places, so no two rows are alike."""
+    """Each score is a probability to 17 digits, so no two rows are alike."""
     for at, batch in enumerate(batches(rows)):
         draw = np.random.default_rng([SEED, at])
         merit = draw.normal(size=len(batch))
         batch = batch.select(["applicant", "sex", "race"])
         for number in range(21):
             chance = 1 / (1 + np.exp(-merit - draw.normal(size=len(batch)) / 2))
-            batch = batch.append_column(f"model {number}", pa.array(chance.round(4)))
+            batch = batch.append_column(f"model {number}", pa.array(chance))
         yield batch.append_column("succeeded", pa.array(draw.logistic(merit) > 0))
 
 

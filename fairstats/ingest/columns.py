@@ -58,6 +58,12 @@ class Column:
     def values(self) -> list[str]:
         return list(self.spelt.to_pylist())
 
+    def values_at(self, places: Ints) -> list[str]:
+        """A few of `values`, without spelling out the millions of numbers that a column may hold."""
+        is_text = places < len(self.texts)
+        few = Column(places[:0], self.texts.take(places[is_text]), self.numbers[places[~is_text] - len(self.texts)])
+        return [few.values[at] for at in np.where(is_text, is_text.cumsum(), len(few.texts) + (~is_text).cumsum()) - 1]
+
     def matching(self, pattern: str, *, numbers: bool = False) -> Mask:
         """For each text, whether the pattern is found in it, whatever the case; for each stored number, `numbers`."""
         return np.concatenate([matches(self.texts, pattern), np.full(len(self.numbers), numbers)])
@@ -112,7 +118,7 @@ def stacked(columns: Sequence[Column]) -> Column:
         for column, text_end, number_end in zip(columns, text_ends, number_ends, strict=False)
     ]
     texts = pa.concat_arrays([column.texts for column in columns])
-    return Column(np.concatenate(codes), texts, np.concatenate([column.numbers for column in columns]))
+    return Column(np.concatenate(codes, dtype=np.int32), texts, np.concatenate([column.numbers for column in columns]))
 
 
 def blank_column(rows: int) -> Column:

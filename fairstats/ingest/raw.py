@@ -2,14 +2,15 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairstats.ingest.columns import Column, Ints, Mask, joined
+from fairstats.ingest.columns import Column, Ints, Mask, joined, stacked
 
 _FEW_CELLS = 2**16
 _GROWTH_BETWEEN_MERGES = 4
+_CELLS_IN_A_PART = 2**17
 
 
 @dataclass(frozen=True)
@@ -120,14 +121,16 @@ def end_to_end(parts: Sequence[RawTally], names: Iterable[str]) -> RawTally:
     return RawTally(columns, rows, np.concatenate([part.positions for part in parts]))
 
 
-def merged(parts: Sequence[RawTally], *, latest: bool = False) -> RawTally:
-    return end_to_end(parts, parts[0].columns).collapsed(latest=latest)
+def _taken(parts: Sequence[RawTally], as_one: Callable[[Sequence[Column]], Column]) -> RawTally:
+    """End to end. The parts lose their columns as it goes, so that the values are never held twice."""
+    columns = {name: as_one([part.columns.pop(name) for part in parts]) for name in list(parts[0].columns)}
+    return replace(end_to_end(parts, ()), columns=columns)
 
 
 def accumulated(batches: Iterable[RawTally], check: Callable[[RawTally], None], *, latest: bool) -> RawTally | None:
     """Count a stream of batches in memory that follows the distinct cells. `check` sees the counts as they grow."""
     parts: list[RawTally] = []
-    held, allowed = 0, _FEW_CELLS
+    held, allowed, gathered = 0, _FEW_CELLS, 0
     for batch in batches:
         if not len(batch.rows):
             continue
@@ -135,8 +138,12 @@ def accumulated(batches: Iterable[RawTally], check: Callable[[RawTally], None], 
         check(parts[-1])
         held += len(parts[-1].rows)
         if held > allowed:
-            parts = [merged(parts, latest=latest)]
+            parts, gathered = [_taken(parts, joined).collapsed(latest=latest)], 1
             check(parts[0])
             held = len(parts[0].rows)
             allowed = max(_FEW_CELLS, _GROWTH_BETWEEN_MERGES * held)
-    return merged(parts, latest=latest) if parts else None
+        elif len(parts) > gathered + 1 and sum(len(part.rows) for part in parts[gathered:]) > _CELLS_IN_A_PART:
+            # The memory of many small arrays is too scattered for a large one to use again.
+            parts[gathered:] = [_taken(parts[gathered:], stacked)]
+            gathered += 1
+    return _taken(parts, joined).collapsed(latest=latest) if parts else None

@@ -23,7 +23,7 @@ from fairstats.ingest.meaning.dates import without_times
 from fairstats.ingest.meaning.ledger import POSITIONS_PER_SOURCE, Ledger
 from fairstats.ingest.meaning.mapping import label_map
 from fairstats.ingest.meaning.scope import matching_any
-from fairstats.ingest.raw import RawTally, accumulated, end_to_end, merged
+from fairstats.ingest.raw import RawTally, accumulated, end_to_end
 from fairstats.ingest.request import Request, match_column, setting_for
 from fairstats.ingest.sample import SAMPLED_CELLS, Sample, sampled_records
 from fairstats.ingest.sources.engines import engine_name
@@ -171,7 +171,7 @@ def _read(inputs: Iterable[tuple[Reading, Iterator[RawTally]]], request: Request
         sources.append(source_of(reading, counts))
     if not any(len(part.rows) for part in parts):
         raise readings[0].without_rows()
-    raw = parts[0] if len(parts) == 1 else merged(parts, latest=latest)
+    raw = parts[0] if len(parts) == 1 else end_to_end(parts, parts[0].columns).collapsed(latest=latest)
     ledger = Ledger.of(raw, spec, readings)
     ledger.caveats += caveats
     if records:

@@ -119,7 +119,7 @@ def column_survey(name: str, column: Column) -> ColumnSurvey:
     rows = np.bincount(column.codes, minlength=column.size) * _is_filled(column)
     commonest = np.argsort(-rows, kind="stable")[: min(_COMMONEST + 1, np.count_nonzero(rows))]
     found = _Counts()
-    for text, count in zip(column.spelt.take(commonest).to_pylist(), rows[commonest].tolist(), strict=True):
+    for text, count in zip(column.values_at(commonest), rows[commonest].tolist(), strict=True):
         found.values[tidy(text)] += count
     return ColumnSurvey(
         name=name,

@@ -83,10 +83,10 @@ class Ledger:
 
     def counted_values(self, name: str, among: Mask) -> dict[str, int]:
         """The rows that hold each of some values."""
-        rows, values = self.rows_by_value(name), self.columns[name].spelt
+        rows = self.rows_by_value(name)
         places = np.flatnonzero(among & (rows > 0))
         counts: Counter[str] = Counter()
-        for text, count in zip(values.take(places).to_pylist(), rows[places].tolist(), strict=True):
+        for text, count in zip(self.columns[name].values_at(places), rows[places].tolist(), strict=True):
             counts[tidy(text) or BLANK_LABEL] += count
         return dict(sorted(counts.items()))
 
@@ -94,7 +94,7 @@ class Ledger:
         """A column's values for a message, the commonest first."""
         column = self.columns[name]
         commonest = np.argsort(-self.rows_by_value(name), kind="stable")[:1000]
-        texts = (quotable(text, name, self.spec) for text in column.spelt.take(commonest).to_pylist())
+        texts = (quotable(text, name, self.spec) for text in column.values_at(commonest))
         return quoted(dict.fromkeys(tidy(text) or BLANK_LABEL for text in texts))
 
     def first(self, cells: Mask) -> int | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from fairstats.display import quoted
 from fairstats.errors import InputError
@@ -57,7 +58,7 @@ def codes_among_numbers(export: Export) -> Iterator[Doubt]:
 
 def _are_codes(numbers: Floats, name: str, export: Export) -> Mask:
     """Numbers of the kind that people type for none, where they lie well outside all the others."""
-    is_code = np.isin(numbers, _CODES) | ((numbers == 0) & says(name, "score"))
+    is_code = pd.Index(numbers).isin(_CODES) | ((numbers == 0) & says(name, "score"))
     is_token = np.isin(numbers, _TOKEN_PAY) & (name == export.spec.amount and says(name, "pay"))
     others = (
         np.unique(numbers[~(is_code | is_token | np.isnan(numbers))]) if (is_code | is_token).any() else numbers[:0]
