@@ -10,6 +10,7 @@ from fairstats.ingest.raw import distinct
 from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE
 
 _ROUNDING = 1e-9
+_MOST_PENDING = 64
 
 
 class Sums:
@@ -28,11 +29,13 @@ class Sums:
         self._sizes = sizes
         sets = vstack([_members(each) for each in sortings], format="csr")
         self._secrets = sets[np.flatnonzero(sets @ sizes < FEWEST_FOR_AVERAGE)]
-        self._categories = csr_array((0, len(sizes))) if categories is None else _members(categories)
-        self._share = 1 / self._categories.sum(axis=1).clip(1)
-        self._distances = self._secrets.sum(axis=1) - (self._secrets @ self._categories.T).power(2) @ self._share
+        self._categories = categories
+        self._distances = self._secrets.sum(axis=1)
         """The square of each secret's distance from the span."""
-        self._given, self._inverse = csr_array((0, len(sizes))), np.zeros((0, 0))
+        if categories is not None:
+            self._share = 1 / np.bincount(categories).clip(1)
+            self._distances = self._distances - (self._secrets @ _members(categories).T).power(2) @ self._share
+        self._given, self._inverse = csr_array((0, len(sizes))), _Inverse()
 
     def admit(self, weights: Floats) -> bool:
         """Give this sum, if that is safe."""
@@ -45,20 +48,48 @@ class Sums:
 
     def _add(self, weights: Floats, *, is_forced: bool) -> bool:
         weights = weights / (np.abs(weights).max() or 1)
-        known = self._inverse @ np.asarray(self._given @ self._centred(weights))
+        known = self._inverse.times(np.asarray(self._given @ self._centred(weights)))
         new = self._centred(weights - self._given.T @ known)
         if (length := new @ new) < _ROUNDING:
             return True
         distances = self._distances - (self._secrets @ new) ** 2 / length
         if not is_forced and ((distances < _ROUNDING) & (self._distances >= _ROUNDING)).any():
             return False
-        edge = np.append(-known, 1)
-        self._inverse = np.pad(self._inverse, (0, 1)) + np.outer(edge, edge) / length
-        self._given, self._distances = vstack([self._given, csr_array(weights[None])], format="csr"), distances
+        self._inverse.grow(np.append(-known, 1) / np.sqrt(length))
+        self._given, self._distances = _with_row(self._given, weights), distances
         return True
 
     def _centred(self, weights: Floats) -> Floats:
-        return np.asarray(weights - self._categories.T @ (self._share * (self._categories @ weights)))
+        if self._categories is None:
+            return weights
+        return np.asarray(weights - (self._share * np.bincount(self._categories, weights))[self._categories])
+
+
+class _Inverse:
+    """Of the products of the sums given. Each sum adds an outer product, and many are quicker to add at once."""
+
+    def __init__(self) -> None:
+        self._settled, self._pending = np.zeros((0, 0)), np.zeros((0, 0))
+
+    def times(self, vector: Floats) -> Floats:
+        product: Floats = (self._pending @ vector) @ self._pending
+        used = np.flatnonzero(vector[: len(self._settled)])
+        product[: len(self._settled)] += vector[used] @ self._settled[used]
+        return product
+
+    def grow(self, edge: Floats) -> None:
+        pending = np.zeros((len(self._pending) + 1, len(edge)))
+        pending[:-1, :-1], pending[-1] = self._pending, edge
+        if len(pending) == _MOST_PENDING:
+            self._settled, pending = np.pad(self._settled, (0, len(pending))) + pending.T @ pending, pending[:0]
+        self._pending = pending
+
+
+def _with_row(matrix: csr_array, row: Floats) -> csr_array:
+    """Several times quicker than `vstack`."""
+    places = np.flatnonzero(row != 0)
+    values, columns = np.append(matrix.data, row[places]), np.append(matrix.indices, places)
+    return csr_array((values, columns, np.append(matrix.indptr, len(values))), (matrix.shape[0] + 1, len(row)))
 
 
 def _members(sorting: Ints) -> csr_array:
