@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,7 +61,13 @@ def homogeneity_test(
     if tarone.is_reliable:
         return EstimatedP(p=tarone.p, log10_p=tarone.log10_p, method=tarone.method)
 
-    a, n, b, m = informative_tables(group, reference)
+    return _simulated(informative_tables(group, reference).tobytes(), seed, effort)
+
+
+@lru_cache(maxsize=64)
+def _simulated(tables: bytes, seed: int, effort: Effort) -> EstimatedP:
+    """An audit tests the same tables several times: for its questions, its conclusions and its side figures."""
+    a, n, b, m = np.frombuffer(tables).reshape(4, -1)
     total = int(a.sum())
     strata = TiltedStrata.centred_on(Margins.of(n, m, a + b), total)
     leaves = _leaves(strata)

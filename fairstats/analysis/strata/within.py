@@ -1,6 +1,7 @@
 """Where the strata differ: the gaps in single strata, and whether one split accounts for a combined gap."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +14,17 @@ from fairstats.analysis.selection.robustness import fragility_of
 from fairstats.analysis.strata.combined import strata_differ
 from fairstats.inference.fisher import fisher_test, fisher_tests
 from fairstats.inference.multiplicity import ReportTest, fisher_null
-from fairstats.inference.results import critical_z
+from fairstats.inference.results import EstimatedP, critical_z
 from fairstats.inference.strata import cmh_test
 from fairstats.metrics.ratios import is_behind
 from fairstats.metrics.strata import CountsByStratum, is_informative, shortfall_by_stratum
-from fairstats.records import attempt
+from fairstats.records import Undefined, attempt
 from fairstats.results.groups import Pair
 
 _MOST_STRATA_NAMED = 5
 """For each side of a comparison."""
+_BEYOND_DOUBT = 0.15
+"""At an alpha of 0.05, this is nine standard errors of the roughest simulated p."""
 
 
 def single_strata(
@@ -37,7 +40,7 @@ def single_strata(
     A stratum speaks for itself only where the strata differ, but any of them could have, so all count as tests.
     """
     (first, ours), (second, theirs) = sides.items()
-    homogeneity = strata_differ(ours, theirs, repeated.effect_within_strata(first, second), options)
+    homogeneity = _roughly_differ(ours, theirs, repeated.effect_within_strata(first, second), options)
     if not homogeneity:
         return [], []
     tables = {
@@ -93,5 +96,16 @@ def accounting_split(
 
     if not is_significant(is_own) or is_significant(~is_own):
         return None
-    homogeneity = strata_differ(group, against, design_effect, options)
+    homogeneity = _roughly_differ(group, against, design_effect, options)
     return tuple(names[worst].tolist()) if homogeneity and homogeneity.p < options.alpha else None
+
+
+def _roughly_differ(
+    group: CountsByStratum, against: CountsByStratum, design_effect: float, options: SelectionOptions
+) -> EstimatedP | Undefined:
+    """On the same side of alpha as `strata_differ`. Where no figure shows its p, few draws settle most cases."""
+    if not options.side_figures:
+        rough = strata_differ(group, against, 1, replace(options, effort="low"))
+        if not rough or rough.p >= options.alpha + _BEYOND_DOUBT:
+            return rough
+    return strata_differ(group, against, design_effect, options)
