@@ -28,6 +28,7 @@ lint: $(VENV)/.installed-lint
 # Some rows alone: make benchmark ONLY="csv json"
 benchmark: $(VENV)/.installed-benchmark pango
 	$(RUN)/python benchmarks/speed.py $(if $(ONLY),--only $(ONLY))
+	$(if $(ONLY),,$(BIN)/python benchmarks/features.py)
 	$(if $(ONLY),,$(BIN)/python benchmarks/app_speed.py)
 
 validate: $(VENV)/.installed

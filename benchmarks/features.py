@@ -157,10 +157,10 @@ def seconds(call: Callable[[], object]) -> float:
 def line(name: str, folder: Path, *, with_command: bool) -> str:
     feature, in_python, by_command = FEATURES[name], [], []
     usual = USUAL_ROWS[feature.table]
+    # A first run imports what the feature needs. Its data differ, so that no answer is remembered.
+    prepared(feature, usual // 2, folder)[1]()
     for rows in (usual, 10 * usual):
         arguments, call = prepared(feature, rows, folder)
-        if rows == usual:
-            call()  # The first imports what the feature needs.
         in_python.append(seconds(call))
         by_command += [run([FAIRSTATS, *arguments]).processor_seconds] if with_command else []
     cells = [

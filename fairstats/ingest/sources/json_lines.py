@@ -1,7 +1,9 @@
 """JSON Lines: one object on each line. A key that an object lacks is an empty cell."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -62,17 +64,19 @@ def _batch(records: dict[int, dict[str, Any]], keys: list[str], reading: Reading
             present = [present[one.locate(present, reading.subject)[names[place]]]]
         return record[present[0]] if present else None
 
+    def column_of(some: Iterable[dict[str, Any]], place: int) -> Column:
+        if len(spellings[place]) == 1:
+            return from_objects(map(dict.get, some, repeat(spellings[place][0])))
+        return from_objects(cell(record, place) for record in some)
+
     spellings += [[key] for key in keys if not any(key in known for known in spellings)]
     places = {name: place for place, name in enumerate(names)}
-
-    def column_at(place: int) -> Column:
-        return from_objects(cell(record, place) for record in records.values())
 
     positions = np.array(list(records), np.int64)
     if len(rows := reading.next_to_sample(positions, len(spellings))):
         others = [spelt[0] for spelt in spellings[len(names) :]]
         sampled = [records[position] for position in positions[rows].tolist()]
-        reading.keep_sample(
-            [*names, *others], places, lambda at: from_objects(cell(record, at) for record in sampled), positions[rows]
-        )
-    return reading.batch(column_at, places, reading.unused(places, range(len(spellings))), positions)
+        reading.keep_sample([*names, *others], places, partial(column_of, sampled), positions[rows])
+    return reading.batch(
+        partial(column_of, records.values()), places, reading.unused(places, range(len(spellings))), positions
+    )
