@@ -1,8 +1,11 @@
 """A table of the document tree as a Word table."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate, groupby
+from typing import Any
 
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
@@ -44,6 +47,28 @@ def add_table(document: Document, table: TableBlock, width: float, bookmarks: Ma
     document.element.body.sectPr.addprevious(made)
     parent = WordTable(made, document)
     is_grid = _is_grid(table)
+
+    # A long table has few kinds of cell, and a copy is many times quicker than python-docx's setters.
+    @cache
+    def empty_cell(across: int, columns: int, rows: int, fill: str | None, *, is_head: bool, keep: bool) -> Any:
+        properties = element(
+            "tcPr",
+            element("tcW", w=twips(sum(widths[across : across + columns])), type="dxa"),
+            element("gridSpan", val=columns) if columns > 1 else None,
+            element("vMerge", val="restart" if rows else "continue") if rows != 1 else None,
+            shading(fill) if fill else None,
+            element("vAlign", val="bottom") if is_head else None,
+        )
+        paragraph = Paragraph(element("p"), parent)
+        paragraph._p.style = "TableText" if size == TABLE_SIZE else "TableTextSmall"
+        if keep:
+            paragraph.paragraph_format.keep_with_next = True
+        if across not in table.text_columns:
+            paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if is_grid or columns > 1 else WD_ALIGN_PARAGRAPH.RIGHT
+        elif _follows_figures(table, across):
+            paragraph.paragraph_format.left_indent = Pt(CELL_PADDING)
+        return element("tc", properties, paragraph._p)
+
     for down, row in enumerate(table.rows):
         is_head = down < table.header_rows
         is_band = not is_head and _is_band(row)
@@ -51,28 +76,11 @@ def add_table(document: Document, table: TableBlock, width: float, bookmarks: Ma
         line = element("tr", element("trPr", element("cantSplit"), element("tblHeader") if is_head else None))
         made.append(line)
         for across, cell in enumerate(row):
-            if not cell.columns:
-                continue
-            fill = _SHADES.get(cell.look or "", _BAND if is_band else None)
-            properties = element(
-                "tcPr",
-                element("tcW", w=twips(sum(widths[across : across + cell.columns])), type="dxa"),
-                element("gridSpan", val=cell.columns) if cell.columns > 1 else None,
-                element("vMerge", val="restart" if cell.rows else "continue") if cell.rows != 1 else None,
-                shading(fill) if fill else None,
-                element("vAlign", val="bottom") if is_head else None,
-            )
-            paragraph = Paragraph(element("p"), parent)
-            line.append(element("tc", properties, paragraph._p))
-            paragraph._p.style = "TableText" if size == TABLE_SIZE else "TableTextSmall"
-            if keep:
-                paragraph.paragraph_format.keep_with_next = True
-            if across not in table.text_columns:
-                centred = is_grid or cell.columns > 1
-                paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if centred else WD_ALIGN_PARAGRAPH.RIGHT
-            elif _follows_figures(table, across):
-                paragraph.paragraph_format.left_indent = Pt(CELL_PADDING)
-            _fill(paragraph, cell, bookmarks, bold=is_head or cell.look == "total")
+            if cell.columns:
+                fill = _SHADES.get(cell.look or "", _BAND if is_band else None)
+                own = deepcopy(empty_cell(across, cell.columns, cell.rows, fill, is_head=is_head, keep=keep))
+                line.append(own)
+                _fill(Paragraph(own[-1], parent), cell, bookmarks, bold=is_head or cell.look == "total")
 
 
 def _fill(paragraph: Paragraph, cell: Cell, bookmarks: Mapping[str, Bookmark], *, bold: bool) -> None:

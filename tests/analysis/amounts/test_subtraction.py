@@ -17,4 +17,5 @@ def test_a_sum_is_refused_exactly_where_it_would_put_one_person_in_the_span():
         given += [weights] * is_safe
         refused += not is_safe
 
-    assert refused and len(given) > 100
+    assert refused
+    assert len(given) > 100
