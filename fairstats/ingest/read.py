@@ -67,7 +67,9 @@ def read_with_sample(data: object, spec: Spec, progress: Progress | None) -> tup
     """The same pass also keeps some whole records."""
     main = data.main if isinstance(data, Tables) else data
     share = SAMPLED_CELLS // (len(main) if isinstance(main, list | tuple) and main else 1)
-    ledger, sources, joiner = _read_data(data, replace(Request.of(spec), sampled_cells=share), progress)
+    ledger, sources, joiner = _read_data(
+        data, replace(Request.of(spec), sampled_cells=share, samples_more_of_sheets=True), progress
+    )
     records = sampled_records(ledger.readings)
     totals = sum(reading.passed_over[TOTALS_ROWS] for reading in ledger.readings)
     is_whole = len(records.rows) == ledger.rows.sum() + totals

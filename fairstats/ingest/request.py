@@ -37,6 +37,8 @@ class Request:
     """Why the names of the columns may have been misread, for a message."""
     sampled_cells: int = 0
     """About how many cells to keep of whole rows, unused columns too."""
+    samples_more_of_sheets: bool = False
+    """A whole sample lets other readings be tried without reading again, which for a workbook is slow."""
     joined_amounts: tuple[str, ...] = ()
     """The audit's columns of pay or prices, for a joined table, whose spec is only its own."""
     traces_records: bool = False

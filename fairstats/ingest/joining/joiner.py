@@ -65,6 +65,7 @@ class Joiner:
             keys=frozenset(needed.keys() - self._audit.wanted.keys()),
             elsewhere=tuple(elsewhere),
             sampled_cells=self._audit.sampled_cells,
+            samples_more_of_sheets=self._audit.samples_more_of_sheets,
             doubts=tuple(Message.of("join_reading", problem=doubt) for doubt in doubts),
         )
 

@@ -39,6 +39,8 @@ if TYPE_CHECKING:
 Rows = list[list[Any]]
 Merges = list[tuple[Cell, Cell]]
 
+_LARGER_SAMPLE = 10
+
 _MOST_KEPT_CELLS = 10_000_000
 _kept: ContextVar[dict[tuple[bytes, str], "CalamineSheet"]] = ContextVar("kept")
 """By the hash of the workbook, and the name of the sheet."""
@@ -85,7 +87,8 @@ def read_workbook(content: bytes, reading: Reading) -> Iterator[RawTally]:
     block = Block(batch, numbers, lambda number: _texts(rows[number - 1]), mentioning_totals)
     records = records_of(block, header, len(header.names), reading)
     _refuse_rounded_ids(records, reading)
-    if step := reading.step_to_sample(len(body), len(header.names)):
+    most = _LARGER_SAMPLE * reading.most_sampled(len(header.names)) * reading.request.samples_more_of_sheets
+    if step := 1 if 0 < len(body) <= most else reading.step_to_sample(len(body), len(header.names)):
         reading.keep_sample(
             header.names, header.places, lambda at: from_objects(row[at] for row in body[::step]), numbers[::step]
         )
