@@ -100,7 +100,7 @@ class UserInProcess(User):
             task.end(carry_out(Workspace(task.folder, lambda _: None), task.function, task.arguments))
 
         self.client = make_site(Desk(folder, at_once), stop=lambda: None).test_client()
-        super().__init__("http://localhost/")
+        self.url, self.waits = "http://localhost/", {}
 
     def fetch(self, address: str, body: tuple[str, bytes] | None = None) -> tuple[str, bytes]:
         form = body and {"method": "POST", "data": body[1], "content_type": f"multipart/form-data; boundary={body[0]}"}
