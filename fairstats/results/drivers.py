@@ -46,7 +46,7 @@ class Driver(Subject):
     shortfall: float | None
     """The conclusion's. Of an amount it is the cost to close, without its sign."""
     mix: float | None
-    """What comes from the group being where both sides fared worse. It is 0 for a reason and for an amount."""
+    """What comes from the group being where both sides fared worse. It is 0 for a reason, and for a control."""
     p_differs: Simulated[float | None]
     """The test of whether the gap is the same in every place."""
     draws: int | None = None

@@ -64,6 +64,8 @@ ONE_IN_THE_SOUTH = firm(("Female", "White", "Sales", "South"), "Job == 'Chef'")
 BOTH = ["Sex", "Race"]
 AUDITS = {
     "a job's part and its coefficient": (ONE_MAN_IN_CARE, {"control": "Job", "driver": "Job"}),
+    "a part with a third group in it": (ONE_ASIAN, {"by": "Race", "control": "Job", "driver": "Job"}),
+    "parts, and where people were": (ONE_MAN_IN_CARE, {"driver": "Job"}),
     "the parts of two gaps": (ONE_MAN_IN_CARE, {"by": BOTH, "control": "Job", "driver": "Job"}),
     "gaps within jobs": (ONE_MAN_IN_CARE, {"by": BOTH, "control": "Job", "intersect": True}),
     "the gap after a control": (ONE_CHEF.replace({"Job": ["Care", "Tech"]}, "Sales"), {"control": "Job"}),

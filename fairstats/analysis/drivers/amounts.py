@@ -15,7 +15,7 @@ from fairstats.analysis.pools import Pool
 from fairstats.inference.amount_model import as_gap
 from fairstats.inference.gaps_by_category import Cells, GapsByCategory
 from fairstats.inference.least_squares import Floats
-from fairstats.ingest.columns import Mask
+from fairstats.ingest.columns import Ints, Mask
 from fairstats.ingest.drivers import DriverCounts
 from fairstats.metrics.amounts import FEWEST_EACH_SIDE, FEWEST_FOR_AVERAGE
 from fairstats.records import Undefined
@@ -26,6 +26,7 @@ from fairstats.results.drivers import DriverPart
 
 OTHERS = "(others)"
 _DEVIATIONS_IN_A_STEP = 4
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,8 @@ class Distances:
     """How much worse each cell of the tally fared than the model expects of the other side, on the model's scale."""
 
     worse_by: Floats
+    weights: Floats
+    """What one person adds to the gap for each unit of that. The gap is the weighted sum over everyone."""
     is_higher_worse: bool
     is_ours: Mask
     is_theirs: Mask
@@ -57,6 +60,7 @@ class Distances:
         gaps = model.outcome - model.fitted + model.members(group) * (effects[group] - effects[against])
         return cls(
             worse_by=by_cell(gaps if cohort.options.adverse else -gaps),
+            weights=by_cell(model.fit.weights(model.contrast(group, against)) * ~model.is_set_aside),
             is_higher_worse=cohort.options.adverse,
             is_ours=by_cell(model.members(group)),
             is_theirs=by_cell(model.members(against)),
@@ -90,49 +94,107 @@ def cost_by_place(
         return {"kind": "place", "spread": "untested", "parts": (), **undefined}
     size, worse_by = len(counts.names), found.worse_by[counts.cell]
     ours, theirs = (counts.people * side[counts.cell] for side in (found.is_ours, found.is_theirs))
-    n, against_n, lacking = (np.bincount(counts.value, each, size) for each in (ours, theirs, ours * worse_by))
+    n, against_n = (np.bincount(counts.value, each, size) for each in (ours, theirs))
     is_tested = ~found.is_set_aside[counts.cell]
     our_cells, their_cells = (
         cells_by(counts.value.astype(np.intp), side * is_tested, worse_by, size) for side in (ours, theirs)
     )
     p_differs, larger = larger_gaps(our_cells, their_cells, alpha)
     is_uneven = isinstance(p_differs, float) and p_differs < alpha
-    stands_out = np.array([lacking[at] > 0 and larger.get(at, 1) < alpha for at in range(size)])
+    stands_out = (our_cells.mean > their_cells.mean) & np.array([larger.get(at, 1) < alpha for at in range(size)])
 
-    if cost and lacking.sum() <= 0:
+    split = _Split(found, counts, theirs * is_tested)
+    if cost and split.gap <= 0:
         cost = Undefined.because("no_cost_to_split")
-    is_pooled = _pooled(n, stands_out)
-    if cost and given:
-        for at in np.lexsort((-n, ~stands_out))[: np.count_nonzero(n)].tolist():
-            is_pooled[at] = is_pooled[at] or not given.admits((counts.value == at) & (ours > 0))
-    part_of = np.where(is_pooled, size, np.arange(size))[counts.value] + 1
-    if cost and not (given and given.admits_parts(part_of * (ours > 0))):
-        cost = Undefined.because("cost_follows_by_subtraction")
+    is_single = split.singles(np.array([n, against_n]), stands_out, given) if cost and given else None
+    if is_single is None:
+        cost = cost and Undefined.because("cost_follows_by_subtraction")
+
+    def share(weights: Floats) -> float | Undefined:
+        return cost and cost * (split.total(weights) / split.gap) + 0.0
 
     def part(places: list[int], value: str, **more: Any) -> DriverPart:
-        share = None if isinstance(cost, Undefined) else cost * (lacking[places].sum() / lacking.sum()) + 0.0
+        own = share(split.within(places)) if cost else None
         sizes = {"n": int(n[places].sum()), "against_n": int(against_n[places].sum())}
         if scale and more["stands_out"]:
             more["gap"] = _rounded_gap(our_cells, their_cells, places[0], found.is_higher_worse, scale)
-        return DriverPart(value=value, shortfall=share, **sizes, **more)
+        return DriverPart(value=value, shortfall=own, **sizes, **more)
 
-    if (is_pooled & stands_out).any():
-        # The place that stands out must still be named.
-        cost = cost and Undefined.because("cost_follows_by_subtraction")
-    single = np.flatnonzero((n > 0) & ~is_pooled if cost else stands_out).tolist()
+    single = np.flatnonzero(stands_out if is_single is None else is_single).tolist()
     parts = ranked(
         [part([at], counts.names[at], stands_out=bool(stands_out[at]), p_adjusted=larger.get(at)) for at in single]
     )
-    if cost and (pooled := np.flatnonzero(is_pooled).tolist()):
+    if is_single is not None and (pooled := split.others(is_single)):
         parts += (part(pooled, OTHERS, stands_out=False, pooled=len(pooled)),)
     return {
         "kind": "place",
         "spread": spread_of(parts, is_tested=isinstance(p_differs, float), is_uneven=is_uneven),
         "shortfall": cost,
-        "mix": cost and 0.0,
+        "mix": cost if is_single is None else share(split.between(is_single)),
         "p_differs": p_differs,
         "parts": parts,
     }
+
+
+class _Split:
+    """The model's gap as a sum over places. A part is a weight for each person, by entry of the driver.
+
+    The group's own distances would not do. Where the driver is a control, the model has put some of a place's gap into
+    that place's level, so the other side is above what it expects there, and below it where there is no gap.
+    """
+
+    def __init__(self, found: Distances, counts: DriverCounts, theirs: Ints) -> None:
+        self._counts, self._theirs = counts, theirs
+        self._weights, self._worse_by = found.weights[counts.cell], found.worse_by[counts.cell]
+        self._counts_in_gap = self._is_more_than_rounding(self._weights)
+        self._is_present = counts.people_by_value(found.is_ours | found.is_theirs) > 0
+        self._is_present[counts.value[self._counts_in_gap]] = True
+        self.gap = self.total(self._weights)
+
+    def total(self, weights: Floats) -> float:
+        return float((self._counts.people * weights) @ self._worse_by)
+
+    def within(self, places: list[int]) -> Floats:
+        """The gap's own weights there, with everyone measured from the other side's mean there."""
+        people, is_inside = self._counts.people, np.isin(self._counts.value, places)
+        weights, others = self._weights * is_inside, is_inside & (self._theirs > 0)
+        # With nobody to compare, no gap lies within.
+        return weights - others * (people @ weights) / (people @ others) if others.any() else 0 * weights
+
+    def others(self, is_single: Mask) -> list[int]:
+        return list(np.flatnonzero(self._is_present & ~is_single).tolist())
+
+    def between(self, is_single: Mask) -> Floats:
+        """What the parts leave. It is nothing for a control, in each of whose categories the weights cancel."""
+        parts = [*([at] for at in np.flatnonzero(is_single).tolist()), self.others(is_single)]
+        left = self._weights - sum(map(self.within, parts), 0 * self._weights)
+        return left * self._is_more_than_rounding(left)
+
+    def _is_more_than_rounding(self, weights: Floats) -> Mask:
+        return np.asarray(np.abs(weights) > _ROUNDING * np.abs(self._weights).max())
+
+    def singles(self, sides: Floats, stands_out: Mask, given: CostsGiven) -> Mask | None:
+        """The places that may have a cost of their own; None if no cost may be given. `sides` are the two head counts.
+
+        A cost for a few people would tell their amounts. If the rest are few together, the next smallest joins them.
+        """
+        is_single: Mask = sides.min(axis=0) >= FEWEST_FOR_AVERAGE
+        order = np.lexsort((-sides[0], ~stands_out))
+
+        def fill_the_rest() -> None:
+            for at in order[is_single[order]][::-1].tolist():
+                is_single[at] = not any(0 < count < FEWEST_FOR_AVERAGE for count in sides @ ~is_single)
+
+        fill_the_rest()
+        for at in order[is_single[order]].tolist():
+            is_single[at] = given.admits(self.within([at]))
+        fill_the_rest()
+        # The place that stands out must still be named.
+        if (stands_out & ~is_single).any():
+            return None
+        part_of = np.where(is_single, np.arange(len(is_single)), len(is_single))[self._counts.value] + 1
+        is_safe = given.admits(self.within(self.others(is_single))) and given.admits(self.between(is_single))
+        return is_single if is_safe and given.admits_parts(part_of * self._counts_in_gap) else None
 
 
 def _rounded_gap(ours: Cells, theirs: Cells, at: int, is_higher_worse: bool, scale: Scale) -> float | None:
@@ -160,12 +222,3 @@ def larger_gaps(ours: Cells, theirs: Cells, alpha: float) -> tuple[float | Undef
     if (p := gaps.differ().p) >= alpha:
         return p, {}
     return p, {at: test.p for at, test in zip(tested.tolist(), gaps.larger(), strict=True)}
-
-
-def _pooled(n: Any, stands_out: Mask) -> Mask:
-    """A cost for a few people would tell their amounts. If they are few together, the next smallest joins them."""
-    is_pooled: Mask = (n > 0) & (n < FEWEST_FOR_AVERAGE)
-    others = np.flatnonzero((n >= FEWEST_FOR_AVERAGE) & ~stands_out)
-    if 0 < n[is_pooled].sum() < FEWEST_FOR_AVERAGE and len(others):
-        is_pooled[others[n[others].argmin()]] = True
-    return is_pooled

@@ -1,4 +1,4 @@
-"""Which places may have a cost. With the rest of the report, a place's cost gives the group's total amount there."""
+"""Which places may have a cost. A place's cost is a weighted sum of the amounts there."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -7,7 +7,7 @@ from scipy.sparse import coo_array
 
 from fairstats.analysis.amounts.people import Cohort
 from fairstats.analysis.amounts.subtraction import Sums, crossed
-from fairstats.ingest.columns import Floats, Ints, Mask
+from fairstats.ingest.columns import Floats, Ints
 from fairstats.ingest.drivers import DriverCounts
 from fairstats.ingest.raw import summed
 from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE
@@ -32,7 +32,7 @@ class CostsGiven:
         kinds = crossed(*groups, *controls, *places)
         examples = np.unique(kinds, return_index=True)[1]
         self._sizes = summed(kinds, counts.people[self._entries], len(examples))
-        self._entries, self._cells = self._entries[examples], cells[examples]
+        self._kinds, self._cells = kinds, cells[examples]
         for traits in (groups, controls, places):
             traits[:] = [each[examples] for each in traits]
 
@@ -56,9 +56,10 @@ class CostsGiven:
             ours, theirs = (side & inside for side in sides)
             yield ours / (self._sizes @ ours) - theirs / (self._sizes @ theirs)
 
-    def admits(self, members: Mask) -> bool:
-        """Whether these people may have a part of their own."""
-        return all(each.admit(members[self._entries].astype(float)) for each in self._readers)
+    def admits(self, weights: Floats) -> bool:
+        """Whether a part may be given, in which each person's amount has this weight."""
+        by_kind = np.bincount(self._kinds, (weights * self._people)[self._entries]) / self._sizes
+        return all(each.admit(by_kind) for each in self._readers)
 
     def admits_parts(self, part_of: Ints) -> bool:
         """Beside those of the earlier drivers. `part_of` numbers the part of each entry from 1, or is 0."""

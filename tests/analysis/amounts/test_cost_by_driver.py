@@ -43,21 +43,61 @@ def text_of(result, tmp_path):
 @pytest.mark.parametrize(("scale", "outcome"), [("log", "np.log(Salary)"), ("linear", "Salary")])
 def test_a_place_has_its_share_of_the_cost_to_close(scale, outcome):
     rows, result = staff(), audit(scale=scale)
-    fit = smf.ols(f"{outcome} ~ Job + Sex", rows).fit()
-    short = (fit.params["Sex[T.Male]"] - fit.resid)[rows.Sex == "Female"]
+    fit, is_woman = smf.ols(f"{outcome} ~ Job + Sex", rows).fit(), rows.Sex == "Female"
+    # By Frisch, Waugh and Lovell, the gap is the sum of these weights times the amounts less the controls' effects.
+    weights = smf.ols("Woman ~ Job", rows.assign(Woman=1.0 * is_woman)).fit().resid
+    short = fit.params["Sex[T.Male]"] * is_woman - fit.resid
+    from_men = short - short.mask(is_woman).groupby(rows.Manager).transform("mean")
     cost = result.amounts[0].named("Female").cost_to_close
+    expected = (weights * from_men).groupby(rows.Manager).sum() / (weights @ short) * cost
     (driver,) = result.drivers
     *single, others = driver.parts
-    expected = (short.groupby(rows.Manager).sum() / short.sum() * cost)[[part.value for part in single]]
 
-    assert [part.shortfall for part in single] == pytest.approx(list(expected))
-    assert (driver.shortfall, sum(part.shortfall for part in driver.parts), driver.mix) == pytest.approx(
-        (cost, cost, 0)
-    )
-    assert [part.value for part in single[:2]] == ["M3", "M5"]
-    assert standing_out(driver) == ["M3"]
+    assert [part.shortfall for part in single] == pytest.approx([expected[part.value] for part in single])
+    assert (driver.shortfall, sum(part.shortfall for part in driver.parts) + driver.mix) == pytest.approx((cost, cost))
+    assert standing_out(driver) == [single[0].value] == ["M3"]
     assert (others.value, others.pooled) == ("(others)", 3)
-    assert min(part.n for part in driver.parts) >= 10
+    assert min(min(part.n, part.against_n) for part in driver.parts) >= 10
+
+
+def teams(gaps, levels=(0, 0, 0, 0), women=(20, 20, 60, 60)):
+    """Four teams of 80, two in each job. Each side of each has just the mean logarithm that is planted."""
+    rows = [
+        (sex, f"Job {at // 2}", f"M{at}", 50_000 * np.exp(0.2 * (at // 2) + levels[at] - gap + scatter))
+        for at in range(4)
+        for sex, gap, n in (("Female", gaps[at], women[at]), ("Male", 0, 80 - women[at]))
+        for scatter in np.linspace(-0.05, 0.05, n)
+    ]
+    return pd.DataFrame(rows, columns=["Sex", "Job", "Manager", "Salary"])
+
+
+@pytest.mark.parametrize(
+    ("column", "gaps", "shares"),
+    [
+        pytest.param("Job", (0.1, 0.1, 0, 0), {"Job 0": 1, "Job 1": 0}, id="a control"),
+        pytest.param("Manager", (0.15, 0.05, 0, 0), {"M0": 0.75, "M1": 0.25, "M2": 0, "M3": 0}, id="nested in one"),
+    ],
+)
+def test_a_place_without_a_gap_has_no_part_of_it(column, gaps, shares):
+    (driver,) = audit(teams(gaps), driver=column).drivers
+
+    assert {part.value: part.shortfall / driver.shortfall for part in driver.parts} == pytest.approx(shares, abs=1e-9)
+    assert driver.mix == pytest.approx(0, abs=1e-6)
+
+
+def test_a_gap_that_comes_from_who_works_where_is_nobodys_part(tmp_path):
+    result = audit(teams((0, 0, 0, 0), levels=(0, -0.2, 0, -0.2), women=(20, 60, 20, 60)))
+    (driver,) = result.drivers
+
+    assert [part.shortfall for part in driver.parts] == pytest.approx([0] * 4, abs=1e-6)
+    assert driver.mix == pytest.approx(driver.shortfall)
+    assert "of the gap arises because female employees were more often where" in text_of(result, tmp_path)
+
+
+def test_a_team_that_pays_everyone_well_can_stand_out():
+    (driver,) = audit(teams((0.15, 0.02, 0.02, 0.02), levels=(0.5, 0, 0, 0))).drivers
+
+    assert standing_out(driver) == ["M0"]
 
 
 def test_nothing_else_changes():
