@@ -160,7 +160,7 @@ class TableContext:
             ours, theirs, verdict, is_behind = theirs, ours, "behind", True
             gap, interval = turned_gap(gap, interval, scale)
             repeats = repeats and repeats.turned()
-        is_few = min(ours.n, theirs.n) < self.options.min_per_group if is_weak is None else is_weak
+        is_few = min(ours.n, theirs.n) < self.options.weak_under if is_weak is None else is_weak
         is_few |= bool(repeats and min(repeats.distinct_people, repeats.against_distinct_people) < FEWEST_PEOPLE)
         is_evidence &= verdict == "behind" and not self.ignores_strata
         usual = {

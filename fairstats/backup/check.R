@@ -434,7 +434,9 @@ check_scores <- function(audit, line) {
   check_sides(line, pair)
   means <- check_means(line, pair, score, "mean score")
   n <- sum_by(pair$n, !pair$ours)
-  variances <- sum_by(pair$n * (score - means[2 - pair$ours])^2, !pair$ours) / (n - 1) / n
+  variances <- sum_by(pair$n * (score - means[2 - pair$ours])^2, !pair$ours) / (n - 1)
+  # A few scores can bunch by chance, so a side of under 30 gets at least the pooled variance.
+  variances <- pmax(variances, (n < 30) * weighted.mean(variances, n - 1)) / n
   p <- 2 * pt(-abs(diff(means)) / sqrt(sum(variances)), sum(variances)^2 / sum(variances^2 / (n - 1)))
   check("gap in mean score", line$gap, -diff(means))
   p <- deflated_p(p, effect_of_gap(audit, line, as_copies = TRUE))

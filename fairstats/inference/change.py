@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from fairstats.errors import UndefinedError
 from fairstats.inference.results import Interval, PValue, critical_z, normal_p
+from fairstats.metrics.amounts import FEW
 from fairstats.metrics.counts import Counts
 
 
@@ -14,11 +15,15 @@ class ChangeTest(PValue):
     interval: Interval
 
 
-def log_rate_variance(counts: Counts) -> float:
-    """A group's part of the variance of the logarithm of a ratio."""
-    if counts.selected == 0:
+def log_ratio_variance(*sides: Counts) -> float:
+    """Of the logarithm of a ratio of rates.
+
+    A few people can all get a yes by chance, so a small side is never credited with less spread than the pooled one.
+    """
+    if not all(side.selected for side in sides):
         raise UndefinedError("change_zero_count")
-    return 1 / counts.selected - 1 / counts.n
+    pooled = sum(side.n for side in sides) / sum(side.selected for side in sides) - 1
+    return sum(max(side.n / side.selected - 1, pooled * (side.n < FEW)) / side.n for side in sides)
 
 
 def change_test(before: float, after: float, variance: float, *, alpha: float = 0.05) -> ChangeTest:

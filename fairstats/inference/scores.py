@@ -8,6 +8,7 @@ import numpy as np
 
 from fairstats.errors import UndefinedError
 from fairstats.inference.results import Interval, PValue, critical_z, f_p, normal_p
+from fairstats.metrics.amounts import FEW
 from fairstats.metrics.scores import ScoreCounts, all_cutoffs
 
 
@@ -65,6 +66,12 @@ def welch_test(group: ScoreCounts, reference: ScoreCounts, *, alpha: float = 0.0
     _require_scores(group, reference, 2)
     ours, theirs = (Moments(side.n, side.mean, side.standard_deviation) for side in (group, reference))
     return welch_from_moments(ours, theirs, alpha=alpha)
+
+
+def with_least_spread(*sides: Moments) -> list[Moments]:
+    """A few scores can bunch by chance, so a small side is never credited with less spread than the pooled one."""
+    pooled = math.sqrt(sum((n - 1) * sd**2 for n, _, sd in sides) / sum(n - 1 for n, _, _ in sides))
+    return [side._replace(sd=max(side.sd, pooled)) if side.n < FEW else side for side in sides]
 
 
 def welch_from_moments(group: Moments, reference: Moments, *, alpha: float = 0.05) -> WelchTest:

@@ -10,6 +10,8 @@ import numpy as np
 from fairstats.errors import UndefinedError
 from fairstats.metrics.scores import ScoreCounts
 
+FEW = 30
+"""The spread of fewer people than this is too unsteady for a test to rest on it alone."""
 FEWEST_EACH_SIDE = 5
 """A quantile is someone's amount or lies between two. With five people on each side it is not the lowest or highest
 paid person's, nor that of the few near them whom colleagues could name."""

@@ -8,6 +8,9 @@ import pytest
 from scipy import stats
 
 import fairstats
+from fairstats.inference.change import log_ratio_variance
+from fairstats.messages import reason
+from fairstats.metrics.counts import Counts
 from tests.audits import audit_counts
 from tests.report.samples import first_page
 
@@ -63,6 +66,40 @@ def test_the_test_is_withheld(changed, now, reason):
 
     assert (change.status, change.p) == ("persists", None)
     assert reason in change.reasons["p"]
+
+
+@pytest.mark.parametrize("now", [[("F", 40, 360), ("M", 150, 610)], [("F", 70, 330), ("M", 190, 540)]])
+def test_rows_added_as_noes_or_as_yeses_are_no_new_period(changed, now):
+    assert [each.reasons["p"] for each in changed(GAP, now).changes] == [reason("change_same_people")]
+    assert changed(GAP, now, earlier={"period": "2025"}, period="2026").changes[0].p
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "is_tested"),
+    [
+        ({}, {"keep": {"site": "a"}}, False),
+        ({"keep": {"site": ["a", "b"]}, "period": "Theirs"}, {"keep": {"site": "a"}, "period": "Ours"}, False),
+        ({"until": "2025-12-31"}, {"until": "2026-12-31"}, False),
+        ({"until": "2025-12-31"}, {"since": "2026-01-01"}, True),
+        ({"keep": {"site": "b"}}, {"keep": {"site": "a"}}, True),
+        ({"keep": {"site": "b"}}, {"drop": {"site": "b"}}, True),
+    ],
+)
+def test_two_readings_of_one_file_are_tested_only_if_they_share_no_row(before, now, is_tested, tmp_path):
+    parts = (("a", "2025-06-01", GAP), ("b", "2026-06-01", EVEN))
+    lines = [f"{sex},{yes},{n},{site},{day}" for site, day, rows in parts for sex, yes, n in rows]
+    (data := tmp_path / "counts.csv").write_text("\n".join(["sex,yes,n,site,day", *lines]))
+    settings = {"decision": "yes", "total": "n", "by": "sex", "ask": False}
+    settings |= {"date_column": "day"} if "until" in before else {}
+    baseline = fairstats.audit(data, **settings | before).save(tmp_path / "before.json")
+    (change,) = fairstats.audit(data, baseline=baseline, **settings | now).changes
+
+    assert (change.p is not None) == is_tested
+
+
+def test_a_few_who_all_got_a_yes_are_not_taken_to_have_no_spread():
+    """The variance of the logarithm of a rate r among n people is (1 - r) / (n r)."""
+    assert log_ratio_variance(Counts(3, 3), Counts(30, 97)) == pytest.approx(0.67 / (3 * 0.33) + 1 / 30 - 1 / 97)
 
 
 def test_one_stratum_gives_the_same_test_as_none(changed):

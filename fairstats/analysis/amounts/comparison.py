@@ -13,13 +13,12 @@ from fairstats.inference.gap_checks import is_heavily_tied, permuted, rests_on_o
 from fairstats.inference.gap_parts import GapParts
 from fairstats.inference.least_squares import Codes
 from fairstats.inference.ranks import ranks_rest_on_one, van_elteren_test
-from fairstats.metrics.amounts import median
+from fairstats.metrics.amounts import FEW, median
 from fairstats.records import Undefined, attempt
 from fairstats.results.amounts import AmountComparison, AmountTest, GapExplained, ModelSizes, Permutation
 
 SPLIT = "\0split"
 """The control that holds the splits, where they are combined."""
-FEW = 30
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def _strength(share: Availability, options: SelectionOptions) -> Strength | None
         return None
     if share.finding == "ratio_only" or (share.clustered and (share.clustered.people or 0) < FEWEST_PEOPLE):
         return "weak"
-    if share.chosen < options.min_per_group:
+    if share.chosen < options.weak_under:
         one_changed = Counts(share.members + (-1 if options.adverse else 1), share.chosen)
         if availability_test(one_changed, share.benchmark).exact.p >= options.alpha:
             return "weak"

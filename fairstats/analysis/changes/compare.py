@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from fairstats.analysis.changes.overlap import share_people
 from fairstats.analysis.changes.unkept import unkept_rates
 from fairstats.analysis.rules import Rules
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.errors import UndefinedError
-from fairstats.inference.change import ChangeTest, change_test, log_rate_variance
+from fairstats.inference.change import ChangeTest, change_test, log_ratio_variance
 from fairstats.inference.results import critical_z
 from fairstats.ingest.account import WITHHELD
 from fairstats.messages import reason
@@ -20,7 +21,6 @@ from fairstats.results.comparisons import Comparison, ComparisonIndex, Subject, 
 from fairstats.results.conclusions import Conclusion
 from fairstats.spec import sections
 
-_SIMILAR_SIZE = 0.01
 _SAME_FRACTION, _SAME_SUM = 0.0005, 0.005
 """A gap in an amount has not moved if it changed by less: in itself if it is a fraction, or else as a share of it."""
 # These choose the period, or say how it was read or is shown. Any other setting can change a figure.
@@ -44,7 +44,7 @@ def with_changes(now: Results, before: Results, sha256: str) -> Results:
     """`sha256` is that of the earlier result's file."""
     ours, theirs = (each.settings.model_dump(exclude=_BESIDE_THE_POINT) for each in (now, before))
     differing = tuple(name for name in ours if _comparable(name, ours) != _comparable(name, theirs))
-    same_people = _are_the_same_people(now, before)
+    same_people = share_people(now, before)
     caveats = [Caveat.of("baseline_settings_differ", settings=differing)] if differing else []
     caveats += [Caveat.of("baseline_same_people")] if same_people and not now.amounts else []
     caveats += [Caveat.of("baseline_forms_differ", controls=other)] if (other := _in_other_forms(now, before)) else []
@@ -87,27 +87,6 @@ def _in_other_forms(now: Results, before: Results) -> list[str]:
 def _data_of(results: Results) -> tuple[object, ...]:
     spec = results.settings
     return {source.sha256 for source in results.sources}, spec.sheet, spec.since, spec.until
-
-
-def _are_the_same_people(now: Results, before: Results) -> bool:
-    """A result holds no ids, so this goes by the data, the period, the kind of report and the sizes of the groups."""
-    # Two layoff lists are drawn from one workforce, whatever their periods are called.
-    if now.settings.age is not None and before.settings.age is not None:
-        return True
-    if now.settings.period and before.settings.period:
-        return now.settings.period == before.settings.period or _have_the_same_sizes(now, before, 0)
-    return _have_the_same_sizes(now, before, _SIMILAR_SIZE)
-
-
-def _have_the_same_sizes(now: Results, before: Results, tolerance: float) -> bool:
-    ours, theirs = (
-        {(place_of(analysis), group.group): group.n for analysis in each.leading for group in analysis.groups}
-        | {((table.by, *table.split.items()), group.group): group.n for table in each.amounts for group in table.groups}
-        for each in (now, before)
-    )
-    shared = ours.keys() & theirs.keys()
-    moved = sum(abs(ours[key] - theirs[key]) for key in shared)
-    return bool(shared) and moved <= tolerance * sum(ours[key] for key in shared)
 
 
 class _Period:
@@ -233,7 +212,7 @@ def _test(
     ratios: Sequence[float | Undefined], periods: Sequence[Comparison | Undefined], alpha: float
 ) -> ChangeTest | Undefined:
     figures = []
-    variances = (each if isinstance(each, Undefined) else attempt(_log_ratio_variance, each) for each in periods)
+    variances = (each if isinstance(each, Undefined) else attempt(_variance, each) for each in periods)
     for figure in (*ratios, *variances):
         if isinstance(figure, Undefined):
             return figure
@@ -241,13 +220,13 @@ def _test(
     return attempt(change_test, figures[0], figures[1], figures[2] + figures[3], alpha=alpha)
 
 
-def _log_ratio_variance(found: Comparison) -> float:
+def _variance(found: Comparison) -> float:
     """From the two sides' counts; or from the interval, where the ratio is combined over strata."""
     if found.impact_ratio is None or found.selected is None or found.against_selected is None:
         raise UndefinedError("change_not_of_rates")
     if found.basis not in ("strata", "across_splits"):
         sides = Counts(found.selected, found.n or 0), Counts(found.against_selected, found.against_n or 0)
-        return (found.design_effect or 1) * sum(map(log_rate_variance, sides))
+        return (found.design_effect or 1) * log_ratio_variance(*sides)
     low, high = found.ratio_interval or (0, None)
     if not (low and high and found.interval_level):
         raise UndefinedError("change_zero_count")

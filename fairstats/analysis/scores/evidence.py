@@ -6,7 +6,7 @@ from itertools import combinations
 from fairstats.analysis.comparing import Side, TableContext, Tested, widened
 from fairstats.inference.clustered import deflated_p
 from fairstats.inference.multiplicity import ReportTest
-from fairstats.inference.scores import Moments, welch_from_moments
+from fairstats.inference.scores import Moments, welch_from_moments, with_least_spread
 from fairstats.records import attempt
 
 
@@ -18,7 +18,7 @@ def score_comparisons(context: TableContext, groups: Mapping[str, Moments], *, i
         if reference not in (worse, better) and (context.is_fixed or not is_weighed):
             continue
         name, against = (better, worse) if worse == reference else (worse, better)
-        ours, theirs = groups[name], groups[against]
+        ours, theirs = with_least_spread(groups[name], groups[against])
         if not (welch := attempt(welch_from_moments, ours, theirs, alpha=options.alpha)):
             continue
         p, log10_p, interval = welch.p, welch.log10_p, welch.interval.limits

@@ -69,7 +69,7 @@ def rate_comparison(
     strength: Strength | None = None
     if found.finding != "not_assessable" and found.is_flagged(options.alpha) and not context.ignores_strata:
         rests_on_one = ours.fragility is not None and ours.fragility.changes_to_insignificance == 1
-        is_weak = test.p >= options.alpha or (rests_on_one and min(ours.counts.n, theirs.n) < options.min_per_group)
+        is_weak = test.p >= options.alpha or (rests_on_one and min(ours.counts.n, theirs.n) < options.weak_under)
         is_few = clustered and min(clustered.people or 0, clustered.against_people or 0) < FEWEST_PEOPLE
         strength = "weak" if is_weak or is_few else "suggestive"
     undefined = ("impact_ratio",) if clustered else ("impact_ratio", "z")

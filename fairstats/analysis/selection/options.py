@@ -17,6 +17,8 @@ class SelectionOptions:
     adjust: bool
     min_per_group: int
     min_share: float
+    weak_under: int
+    """The spec's `min_per_group`, which bears on a finding's strength even where any group may be the reference."""
     exclude_small: bool
     boschloo: bool
     bootstrap: Literal["bayesian", "percentile", "basic", "bca"]
@@ -29,6 +31,7 @@ class SelectionOptions:
     @classmethod
     def of(cls, spec: Spec, rules: Rules, effort: Effort = "full", *, side_figures: bool = True) -> "SelectionOptions":
         sizes = {} if rules.has_minimum_size else {"min_per_group": 0, "min_share": 0.0}
+        sizes["weak_under"] = spec.min_per_group
         resamples = spec.resamples if side_figures else 0
         return spec.options(cls, effort=effort, side_figures=side_figures, resamples=resamples, **sizes)
 

@@ -97,7 +97,7 @@ def fragility_of(
     found: RateFigures, group: Data, reference: Data, options: SelectionOptions
 ) -> Fragility | Undefined | None:
     """For a flagged gap. It is a side figure, except that it can make a conclusion about a small group weak."""
-    is_needed = options.side_figures or min(np.sum(group.n), np.sum(reference.n)) < options.min_per_group
+    is_needed = options.side_figures or min(np.sum(group.n), np.sum(reference.n)) < options.weak_under
     if not is_needed or found.finding == "not_assessable" or not found.is_flagged(options.alpha):
         return None
     if found.repeats_matter:

@@ -1,5 +1,7 @@
 """What a section shows of its scores, and of other cutoffs."""
 
+import math
+
 from fairstats.report.chart_model import Chart
 from fairstats.report.digest import reasons
 from fairstats.report.phrases import Content, Wording
@@ -102,10 +104,12 @@ class ScoresView:
         show, found = self._audit.show, self._comparison(group)
         cells = {"units": show.number(own.n), "mean": show.score(own.mean), "sd": show.score(own.sd)}
         if group.group != self._analysis.reference:
+            # Where a small side was given the pooled spread, the p is not that of the group's own t.
+            is_own_t = not found or math.isclose(found.p or 0, own.p_welch or 0, rel_tol=1e-6)
             cells |= {
                 "standardized": show.number(own.standardised_difference, 2),
                 "level_interval": show.interval(own.standardised_difference_interval, lambda end: show.number(end, 2)),
-                "welch_t": show.number(own.welch_t, 2),
+                "welch_t": show.number(own.welch_t if is_own_t else None, 2),
                 "welch_p": show.p_value(found.p if found else own.p_welch),
                 "rank_sum_p": show.p_value(own.p_rank_sum),
             }
