@@ -111,7 +111,7 @@ def test_a_perfect_fit_says_why_it_has_no_test():
 def test_word_and_markdown_hold_the_tables_and_word_the_charts():
     results = audit_pay(staff(), control=CONTROLS)._results
     document = docx.Document(io.BytesIO(render(results, ".docx")))
-    assert len(document.inline_shapes) == 5
+    assert len(document.inline_shapes) == 6
     assert "Classical error" in [cell.text for table in document.tables for cell in table.rows[0].cells]
     assert "Gap once added" in render(results, ".md").decode()
 

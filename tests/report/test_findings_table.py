@@ -86,7 +86,7 @@ def test_a_primary_comparison_that_found_nothing_is_told_too():
 
 
 def test_a_gap_in_one_job_has_the_gap_over_all_jobs_beside_it():
-    data = staff(gap=-0.03)
+    data = staff(gap=0)
     job = data["Job"].mode()[0]
     data.loc[(data["Sex"] == "Female") & (data["Job"] == job), "Pay"] *= 0.6
     rows = findings(audit_pay(data, control=["Job", "Years"])._results)

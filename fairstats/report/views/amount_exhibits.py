@@ -122,7 +122,10 @@ class AmountExhibits:
             [
                 explanation,
                 say("withheld_mean", when=has_money and view.why_no("gap_in_money", "gap_in_percent")),
-                *(say("no_interval", names, why) for why, names in reasons(view.modelled, "interval").items()),
+                *(
+                    say("no_interval", view.labels(names), why)
+                    for why, names in reasons(view.modelled, "interval").items()
+                ),
             ],
         )
 
@@ -183,7 +186,10 @@ class AmountExhibits:
             rows,
             [
                 [say("pairs_higher"), controls],
-                *(say("no_model", names, why) for why, names in reasons(view.ranked, "coefficient").items()),
+                *(
+                    say("no_model", view.labels(names), why)
+                    for why, names in reasons(view.ranked, "coefficient").items()
+                ),
             ],
         )
 

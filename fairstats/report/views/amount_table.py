@@ -48,6 +48,9 @@ class AmountTableView:
     def label(self, name: str) -> str:
         return self.words.group(name, self.table.by)
 
+    def labels(self, names: list[str]) -> list[str]:
+        return self.words.groups(names, self.table.by)
+
     def gap(self, group: str, against: str | None, stratum: str | None = None) -> AmountGap | None:
         row, ours, theirs = (
             self.table.between(group, against, stratum),
@@ -118,6 +121,6 @@ class AmountTableView:
             say("group_not_known", table, when=table.unknown and not is_warned_of),
             say("set_aside", table, when=table.set_aside and self.modelled),
             say("without_match", table, unmatched, when=unmatched),
-            *(say("no_test", names, reason) for reason, names in reasons(self.untested, "p").items()),
+            *(say("no_test", self.labels(names), reason) for reason, names in reasons(self.untested, "p").items()),
             say("no_other_group", when=table.reference is not None and not table.others and not table.hidden),
         ]

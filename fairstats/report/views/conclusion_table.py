@@ -20,6 +20,8 @@ _AXIS = Axis(0, 1.2)
 _WIDEST_DRAWN = 0.95
 # A gap of a few percent is not stretched to look like a large one.
 _LEAST_SCALE = 0.12
+MOST_ROWS_EACH = 3
+"""For one conclusion on page one."""
 say = Wording("conclusion_table")
 Audits = Mapping[str | None, AuditView]
 
@@ -172,18 +174,24 @@ def _multiple(times: float) -> str:
 
 
 def compared_in(audit: AuditView, conclusion: ConclusionView) -> list[EvidenceView]:
-    """A conclusion, and what cannot be left out beside it: who passed, the other error, or pay's whole or part."""
+    """A conclusion, and what cannot be left out beside it: who passed, the other error, pay's whole, strong parts."""
     beside: EvidenceView | None = conclusion.whole_or_part
     if conclusion.topic == "score" and conclusion.analysis:
         beside = audit.rates_of(conclusion.analysis, conclusion.subject.group, conclusion.found.against)
     elif conclusion.is_of_an_error_rate:
         beside = conclusion.other_error_rate
-    return [each for each in (conclusion, beside) if each]
+    told = [each for each in (conclusion, beside) if each]
+    strata = {each.found.stratum for each in told}
+    return [*told, *(each for each in conclusion.strong_parts if each.found.stratum not in strata)]
 
 
 def pictured_table(audits: Audits, shown: Sequence[ConclusionView], marks: Callable[[ConclusionView], str]) -> Table:
     """For page one and the terminal. `marks` point from a row to the notes that bear on it."""
-    lines = [(each, Line(audits[each.audit], one)) for each in shown for one in compared_in(audits[each.audit], each)]
+    lines = [
+        (each, Line(audits[each.audit], one))
+        for each in shown
+        for one in compared_in(audits[each.audit], each)[:MOST_ROWS_EACH]
+    ]
     scales: dict[object, float] = {}
     for each, line in lines:
         scales[each.audit, line.kind] = max(scales.get((each.audit, line.kind), 0), line.furthest)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fairstats.records import Caveat
+from fairstats.report.grouping import grouped
 from fairstats.report.phrases import Content, Wording
 from fairstats.report.views.amount_gap import AmountGap
 from fairstats.report.views.evidence import EvidenceView
@@ -89,6 +90,12 @@ class ConclusionView(EvidenceView):
         """Of an amount: the whole table's gap beside one category's, or the reverse, where that is strong too."""
         others = (each for each in self.support if self.gap and bool(each.found.stratum) != bool(self.found.stratum))
         return next((each for each in others if each.found.strength == "strong"), None)
+
+    @property
+    def strong_parts(self) -> list[EvidenceView]:
+        """The strongest evidence in each category or stratum where it is strong."""
+        found = (each for each in (self, *self._support) if each.found.stratum and each.found.strength == "strong")
+        return [first for first, *_ in grouped((each.found.stratum, each) for each in found).values()]
 
     @property
     def also_against(self) -> list[str]:

@@ -56,10 +56,10 @@ class DriverView:
         return self.found.stratum != self.conclusion.subject.stratum
 
     @property
-    def repeats_finding(self) -> bool:
-        """Whether its conclusion already names one of this column's values."""
+    def adds_nothing(self) -> bool:
+        """Whether it singles out no value of a column, one of whose values its conclusion has already named."""
         within = self.conclusion.gap and self.conclusion.gap.within
-        return bool(within and within.control == self.found.column)
+        return bool(within and within.control == self.found.column and self.found.spread != "concentrated")
 
     @property
     def _gaps(self) -> Content:
@@ -245,7 +245,7 @@ def drivers_of(audit: AuditView, conclusion: ConclusionView) -> list[DriverView]
 def leading_drivers(audits: Sequence[AuditView], conclusions: Sequence[ConclusionView]) -> list[DriverView]:
     """For page one: those in which a gap is concentrated. Then, if the strongest gap has none such, its first."""
     by_name = {audit.name: audit for audit in audits}
-    every = ([own for own in drivers_of(by_name[each.audit], each) if not own.repeats_finding] for each in conclusions)
+    every = ([own for own in drivers_of(by_name[each.audit], each) if not own.adds_nothing] for each in conclusions)
     split = list(filter(None, every))
     if not split:
         return []

@@ -14,7 +14,7 @@ from fairstats.report.sections import SectionRow
 from fairstats.report.views.amount_gap import AmountGap
 from fairstats.report.views.amounts import AmountsView
 from fairstats.report.views.audit import AuditView
-from fairstats.report.views.conclusion_table import compared_in
+from fairstats.report.views.conclusion_table import MOST_ROWS_EACH, compared_in
 from fairstats.report.views.conclusions import ConclusionView
 from fairstats.report.views.drivers import DriverView, driver_steps, leading_drivers
 from fairstats.report.views.examined import Examined, PowerSummary
@@ -117,7 +117,7 @@ class FirstPage:
             rows = [row for each in standing for row in compared_in(self._by_name[each.audit], each)]
             count = sum(each.found.strength == "strong" for each in rows)
             among = say("one_of", count, len(self.strong) - len(standing), when=count > 1)
-            _, *beside = compared_in(self._by_name[lead.audit], lead)
+            beside = [each for each in compared_in(self._by_name[lead.audit], lead)[1:] if not each.found.stratum]
             if lead.topic == "criterion":
                 beside += (each for each in self.strong if _whom_and_where(each) == _whom_and_where(lead))
             passed = [each.claim for each in beside if each.topic == "rates" and each.found.verdict == "behind"]
@@ -155,12 +155,19 @@ class FirstPage:
         raw = [each for each in strong if each.found.after_controls == "accounted_for"]
         standing = [each for each in strong if each not in raw]
         combined = grouped((each.audit, each) for each in self._combined if each.found.strength == "strong")
+        parts = [
+            one
+            for each in (*table.shown, *standing)
+            for one in compared_in(self._by_name[each.audit], each)[MOST_ROWS_EACH if each in shown else 1 :]
+            if one.found.stratum
+        ]
         quiet = [each.name for each in self._audits if each.name and not each.significant]
         too_few = list(dict.fromkeys(each.who_and_where for each in self.weak if each.certainty == "too_few"))
         return [
             say("more_strong", len(standing), _whom(standing))
             if standing[1:]
             else say("one_more_strong", *standing, when=standing),
+            say("strong_within", parts, when=parts),
             say("accounted_for", len(raw), _whom(raw), when=raw),
             *(Wording("first_page", audit)("combined", _whom(each)) for audit, each in combined.items()),
             say("tied", when=any(each.found.strength == "strong" for each in self._tied)),

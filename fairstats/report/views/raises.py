@@ -30,6 +30,13 @@ class RaisesView:
         return self._show.gap(value and round(value, 4 if self._show.is_log else self._show.places) + 0.0)
 
     @property
+    def categories(self) -> list[str]:
+        """Those of the gaps, where there are several and all are one group's gaps within categories."""
+        is_one_group = len({(gap.by, gap.group) for gap in self.planned}) == 1
+        found = [gap.stratum for gap in self.planned if gap.stratum and not gap.split]
+        return found if is_one_group and len(found) == len(self.planned) > 1 else []
+
+    @property
     def _outcome(self) -> str:
         remedy = self.remedy
         if remedy.limited_by:
