@@ -51,7 +51,7 @@ class Result(Generic[_Report]):
         self._workings = workings
 
     def __getstate__(self) -> dict[str, Any]:
-        """The workings hold the data if those were a frame, and a pickled result must not carry people's rows."""
+        """A pickle is as private as the object, but need not carry the whole input, as the workings of a frame do."""
         return vars(self) | {"_workings": None}
 
     @property
