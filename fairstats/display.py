@@ -52,6 +52,11 @@ def ratio(value: float | Fraction, threshold: float = 0.8, places: int = 2) -> s
     return number(value, places, lines=(0, 0.8, threshold, 1))
 
 
+def multiple(value: float, threshold: float = 0.8) -> str:
+    """For a bad outcome: the group's rate over the other's, from the impact ratio."""
+    return number(1 / value, (value > 0.1) + (value >= 0.5), lines=(1, 1 / threshold))
+
+
 def ratio_range(low: float, high: float | None, threshold: float = 0.8) -> str:
     """A ratio's interval, whose limits look alike only if they are.
 

@@ -86,7 +86,8 @@ def analyse(
     if tally.other_ways:
         from fairstats.analysis.alternatives.assess import assess_alternatives
 
-        results = results.model_copy(update={"alternatives": assess_alternatives(tally.other_ways, found.decisions)})
+        alternatives = assess_alternatives(tally.other_ways, found.decisions, found.tested)
+        results = results.model_copy(update={"alternatives": alternatives})
     if rules.pay_gap:
         results = results.model_copy(update={"pay_gap": statutory_measures(tally, spec, rules.pay_gap)})
     if rules.has_further_tables:

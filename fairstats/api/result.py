@@ -146,7 +146,7 @@ class AuditResult(Result[Results]):
 
     @property
     def alternatives(self) -> tuple[Alternative, ...]:
-        """With `alternative` or `component`: each other way to decide, for each group against its reference."""
+        """With `alternative` or `component`: each other way to decide, for each pair of groups that is weighed."""
         return self._results.alternatives or ()
 
     @property

@@ -102,6 +102,7 @@ class Placements:
 
     shares: tuple[_Floats, _Floats]
     people: tuple[_Floats, _Floats]
+    auc: float
 
     @classmethod
     def of(cls, ranks: Sequence[_Ranks], people: tuple[_Floats, _Floats]) -> "Placements":
@@ -111,11 +112,7 @@ class Placements:
         size = max(int(each.max()) for each in ranks) + 1
         had, lacked = (np.bincount(own, weights, size) for own, weights in zip(ranks, people, strict=True))
         above, below = ((each.cumsum() - each / 2) / each.sum() for each in (lacked, had))
-        return cls((above[ranks[0]], (1 - below)[ranks[1]]), people)
-
-    @property
-    def auc(self) -> float:
-        return float(self.people[0] @ self.shares[0] / self.people[0].sum())
+        return cls((above[ranks[0]], (1 - below)[ranks[1]]), people, float(had @ above / had.sum()))
 
 
 def auc_change_interval(

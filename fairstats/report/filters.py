@@ -96,6 +96,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "drawn": drawn,
     "setting_points": lambda share: display.plain(share * 100),
     "ratio": _judged_by("threshold", display.ratio),
+    "multiple": _judged_by("threshold", display.multiple),
     "p_value": _judged_by("alpha", display.p_value),
     "p_equals": _judged_by("alpha", lambda *args: _TOGETHER.format(display.p_equals(*args))),
     "chance": _judged_by("alpha", display.chance),

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import mannwhitneyu
+from scipy.stats import fisher_exact, mannwhitneyu
 
 import fairstats
 from fairstats import InputError
@@ -50,7 +50,7 @@ def test_the_new_haven_exams_under_other_weights(public_data):
     found = found_in(fairstats.audit(public_data / "ricci.csv", component=["Written", "Oral"], **settings))
     names = [f"Written {share}%, Oral {100 - share}%" for share in (60, 30, 0)]
 
-    assert len(found) == 21 * 4
+    assert len(found) == 21 * 6
     assert [found[name, "B", "Lieutenant"].selected for name in names] == [6, 7, 8]
     assert [found[name, "H", "Lieutenant"].selected for name in names] == [3, 2, 2]
     assert found[names[0], "B", "Lieutenant"].total_selected == 34
@@ -67,12 +67,12 @@ def test_each_figure_is_that_of_cutting_the_score_in_each_split(adverse):
         fairstats.audit(data, alternative=MODELS, split="site", actual="good", adverse=adverse, **BY_SCORE)
     )
 
-    assert len(found) == 12
-    for (name, group, site), each in found.items():
+    assert len([key for key in found if key[1] != "White"]) == 18
+    for (name, group, site), each in ((key, each) for key, each in found.items() if each.split):
         rows = data[data.site == site]
         yes = rows[name].rank(method="min", ascending=False) <= rows.hired.sum()
-        own, white = rows.race == group, rows.race == "White"
-        before, after = ((one[own].mean() / one[white].mean()) ** (-1 if adverse else 1) for one in (rows.hired, yes))
+        own, other = rows.race == group, rows.race == each.against
+        before, after = ((one[own].mean() / one[other].mean()) ** (-1 if adverse else 1) for one in (rows.hired, yes))
         moved = (yes & ~rows.hired)[own].sum(), (rows.hired & ~yes)[own].sum()
         pairs = rows.good.sum() * (~rows.good).sum()
         assert (each.impact_ratio, each.change) == pytest.approx((after, after - before))
@@ -304,3 +304,32 @@ def test_the_interval_of_a_change_within_strata_covers(strata, size):
         misses += not low <= 0 <= high
 
     assert 20 <= misses <= 65
+
+
+@pytest.mark.parametrize("settings", [BY_SCORE, BY_DECISION])
+def test_the_splits_are_cut_apart_and_combined_as_an_audit_of_the_alternative_combines_them(settings):
+    data = applicants().assign(swap=lambda d: d.swap + 9 * (d.site == "North"))
+    places = data.groupby("site")["hired"].transform("sum")
+    data["chosen"] = data.groupby("site")["swap"].rank(method="min", ascending=False) <= places
+    found = found_in(fairstats.audit(data, alternative="swap", split="site", actual="good", **settings))[
+        "swap", "Asian"
+    ]
+    alone = fairstats.audit(data, split="site", **BY_DECISION | {"decision": "chosen"})
+    (own,) = (each for each in alone.comparisons if each.group == "Asian" and not each.split)
+
+    assert (found.selected, found.total_selected) == (own.selected, data.chosen.sum())
+    assert (found.impact_ratio, found.p) == pytest.approx((own.impact_ratio, own.p), rel=1e-9, abs=0)
+    assert found.accuracy == pytest.approx((data.chosen == data.good).mean())
+
+
+def test_the_gap_that_is_left_has_fishers_p():
+    each = found_in(fairstats.audit(applicants(), alternative=MODELS, **BY_SCORE))["fair_v2.1", "Black"]
+    table = [[each.selected, each.n - each.selected], [each.against_selected, each.against_n - each.against_selected]]
+
+    assert each.p == pytest.approx(fisher_exact(table).pvalue)
+
+
+def test_where_the_data_pick_the_pairs_the_search_allows_for_them_all():
+    result = fairstats.audit(applicants(), alternative=MODELS, **BY_SCORE | {"reference": None})
+
+    assert {each.searched for each in result.alternatives} == {3 * 3}

@@ -29,7 +29,7 @@ def test_page_one_names_the_alternative_that_harms_nobody():
 def test_one_groups_gain_is_told_with_anothers_loss():
     results = weighed("swap")._results
 
-    assert "It lowers the ratio for Asian people" in first_page(results)
+    assert "It worsens the gap for Asian people against White people" in first_page(results)
     assert "One group’s gain is another’s loss" in report_text(results)
     assert "Under “swap”, the gap would narrow for Black people, but" in report_text(weighed(*MODELS)._results)
 
@@ -48,7 +48,7 @@ def test_to_put_the_reference_below_the_benchmark_is_no_cure():
 
     assert "Weigh" not in first_page(results)
     assert "Reversed" in text
-    assert "lower the ratio for White people against Black people" in text
+    assert "worsen the gap for White people against Black people" in text
     assert "Nothing is known of whether it would serve as well" in text
 
 
@@ -57,7 +57,7 @@ def test_decisions_are_judged_by_how_many_match_the_outcome():
     text = report_text(fairstats.audit(data, alternative=["draft", "swap"], actual="good", **BY_DECISION)._results)
 
     assert f"match the outcome is {(data.draft == data.good).mean():.1%}" in text
-    assert f"a yes to {data.draft.sum()} applicants in all, against {data.hired.sum()} now" in text
+    assert f"{data.draft.sum()} applicants would be hired, against {data.hired.sum()} now" in text
 
 
 def test_a_loss_of_accuracy_is_told_of_an_alternative_that_is_not_the_best():
@@ -84,16 +84,97 @@ def test_what_rests_on_known_outcomes_says_so():
     assert "Counting only those whose outcome is known, each group gets a yes" in report_text(results)
 
 
-@pytest.mark.parametrize(("size", "is_warned"), [(10, False), (40, True)])
-def test_page_one_does_not_warn_of_a_chance_fall_among_a_few(size, is_warned):
-    data = applicants().assign(draft=lambda d: d["fair_v2.1"] > 51)
-    place = np.arange(size)
-    others = pd.DataFrame({"race": "Other", "hired": place < size * 0.5, "draft": place >= size * 0.7})
-    settings = BY_DECISION | {"reference": "White"}
-    results = fairstats.audit(pd.concat([data, others]), alternative="draft", **settings)._results
+def drafts(cells, **settings):
+    """Each cell has its people, and how many of the first of them are hired now and under each draft."""
+    parts = [
+        pd.DataFrame(
+            {"race": race} | {name: np.arange(n) < yes for name, yes in zip(["hired", *"AB"], own, strict=False)}
+        )
+        for race, (n, *own) in cells.items()
+    ]
+    data = pd.concat(parts, ignore_index=True)
+    settings = {"decision": "hired", "by": "race", "resamples": 0, "ask": False} | settings
+    return fairstats.audit(data, alternative=list(data)[2:], **settings)._results
 
-    assert ("It may widen another gap" in first_page(results)) == is_warned
-    assert "though chance could explain it, the ratio would fall for" in report_text(results)
+
+def test_an_alternative_is_judged_on_the_conclusions_own_pair():
+    results = drafts({"White": (2000, 700, 600), "Black": (800, 160, 240), "Asian": (60, 26, 15)})
+
+    assert results.analyses[0].reference == "Asian"
+    assert "ratio for Black applicants against White applicants from 0.57 to 1.00" in first_page(results)
+    assert "Black applicants (800), against White applicants (2,000)" in report_text(results)
+    assert "Black applicants (800), against Asian" not in report_text(results)
+
+
+def test_the_pair_may_be_with_neither_the_reference_nor_the_largest_group():
+    cells = {"White": (900, 270, 270), "Black": (800, 160, 290), "Asian": (800, 400, 290), "Other": (40, 22, 14)}
+
+    assert "ratio for Black applicants against Asian applicants from 0.40 to 1.00" in first_page(drafts(cells))
+
+
+def test_a_tiny_cells_noise_is_no_fault_but_a_large_groups_loss_is():
+    """Under B the reference, which was highest by chance, falls to 0.4 of the others' rate: 4 of 30."""
+    cells = {"White": (2000, 700, 700, 660), "Black": (800, 160, 280, 250), "Asian": (800, 280, 160, 260)}
+    results = drafts(cells | {"Other": (30, 16, 16, 4)})
+    page = first_page(results)
+
+    assert "Weigh “B” with counsel" in page
+    assert not re.search("worsens|leaves a significant", page)
+    assert "Reversed" not in report_text(results)
+    assert "Under “A”, the gap would narrow for Black applicants, but worsen" in report_text(results)
+
+
+def test_the_alternative_that_does_most_for_all_the_gaps_is_put_forward():
+    cells = {"White": (2000, 800, 700, 660), "Black": (800, 160, 280, 250), "Asian": (800, 210, 190, 260)}
+
+    assert "Weigh “B” with counsel" in first_page(drafts(cells))
+
+
+def test_an_alternative_that_helps_only_with_a_lesser_gap_says_so():
+    page = first_page(drafts({"White": (2000, 800, 740), "Black": (800, 160, 150), "Asian": (800, 210, 290)}))
+
+    assert "ratio for Asian applicants against White applicants" in page
+    assert "It is not shown to narrow the gap for Black applicants. That gap would still be significant" in page
+
+
+@pytest.mark.parametrize(("left", "is_warned"), [(12, False), (6, True)])
+def test_a_new_gap_is_told_where_chance_does_not_explain_it_though_it_could_the_change(left, is_warned):
+    place = np.arange(40)
+    others = pd.DataFrame({"race": "Other", "hired": place < 15, "draft": place >= 40 - left})
+    data = pd.concat([applicants().assign(draft=lambda d: d["fair_v2.1"] > 51), others])
+    results = fairstats.audit(data, alternative="draft", **BY_DECISION | {"reference": "White"})._results
+
+    assert ("It leaves a significant gap for" in first_page(results)) == is_warned
+
+
+def layoff(*names):
+    """In each of three sites. “Half” spares some of the old; “Swap” spares more, and lays off women for them."""
+    cells = {(55, "F"): (30, 21, 18), (55, "M"): (30, 21, 8), (30, "F"): (10, 13, 24), (30, "M"): (10, 13, 8)}
+    rows = [
+        (site, age, sex, *(at < each for each in own))
+        for site in "ABC"
+        for (age, sex), own in cells.items()
+        for at in range(100)
+    ]
+    data = pd.DataFrame(rows, columns=["site", "age", "sex", "now", "Half", "Swap"])
+    settings = {"report": "layoff", "age_thresholds": [40], "by": "sex", "split": "site", "ask": False}
+    return first_page(fairstats.audit(data, decision="now", alternative=names, **settings)._results)
+
+
+def test_with_splits_the_advice_has_the_headlines_scope_and_words_and_says_what_remains():
+    page = layoff("Half")
+
+    assert "aged under 40 (every site combined) from 3.0 to 1.62 times the rate" in page
+    assert "That gap would still be significant" in page
+    assert "204 employees would be selected for layoff, against 240 now" in page
+    assert "a yes" not in page
+
+
+def test_page_one_says_why_a_draft_that_does_more_was_passed_over():
+    page = layoff("Half", "Swap")
+
+    assert "Weigh “Half”" in page
+    assert "“Swap” does more for employees aged 40 and over, but at a cost to female employees against male" in page
 
 
 def test_no_cutoff_is_proposed():

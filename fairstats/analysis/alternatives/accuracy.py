@@ -1,4 +1,4 @@
-"""How well each way of deciding foretells what happened, among the people of one split."""
+"""How well each way of deciding foretells what happened, among the people of one split or of them all."""
 
 from typing import Any
 
@@ -27,6 +27,8 @@ class Accuracy:
         self._sides = had, lacked = np.flatnonzero(actual == 1), np.flatnonzero(actual == 0)
         self._people = people[had], people[lacked]
         self._was_right = self._right(yes)
+        self._n = int(sum(each.sum() for each in self._people))
+        self._n_right = int(sum(each @ right for each, right in zip(self._people, self._was_right, strict=True)))
         followed = yes[actual >= 0]
         if not len(followed):
             self._obstacle = Undefined.because("no_known_outcome")
@@ -42,8 +44,7 @@ class Accuracy:
             return dict.fromkeys(_FIELDS, self._obstacle)
         present, other = self._present, self._placements(ranks)
         sides = list(zip(self._people, self._was_right, self._right(yes), strict=True))
-        n = int(sum(people.sum() for people in self._people))
-        right = int(sum(people @ before for people, before, _ in sides))
+        n, right = self._n, self._n_right
         gained = int(sum(people @ (after & ~before) for people, before, after in sides))
         lost = int(sum(people @ (before & ~after) for people, before, after in sides))
         return {

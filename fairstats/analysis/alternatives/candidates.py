@@ -45,7 +45,7 @@ class Candidate:
             ranks, sizes = ranks_of(contest * (int(ranks.max()) + 1) + ranks), np.bincount(contest, people)
             before = sizes.cumsum() - sizes
         lines = np.searchsorted(np.bincount(ranks, people).cumsum(), before + noes, side="right")
-        return np.asarray(ranks >= lines[contest])
+        return np.asarray(ranks >= (lines[contest] if len(noes) > 1 else lines[0]))
 
 
 def candidates(ways: OtherWays) -> list[Candidate]:

@@ -1,7 +1,8 @@
 """What would do better? One audit's alternatives: an answer, a table and a chart (wording/alternatives.html)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from fairstats.records import Limits
@@ -11,19 +12,18 @@ from fairstats.report.phrases import Content, Wording
 from fairstats.report.sections import excludes
 from fairstats.report.table_model import Cell, Column, Row, Table, heading
 from fairstats.report.views.audit import AuditView
-from fairstats.results.alternatives import Alternative
+from fairstats.report.views.conclusions import ConclusionView
+from fairstats.results.alternatives import Alternative, nearness
 from fairstats.results.comparisons import Subject
 
 _MOST_ROWS, _MOST_ROWS_ON_PAPER, _MOST_UNBROKEN = 1_000, 130, 18
 _MOST_DRAWN, _MOST_LABELED, _MOST_NAMED = 25, 6, 3
 # Ties change the number chosen a little. More than this share is said on page one.
 _NOTABLE_CHANGE = 0.05
-# In a smaller group, a fall that chance could explain is a person or two, and is not for page one.
-_FEWEST_FOR_A_WARNING = 30
 
 Measure = Literal["auc", "accuracy"]
 Comparison = Sequence[Alternative]
-"""Every alternative, for one group against its reference."""
+"""Every alternative, for one pair of groups."""
 
 
 class Accuracy(NamedTuple):
@@ -48,49 +48,80 @@ def accuracy_of(each: Alternative, measure: Measure | None) -> Accuracy | None:
     return Accuracy(measure, value, present, interval)
 
 
-def _nearness(ratio: float | None) -> float:
-    """How near a ratio is to 1, from either side."""
-    return min(ratio, 1 / ratio) if ratio else 0.0
-
-
 def _chooses_as_many(each: Alternative) -> bool:
     """To give everyone a yes would bring any ratio to 1."""
     return abs(each.total_selected - each.present_total_selected) <= _NOTABLE_CHANGE * each.present_total_selected
-
-
-def _is_few(each: Alternative) -> bool:
-    return min(each.n, each.against_n) < _FEWEST_FOR_A_WARNING
 
 
 def _reaches_past_zero(each: Alternative) -> bool:
     return bool(each.search_interval and each.present_ratio and each.search_interval[0] < -each.present_ratio)
 
 
-def _place(each: Alternative | Subject) -> tuple[object, ...]:
+def _who(each: Alternative | Subject) -> tuple[object, ...]:
     return each.by, tuple(each.split.items()), each.age_threshold, each.group
+
+
+def _pair(each: Alternative) -> tuple[object, ...]:
+    return _who(each), each.against
+
+
+def _is_ahead(each: Alternative) -> bool:
+    """Under the alternative. There is no ratio where it would be infinite."""
+    return each.impact_ratio is None or each.impact_ratio > 1
+
+
+def _remains(each: Alternative) -> bool:
+    was_behind = each.present_ratio is not None and each.present_ratio < 1
+    return was_behind and bool(each.significant) and not _is_ahead(each)
+
+
+def _surest(rows: Iterable[Alternative]) -> list[Alternative]:
+    """For each group that would be behind, its surest comparison; and the surest of those first."""
+    found: dict[object, Alternative] = {}
+    for each in sorted(rows, key=lambda each: (each.p or 0, -each.n - each.against_n)):
+        found.setdefault((_who(each)[:-1], each.against if _is_ahead(each) else each.group), each)
+    return list(found.values())
 
 
 class AlternativesView:
     def __init__(self, audit: AuditView) -> None:
         self._audit, self._say = audit, Wording("alternatives", audit.name)
         self.all = audit.results.alternatives or ()
-        ranks = {_place(each.subject): rank for rank, each in reversed(list(enumerate(audit.significant)))}
-        self._concluded = ranks.keys()
+        self._by_pair = grouped((_pair(each), each) for each in self.all)
+        self._by_name = grouped((each.name, each) for each in self.all)
 
-        def concern(rows: Comparison) -> tuple[int, float]:
-            ratio = rows[0].present_ratio
-            return ranks.get(_place(rows[0]), len(audit.significant)), 2 if ratio is None else ratio
+    def _pairs_of(self, conclusions: Iterable[ConclusionView]) -> list[Comparison]:
+        pairs = dict.fromkeys((_who(each.subject), each.found.against) for each in conclusions)
+        return [self._by_pair[each] for each in pairs if each in self._by_pair]
 
-        self._comparisons: list[Comparison] = sorted(
-            grouped((_place(each), each) for each in self.all).values(), key=concern
-        )
-        """The one of most concern is first, and the answer is about it."""
+    @cached_property
+    def _concluded(self) -> list[Comparison]:
+        """The pairs that the conclusions are about, in their order."""
+        return self._pairs_of([*self._audit.distinct, *self._audit.significant])
+
+    @cached_property
+    def _leading(self) -> list[Comparison]:
+        """Those; then each other group against the largest that it meets, which chance moves least. Lowest first."""
+        named = {_who(rows[0]) for rows in self._concluded}
+        by_size = sorted(self._by_pair.values(), key=lambda rows: rows[0].against_n)
+        rest = {_who(rows[0]): rows for rows in by_size if _who(rows[0]) not in named}.values()
+        lowest = sorted(rest, key=lambda rows: 2 if rows[0].present_ratio is None else rows[0].present_ratio)
+        return [*self._concluded, *lowest]
+
+    @cached_property
+    def _gaps(self) -> list[Comparison]:
+        """What an alternative is judged on. The answer is about the first."""
+        strong = self._pairs_of(each for each in self._audit.distinct if each.found.strength == "strong")
+        return strong or self._concluded or self._leading[:1]
 
     def _verdict(self, each: Alternative) -> str:
-        """To put the other group below the benchmark is no cure."""
+        """To put the other group below the benchmark is no cure, unless chance could explain that, as among a few."""
         before, after, threshold = each.present_ratio or 1, each.impact_ratio or 1, self._audit.settings.threshold
-        is_reversed = (before < 1) != (after < 1) and _nearness(after) < threshold
-        return "reversed" if each.impact == "less" and is_reversed else each.impact
+        if each.impact == "unclear" or (before < 1) == (after < 1) or nearness(after) >= threshold:
+            return each.impact
+        if each.survives_adjustment:
+            return "reversed" if each.impact == "less" else "more"
+        return "unclear" if each.impact == "more" and nearness(before) < threshold else each.impact
 
     def _helps(self, each: Alternative) -> bool:
         return self._verdict(each) == "less"
@@ -99,68 +130,80 @@ class AlternativesView:
         return self._verdict(each) in ("more", "reversed")
 
     @cached_property
+    def _behind(self) -> set[object]:
+        return {_who(rows[0]) for rows in self._concluded}
+
+    def _opens(self, each: Alternative) -> bool:
+        """Whether it leaves a new gap that chance does not explain, though it could explain the change."""
+        is_wide = nearness(each.impact_ratio) < min(nearness(each.present_ratio), self._audit.settings.threshold)
+        is_new = _is_ahead(each) or _who(each) not in self._behind
+        return bool(each.survives_adjustment) and is_wide and is_new and not self._harms(each)
+
+    def _is_loss(self, each: Alternative) -> bool:
+        return self._harms(each) or self._opens(each)
+
+    @cached_property
     def _measure(self) -> Measure | None:
         """Scores are compared by their AUC, unless a decision is among the ways."""
         known = [each for each in self.all if each.accuracy is not None]
         return None if not known else "auc" if all(each.auc_change_interval for each in known) else "accuracy"
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Alternative]]:
-        return grouped((each.name, each) for rows in self._comparisons for each in rows)
+    def _best(self) -> Sequence[Alternative]:
+        """In each gap, the one that does most for them all. One that helps at no cost that is shown comes first."""
 
-    @cached_property
-    def _best(self) -> Alternative:
-        """One that is shown to help, at no cost that is shown, comes before one with a better ratio."""
+        def merit(rows: Sequence[Alternative]) -> tuple[bool, bool, bool, bool, float]:
+            helps, accuracy = any(map(self._helps, rows)), accuracy_of(rows[0], self._measure)
+            spares_others = helps and not any(map(self._is_loss, self._by_name[rows[0].name]))
+            serves = helps and not (accuracy and accuracy.verdict == "lower")
+            gain = sum(min(each.n, each.against_n) * nearness(each.impact_ratio) for each in rows)
+            return helps, spares_others, serves, _chooses_as_many(rows[0]), gain
 
-        def merit(each: Alternative) -> tuple[bool, bool, bool, bool, float]:
-            helps, accuracy = self._helps(each), accuracy_of(each, self._measure)
-            spares_others = not any(map(self._harms, self._by_name[each.name]))
-            serves = not (accuracy and accuracy.verdict == "lower")
-            return (
-                helps,
-                helps and spares_others,
-                helps and serves,
-                _chooses_as_many(each),
-                _nearness(each.impact_ratio),
-            )
+        return max(zip(*self._gaps, strict=True), key=merit)
 
-        return max(self._comparisons[0], key=merit)
+    def _losses(self, name: str) -> tuple[list[Alternative], list[Alternative]]:
+        """Where an alternative is shown to widen a gap, and where else it would leave a new one."""
+        rows = self._by_name[name]
+        return _surest(filter(self._harms, rows)), _surest(filter(self._opens, rows))
 
-    @cached_property
-    def _losers(self) -> list[Alternative]:
-        """The comparisons in which the best leaves a wider gap: first those where that is beyond chance."""
-        rows, threshold = self._by_name[self._best.name], self._audit.settings.threshold
-        seeming = (
-            each
-            for each in rows
-            if each.change and _nearness(each.impact_ratio) < min(_nearness(each.present_ratio), threshold)
-        )
-        return [*filter(self._harms, rows), *(each for each in seeming if not self._harms(each))]
+    def _worst_loss(self, name: str) -> Alternative | None:
+        return next(chain(*self._losses(name)), None)
+
+    def _gaps_left(self, most: int) -> list[Content]:
+        """Which of the gaps that were found would still be significant under the best."""
+        if not self._concluded:
+            return []
+        first, *rest = self._best
+        left, is_general = list(filter(_remains, rest)), len(self._gaps[0]) > 1 and all(map(_remains, self._gaps[0]))
+        return [
+            self._say("remains", first, is_general, when=_remains(first)),
+            self._say("others_remain", left[:most], len(left), _remains(first), when=left),
+        ]
 
     @property
     def answer(self) -> list[Content]:
-        say, best, first = self._say, self._best, self._comparisons[0]
+        say, best, first = self._say, self._best[0], self._gaps[0]
         helping = sum(map(self._helps, first))
         opening = say("some_help", best, helping, len(first)) if helping else say("none_helps", best, len(first))
-        elsewhere = [own for rows in self._comparisons[1:] if (own := list(filter(self._helps, rows)))]
+        elsewhere = [own for rows in self._leading if rows is not first and (own := list(filter(self._helps, rows)))]
         others = say("helps_elsewhere", elsewhere[:_MOST_NAMED], len(elsewhere), when=elsewhere)
-        if not (helping or _nearness(best.impact_ratio) > _nearness(best.present_ratio)):
+        is_nearer = any(nearness(each.impact_ratio) > nearness(each.present_ratio) for each in first)
+        if not (helping or is_nearer or any(map(self._helps, self._best))):
             no_better = say("no_better_ratio", best, when=best.present_ratio is not None)
             return [[opening, no_better, others, *self._costs_of_others]]
-        shown = list(filter(self._harms, self._losers))
-        seeming = self._losers[len(shown) :]
+        harmed, opened = self._losses(best.name)
         return [
             [
                 opening,
                 say("best", best, when=best.change is not None),
                 say("flattered", when=not helping and len(first) > 1),
+                *self._gaps_left(_MOST_NAMED),
                 say("other_number", best, when=best.total_selected != best.present_total_selected),
             ],
             [
                 self._serves,
-                say("harms", shown[:_MOST_NAMED], len(shown), when=shown),
-                say("may_harm", seeming[:_MOST_NAMED], len(seeming), when=seeming),
-                say("few_people", _FEWEST_FOR_A_WARNING, when=any(map(_is_few, seeming[:_MOST_NAMED]))),
+                say("harms", harmed[:_MOST_NAMED], len(harmed), when=harmed),
+                say("may_harm", opened[:_MOST_NAMED], len(opened), when=opened),
             ],
             [others, *self._costs_of_others],
         ]
@@ -169,13 +212,14 @@ class AlternativesView:
     def _costs_of_others(self) -> list[Content]:
         """Of the other alternatives that help a group: the harm to another, and the loss of accuracy."""
         found: list[Content] = []
-        for name, rows in self._by_name.items():
-            gain, loss = (next(filter(test, rows), None) for test in (self._helps, self._harms))
-            if gain and name != self._best.name:
+        for rows in zip(*self._leading, strict=True):
+            gain = next(filter(self._helps, rows), None)
+            if gain and gain.name != self._best[0].name:
+                loss = self._worst_loss(gain.name)
                 accuracy = accuracy_of(gain, self._measure)
                 is_worse = accuracy and accuracy.verdict == "lower"
                 costs = [
-                    self._say("trade_off", gain, loss, when=loss),
+                    self._say("trade_off", gain, loss, self._harms(loss)) if loss else None,
                     self._say("less_accurate", gain, accuracy, when=is_worse),
                 ]
                 found += [costs] * bool(loss or is_worse)
@@ -183,45 +227,60 @@ class AlternativesView:
 
     @property
     def _shaped_sample(self) -> Content:
-        tables = (each for each in self._audit.results.analyses if each.split == self._best.split)
+        best = self._best[0]
+        tables = (each for each in self._audit.results.analyses if best.split in (each.split, {}))
         is_shaped = any(caveat.code == "selective_labels" for each in tables for caveat in each.caveats)
-        return self._say("shaped_sample", when=is_shaped and accuracy_of(self._best, self._measure))
+        return self._say("shaped_sample", when=is_shaped and accuracy_of(best, self._measure))
 
     @property
     def _serves(self) -> Content:
-        if accuracy := accuracy_of(self._best, self._measure):
+        if accuracy := accuracy_of(self._best[0], self._measure):
             return [self._say(f"accuracy_{accuracy.verdict}", accuracy), self._shaped_sample]
-        return self._say("accuracy_unknown", self._best.reasons["accuracy"])
+        return self._say("accuracy_unknown", self._best[0].reasons["accuracy"])
 
     @property
     def step(self) -> Content:
-        """For page one."""
-        say, best = self._say, self._best
-        if not self._helps(best):
-            helping = next((each for rows in self._comparisons for each in rows if self._helps(each)), None)
-            return [say("step_none", best, len(self._comparisons[0])), say("step_elsewhere", helping, when=helping)]
-        accuracy = accuracy_of(best, self._measure)
-        harmed = next(filter(self._harms, self._losers), None)
+        """For page one. It starts with the first gap, even where the best alternative helps only with another."""
+        say, best, first = self._say, self._best[0], self._gaps[0]
+        if (gain := next(filter(self._helps, self._best), None)) is None:
+            return say("step_none", best, len(first))
+        accuracy, loss = accuracy_of(best, self._measure), self._worst_loss(best.name)
         return [
-            say("step", best),
+            say("step", best) if gain is best else say("step_elsewhere", best, gain),
+            *self._gaps_left(1),
             say(f"step_accuracy.{accuracy.verdict if accuracy else 'unknown'}"),
             self._shaped_sample,
             say("step_number", best, when=not _chooses_as_many(best)),
-            say("step_harms", harmed) if harmed else say("step_may_harm", when=not all(map(_is_few, self._losers))),
+            say("step_harms" if self._harms(loss) else "step_may_harm", loss) if loss else None,
+            self._rival,
         ]
 
+    @property
+    def _rival(self) -> Content:
+        """Where the best leaves the first gap standing: why the one that does most for that gap was passed over."""
+        best = self._best[0]
+        rival = max(filter(self._helps, self._gaps[0]), key=lambda each: nearness(each.impact_ratio), default=best)
+        loss = self._worst_loss(rival.name) if rival is not best and _remains(best) else None
+        return self._say("step_rival", loss, rival, when=loss)
+
     def _bears(self, rows: Comparison) -> bool:
-        threshold = self._audit.settings.threshold
         ratios = (rows[0].present_ratio, *(each.impact_ratio for each in rows))
-        is_low = any(ratio is not None and ratio < threshold for ratio in ratios)
-        return is_low or _place(rows[0]) in self._concluded or any(each.impact != "unclear" for each in rows)
+        is_low = any(ratio is not None and ratio < self._audit.settings.threshold for ratio in ratios)
+        return is_low or any(each.impact != "unclear" for each in rows)
+
+    @property
+    def _listed(self) -> list[Comparison]:
+        """Each pair that the answer may name, and then the others that matter. In full, every one."""
+        losses = (self._by_pair[_pair(each)] for each in _surest(filter(self._is_loss, self.all)))
+        rest = (*self._leading, *self._by_pair.values()) if self._audit.is_full else filter(self._bears, self._leading)
+        return list({_pair(rows[0]): rows for rows in (*self._gaps, *losses, *self._concluded, *rest)}.values())
 
     @property
     def table(self) -> Table:
         """Every alternative is shown for each comparison that is, since a search flatters its winner."""
-        say, audit, (first, *rest) = self._say, self._audit, self._comparisons
+        say, audit, first = self._say, self._audit, self._gaps[0]
         room = (_MOST_ROWS_ON_PAPER if audit.is_on_paper else _MOST_ROWS) // (len(first) + 2)
-        shown = [first, *(rows for rows in rest if audit.is_full or self._bears(rows))][: max(room, 1)]
+        shown = self._listed[: max(room, 1)]
         keys = ["way", "total", "selected", "in", "out", "ratio", "change", self._measure, "gap"]
         listed = [each for rows in shown for each in rows]
         missing = dict.fromkeys(why for each in listed for why in map(each.reasons.get, ("change", "change_interval")))
@@ -233,11 +292,13 @@ class AlternativesView:
                 [
                     say("cut_as_now", when=any(each.kind != "decision" for each in first)),
                     say("key", first[0].searched),
+                    say("starred", when=any(_remains(each) for rows in self._concluded for each in rows)),
                     say("past_zero", when=any(map(_reaches_past_zero, listed))),
                     say(f"{self._measure}_key", when=self._measure),
                     say("within_strata", when=audit.settings.strata),
+                    say("within_splits", when=audit.settings.split_names and not all(each.split for each in listed)),
                     say("before_controls", when=audit.settings.control),
-                    say("cut_short", len(shown), len(self._comparisons), when=len(shown) <= len(rest)),
+                    say("cut_short", len(shown), len(self._by_pair), when=len(shown) < len(self._by_pair)),
                 ],
                 list(filter(None, missing)),
             ],
@@ -256,8 +317,9 @@ class AlternativesView:
             self._measure or "": say("figure", accuracy.measure, accuracy.present) if accuracy else None,
         }
         yield Row(say("present"), present, kind="total")
+        is_found = any(rows is each for each in self._concluded)
         for each in rows:
-            accuracy = accuracy_of(each, self._measure)
+            accuracy, verdict = accuracy_of(each, self._measure), self._verdict(each)
             cells: dict[str, Content | Cell] = {
                 "total": show.number(each.total_selected),
                 "selected": show.number(each.selected),
@@ -266,13 +328,13 @@ class AlternativesView:
                 "ratio": show.ratio(each.impact_ratio),
                 "change": say("change", each),
                 self._measure or "": say("accuracy_cell", accuracy, when=accuracy),
-                "gap": Cell(say(f"impacts.{self._verdict(each)}"), is_bold=each.impact != "unclear"),
+                "gap": Cell(say("verdict", verdict, is_found and _remains(each)), is_bold=verdict != "unclear"),
             }
             yield Row(each.name, cells)
 
     @property
     def chart(self) -> Chart | None:
-        rows = [each for each in self._comparisons[0] if each.impact_ratio is not None]
+        rows = [each for each in self._gaps[0] if each.impact_ratio is not None]
         if not rows or rows[0].present_ratio is None:
             return None
         say, threshold, now = self._say, self._audit.settings.threshold, rows[0].present_ratio
@@ -289,10 +351,10 @@ class AlternativesView:
             y, caption = Axis.around([*values, top], say(f"axes.{measure}"), unit), say("scatter", rows[0])
             marks += [Guide("y", values[0], "faint"), Point(now, values[0], "square", label=say("present"))]
             for (each, _), value in zip(accuracies, values[1:], strict=True):
-                is_named = each is self._best or len(rows) <= _MOST_LABELED
+                is_named = each is self._best[0] or len(rows) <= _MOST_LABELED
                 marks.append(Point(each.impact_ratio, value, self._symbol(each), label=each.name if is_named else None))
         else:
-            kept = sorted(rows, key=lambda each: -_nearness(each.impact_ratio))[:_MOST_DRAWN]
+            kept = sorted(rows, key=lambda each: -nearness(each.impact_ratio))[:_MOST_DRAWN]
             drawn, show = [each for each in rows if each in kept], self._audit.show
             y = [Category(say("present"), show.ratio(now), is_bold=True)]
             y += [Category(each.name, show.ratio(each.impact_ratio)) for each in drawn]

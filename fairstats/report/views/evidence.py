@@ -81,8 +81,7 @@ class EvidenceView:
         return "share", display.number(ratio * 100, lines=(0, 80, round(line * 100, 10), 100)) + "%"
 
     def multiple(self, ratio: float) -> str:
-        """For a bad outcome: the group's rate over the other's, from the impact ratio."""
-        return display.number(1 / ratio, (ratio > 0.1) + (ratio >= 0.5), lines=(1, 1 / self.settings.threshold))
+        return display.multiple(ratio, self.settings.threshold)
 
     @property
     def unfavourable(self) -> int | None:
