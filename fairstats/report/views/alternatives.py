@@ -260,7 +260,8 @@ class AlternativesView:
         """Where the best leaves the first gap standing: why the one that does most for that gap was passed over."""
         best = self._best[0]
         rival = max(filter(self._helps, self._gaps[0]), key=lambda each: nearness(each.impact_ratio), default=best)
-        loss = self._worst_loss(rival.name) if rival is not best and _remains(best) else None
+        does_more = nearness(rival.impact_ratio) > nearness(best.impact_ratio)
+        loss = self._worst_loss(rival.name) if does_more and _remains(best) else None
         return self._say("step_rival", loss, rival, when=loss)
 
     def _bears(self, rows: Comparison) -> bool:
