@@ -12,7 +12,7 @@ from fairstats.inference.change import log_ratio_variance
 from fairstats.messages import reason
 from fairstats.metrics.counts import Counts
 from tests.audits import audit_counts
-from tests.report.samples import first_page
+from tests.report.samples import first_page, report_text
 
 RELEASE = Path(__file__).parents[1] / "promises" / "1.0.0"
 GAP, EVEN = [("F", 40, 300), ("M", 150, 500)], [("F", 95, 330), ("M", 140, 470)]
@@ -228,3 +228,10 @@ def test_an_earlier_draft_is_known_by_its_title(changed):
     result = changed(GAP, GAP, earlier={"title": "First draft"}, title="Second draft", period="2026")
 
     assert "Compared with the earlier result (First draft)" in told(result)
+
+
+@pytest.mark.parametrize("adverse", [True, False])
+def test_the_table_says_that_a_bad_outcomes_ratio_is_turned_over(changed, adverse):
+    text = report_text(changed(GAP, EVEN, adverse=adverse)._results)
+
+    assert ("twice the other group’s rate is 0.50" in text) == adverse

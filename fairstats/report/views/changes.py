@@ -128,12 +128,14 @@ class ChangesView:
         why_no_test = dict.fromkeys(why for each in found if (why := each.reasons.get("p")))
         has_ratios = not all(each.show for each in self.all)
         figures = ["ratio_before", "ratio_now"] if has_ratios else ["gap_before", "gap_now", "change"]
+        is_turned = any(each.audit.settings.adverse and not each.show for each in self.all)
         return Table(
             say("caption", when=self._has_caption),
             ["group", *figures, *["ratio_of_ratios", "interval", "p_change"] * has_tests, "status"],
             [each.row(has_ratios=has_ratios) for each in self.all],
             [
                 say("with_tests" if has_tests else "without_tests" if has_ratios else "of_gaps"),
+                say("turned_over", when=is_turned),
                 *(say("no_test" if has_tests else "no_tests", why) for why in why_no_test),
             ],
             style="findings",

@@ -162,7 +162,11 @@ class ControlsView:
         has_firth = any(model.fit.methods.get("fit") == "firth" for model in self.fitted)
         has_parts = self.explains and (self._drawn or self.tables_of_parts)
         split = [*(self.fitted if self.tables_of_parts else ()), *filter(None, [self._drawn])]
-        dropped = grouped((why, model.group) for model in self.fitted for why in model.fit.dropped.items())
+        dropped = grouped(
+            (why, self._audit.words.group(model.group, self._analysis.by))
+            for model in self.fitted
+            for why in model.fit.dropped.items()
+        )
         return [
             [say("parts_add_up"), say("firth_differs", when=has_firth)] if has_parts else None,
             say("parts_are_straight", when=any(model.fit.flexible for model in split)),

@@ -202,18 +202,18 @@ class FairnessView:
         return Table(
             say("gaps", self._analysis.by, name, against),
             ["criterion", *sides, "gap", "level_interval", "reading"],
-            [_gap_row(view, gap, against) for view, gap in gaps],
+            [_gap_row(view, gap, against, self._label(gap.group)) for view, gap in gaps],
             list(why),
             style="findings",
             most_unbroken=len(gaps),
         )
 
 
-def _gap_row(view: CriterionView, gap: CriterionGap, against: str) -> Row:
+def _gap_row(view: CriterionView, gap: CriterionGap, against: str, label: str) -> Row:
     ends = " to ".join(map(view.gap, gap.interval)) if gap.interval else DASH
     cells = {"gap": view.gap(gap.gap), "level_interval": ends, "reading": view.reading(gap)}
     if gap.part:
-        return Row(say(gap.part, gap), cells)
+        return Row(say(gap.part, label), cells)
     values = view.criterion.values
     return Row(
         say("name", view.criterion.name),
