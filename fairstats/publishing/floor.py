@@ -91,12 +91,14 @@ def _pooled_errors_that_tell(audit: Audit, floor: Floor) -> Iterator[int]:
 
     It is then one more equation in their amounts, besides their total and their sum of squares.
     """
+    cells = audit.pools[0].all_cells
+    controls = [cells[column("control", name)].factorize()[0] for name in audit.spec.control]
     for place, pool in enumerate(audit.pools):
         names = (name for code, name in enumerate(pool.grouping.names) if (place, code) in floor.without_raw_gap)
         people = sum(pool.groups[name].n for name in names)
         if people and people + pool.unknown.n >= FEWEST_FOR_AVERAGE:
             known = pool.rows[pool.codes >= 0]
-            if all(pool.all_cells[column("control", name)].iloc[known].nunique() < 2 for name in audit.spec.control):
+            if all(len(set(codes[known].tolist()) - {-1}) < 2 for codes in controls):
                 yield place
 
 
@@ -155,15 +157,14 @@ class _Kinds:
             parted = (next((each for each in own if (each[kinds] >= 0).all()), kinds[:0]) for own in ways)
             codes = list(takewhile(len, parted))
             others = [code for code in np.unique(groups).tolist() if code != table.reference]
-            for added in range(len(codes) if others and not isinstance(table.reference, Undefined) else 0):
-                dummies = (own[kinds, None] == np.unique(own[kinds]) for own in codes[: added + 1])
-                design = np.hstack([groups[:, None] == others, *dummies], dtype=float)
+            design = groups[:, None] == others
+            for own in codes if others and not isinstance(table.reference, Undefined) else ():
+                design = np.hstack([design, own[kinds, None] == np.unique(own[kinds])], dtype=float)
                 inverse = np.linalg.pinv(design.T @ (design * self._sizes[kinds, None]), 1e-12, hermitian=True)
                 for weights in inverse[: len(others)] @ design.T:
                     weights /= np.abs(weights).max()
-                    yield {
-                        int(kind): float(each) for kind, each in zip(kinds, weights, strict=True) if abs(each) > 1e-9
-                    }
+                    counts = np.abs(weights) > 1e-9
+                    yield dict(zip(kinds[counts].tolist(), weights[counts].tolist(), strict=True))
 
     def _of_kinds(self, name: Name, control: str) -> list[Ints]:
         """Each kind's category, and its mix, or -1 where its people differ in that. Without those that are all -1."""

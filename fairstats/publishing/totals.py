@@ -7,7 +7,7 @@ it and the others together would give an equation in a few people alone.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 
 from fairstats.metrics.amounts import FEWEST_FOR_AVERAGE
 
@@ -16,6 +16,18 @@ Equation = dict[int, float]
 
 _ROUNDING = 1e-9
 _MOST_STEPS = 300
+
+
+class _Spare(dict[int, int]):
+    """The people of each kind who are in no swap yet. A search reads a few kinds very often, so they are kept here."""
+
+    def __init__(self, settled: Mapping[int, int], sizes: Sequence[int]) -> None:
+        super().__init__(settled)
+        self._sizes = sizes
+
+    def __missing__(self, kind: int) -> int:
+        self[kind] = size = self._sizes[kind]
+        return size
 
 
 class Totals:
@@ -78,7 +90,8 @@ class Totals:
                 if sum(costs.values()) < floor:
                     return True
                 kind = max(costs, key=costs.__getitem__)
-                searches += [(settled | {kind: floor}, floor), (settled | {kind: 0}, floor - costs[kind])]
+                # The few are found sooner by first doing without the largest kind.
+                searches += [(settled | {kind: 0}, floor - costs[kind]), (settled | {kind: floor}, floor)]
             if not searches:
                 return False
         return True
@@ -89,34 +102,32 @@ class Totals:
         The proof is so many swaps of pay that it shows and the other equations do not, with nobody in two of them.
         However it is cut down, it still shows each swap, and so keeps someone from each. `settled` replaces some sizes.
         """
-        spare, one = dict(settled), dict(new)
+        spare, one = _Spare(settled, self._sizes), dict(new)
+        equations, holding = self._equations, self._holding
         # The equations whose pivot has nobody to spare, each solved instead for a kind that has.
         freed: dict[int, Equation] = {}
-
-        def people(kind: int) -> int:
-            return spare.get(kind, self._sizes[kind])
-
-        used_up = [kind for kind, size in settled.items() if not size]
+        people, used_up = spare.__getitem__, [kind for kind, size in settled.items() if not size]
         while floor > 0:
             for kind in used_up:
-                row = freed.pop(kind, None) or dict(self._equations.get(kind, ()))
+                row = freed.pop(kind, None) or dict(equations.get(kind, ()))
                 for at in row.keys() & freed.keys():
                     _subtract(row, freed[at], row[at])
                 if usable := list(filter(people, row)):
-                    pivot = max(usable, key=lambda each: (each not in one, people(each)))
-                    row = {each: weight / row[pivot] for each, weight in row.items()}
+                    pivot = max(list(filterfalse(one.__contains__, usable)) or usable, key=people)
+                    scale = row[pivot]
+                    row = {each: weight / scale for each, weight in row.items()}
                     for other in (one, *freed.values()):
                         if pivot in other:
                             _subtract(other, row, other[pivot])
                     freed[pivot] = row
             if not (usable := list(filter(people, one))):
                 return one
-            first = min(usable, key=lambda each: (len(self._holding[each]), -people(each)))
+            first = min(usable, key=lambda each: (len(holding[each]), -people(each)))
             swap = {first: 1.0} | {at: -row[first] for at, row in freed.items() if first in row}
-            moved = defaultdict[int, float](float)
+            moved: dict[int, float] = {}
             for kind, change in swap.items():
-                for at in filter(people, self._holding[kind]):
-                    moved[at] += change * self._equations[at].get(kind, 0.0)
+                for at in filter(people, holding[kind]):
+                    moved[at] = moved.get(at, 0.0) + change * equations[at].get(kind, 0.0)
             kinds = [*swap, *(at for at, change in moved.items() if abs(change) >= _ROUNDING)]
             times = min(map(people, kinds))
             spare |= {kind: people(kind) - times for kind in kinds}
@@ -125,7 +136,9 @@ class Totals:
 
 
 def _subtract(one: Equation, other: Mapping[int, float], times: float) -> None:
+    held = one.get
     for kind, weight in other.items():
-        one[kind] = one.get(kind, 0.0) - times * weight
-        if abs(one[kind]) < _ROUNDING:
-            del one[kind]
+        if -_ROUNDING < (left := held(kind, 0.0) - times * weight) < _ROUNDING:
+            one.pop(kind, None)
+        else:
+            one[kind] = left
