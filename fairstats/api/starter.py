@@ -21,6 +21,10 @@ _MOST_VALUES = 12
 _FEWEST_SHARING = 5
 
 _TO_DO = "TO DO: "
+_ABOUT_PAY = {
+    "pay_basis": "If that pay is for an hour in some rows, and for a month or a year in others:",
+    "fte": "If that pay is less for part-time staff:",
+}
 
 
 def starter_spec(paths: Sequence[Path], folder: Path, reading: dict[str, Any]) -> str:
@@ -41,7 +45,7 @@ def starter_spec(paths: Sequence[Path], folder: Path, reading: dict[str, Any]) -
         _line("output", [f"{stem}-report.pdf", f"{stem}-report.html"]),
         "",
         *_joins(proposal, folder),
-        *_decision(guessed),
+        *_decision(guessed, [join.found for join in proposal.joins if join.found]),
         "",
         *_groups(guessed),
         "",
@@ -88,20 +92,22 @@ def _joins(proposal: Proposal, folder: Path) -> Iterator[str]:
     yield ""
 
 
-def _decision(guessed: Guess) -> Iterator[str]:
-    others = quoted(guessed.other_decisions)
+def _decision(guessed: Guess, lists: Sequence[str]) -> Iterator[str]:
+    """`lists` are the yes/no columns that the joins make."""
+    candidates = [*lists, *guessed.other_decisions]
+    others = quoted(candidates)
     match guessed.decision:
         case SummaryTable() as table:
             yield from _summary_table(table)
             return
         case Decision() as decision:
-            also = f" Other candidates: {others}." if guessed.other_decisions else ""
+            also = f" Other candidates: {others}." if candidates else ""
             yield from _comment(f"The decision (a guess). It holds {_values(decision.column)}.{also}")
             yield from _chosen_decision(decision, guessed.reasons)
         case None if guessed.amount and guessed.is_of_amount:
             yield from _amount(guessed.amount)
         case None:
-            hint = f" Candidates: {others}." if guessed.other_decisions else ""
+            hint = f" Candidates: {others}." if candidates else ""
             yield from _comment(f"{_TO_DO}name the column that holds the decision, and take off the #.{hint}")
             yield "# " + _line("decision", "COLUMN")
             yield from _comment("Unless it holds yes and no, list the values that mean yes, and those that mean no:")
@@ -115,6 +121,11 @@ def _decision(guessed: Guess) -> Iterator[str]:
     if guessed.amount and not guessed.is_of_amount:
         yield from _comment("To audit pay or a price in place of a decision:")
         yield "# " + _line("amount", guessed.amount.column.name)
+    if guessed.amount and not guessed.amount.adverse:
+        for setting, why in _ABOUT_PAY.items():
+            if setting in guessed.suggestions:
+                yield from _comment(why)
+                yield "# " + _line(setting, guessed.suggestions[setting])
     if guessed.count:
         yield from _comment("Each row stands for this many people (a guess).")
         yield _line("count", guessed.count)

@@ -90,7 +90,7 @@ def _named_shares(benchmark: Any, groups: list[str]) -> Any:
     share = benchmark[0] if isinstance(benchmark, list | tuple) and len(benchmark) == 1 else benchmark
     is_bare = isinstance(share, Real) or (isinstance(share, str) and "=" not in share)
     if is_bare and len(groups) > 1:
-        raise InputError.of("share_needs_group", group=groups[0], share=share)
+        raise InputError.of("share_needs_group", share=share)
     return {groups[0]: share} if is_bare else benchmark
 
 

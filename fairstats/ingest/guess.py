@@ -116,7 +116,7 @@ class Guess:
     eeo1: str | None
     is_lending: bool
     suggestions: dict[str, str]
-    """A column to try for each of `score`, `count`, `age`, `birth_date`, `split`, `id` and `date_column`, if any."""
+    """By setting, such as `score` or `id`, a column to try."""
 
     @property
     def is_of_amount(self) -> bool:
@@ -155,6 +155,9 @@ def guess(survey: Survey) -> Guess:
 
 def _may_be_a_decision(column: ColumnSurvey) -> bool:
     is_said = says(column.name, "named_decision", "penalty", "verdict")
+    # Any status may be one, if its values are a yes and a no: Terminated and Active.
+    values = sorted_values(column.name, column.values) if says(column.name, "state") else SortedValues()
+    is_said = is_said or bool(values.selected and values.rejected and not values.is_plain)
     return column.kind != "date" and (is_said or is_named(column.name, "state", beside="beside_decision"))
 
 
@@ -331,6 +334,8 @@ def _suggestions(columns: Columns) -> dict[str, str]:
     found = {
         "score": named("number", "test_result"),
         "count": filter(proposals.counts_people, columns),
+        "pay_basis": filter(proposals.names_pay_periods, columns),
+        "fte": named("number", "fte"),
         "age": named("number", "age"),
         "birth_date": named("date", "birth"),
         "split": pools_in(columns),

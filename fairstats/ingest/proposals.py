@@ -147,6 +147,11 @@ def names_a_person(column: ColumnSurvey) -> bool:
     return is_name_of_an_id(column.name) and column.kind not in ("yes/no", "sex", "race", "date")
 
 
+def are_headings_of_a_backup(names: Iterable[str]) -> bool:
+    """Those of the rows.csv that fairstats writes."""
+    return {name.rstrip("_") for name in names} >= {"file", "line", "counted", "why_not"}
+
+
 def holds_counts(column: ColumnSurvey) -> bool:
     return column.kind in ("number", "id") and all(
         re.fullmatch(r"\d+([,. ]\d{3})*|-", value) for value in column.values
@@ -180,6 +185,9 @@ def may_be_hourly(column: ColumnSurvey) -> bool:
 
 def names_pay_periods(column: ColumnSurvey) -> bool:
     """Whether its values are mostly such as Hourly and Annual, and differ."""
+    # What S pays for must still be asked: a salary may be given for a year, or for each pay day.
+    if set(map(plain_key, column.values)) == {"h", "s"}:
+        return True
     named = [periods_a_year(value) for value in column.values if words_of(value)]
     return len(set(named) - {None}) > 1 and 2 * named.count(None) < len(named)
 

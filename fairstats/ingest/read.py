@@ -14,7 +14,7 @@ from fairstats.ingest.account import Source
 from fairstats.ingest.columns import Mask
 from fairstats.ingest.joining.engines import join_in_engine
 from fairstats.ingest.joining.joiner import Joiner, Tables
-from fairstats.ingest.joining.unused import with_unused_columns
+from fairstats.ingest.joining.unused import unused_columns
 from fairstats.ingest.limits import MOST_ANALYSES
 from fairstats.ingest.meaning.alternatives import with_long_decimals_read
 from fairstats.ingest.meaning.attributes import too_many_groups
@@ -72,14 +72,18 @@ def read_with_sample(data: object, spec: Spec, progress: Progress | None) -> tup
     )
     records = sampled_records(ledger.readings)
     totals = sum(reading.passed_over[TOTALS_ROWS] for reading in ledger.readings)
-    is_whole = len(records.rows) == ledger.rows.sum() + totals
+    # Totals whose label is in an unused column never reach the sample.
+    is_whole = len(records.rows) - ledger.rows.sum() in (0, totals)
     if joiner is None or not len(records.rows):
         return ledger, sources, Sample(records, is_whole)
     tables = tuple(sampled_records([lookup.table.reading]) for lookup in joiner.lookups)
     records = joiner.with_joined_columns(records)
-    for joined in zip(joiner.lookups, tables, ledger.joins, strict=True):
-        records = with_unused_columns(records, *joined, spec)
-    return ledger, sources, Sample(records, is_whole, tables, joiner.keyed_rows)
+    in_part: set[str] = set()
+    for lookup, table, account in zip(joiner.lookups, tables, ledger.joins, strict=True):
+        added = unused_columns(records, lookup, table, account, spec)
+        records = replace(records, columns=records.columns | added)
+        in_part.update(added if len(table.rows) < lookup.table.records.rows.sum() else ())
+    return ledger, sources, Sample(records, is_whole, tables, joiner.keyed_rows, frozenset(in_part))
 
 
 def sample_ledger(sample: Sample, read: Ledger, spec: Spec) -> Ledger | None:

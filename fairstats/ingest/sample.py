@@ -24,6 +24,8 @@ class Sample:
     joined: tuple[RawTally, ...] = ()
     """Some whole records of each joined table."""
     keyed_rows: KeyedRows | None = None
+    partial: frozenset[str] = frozenset()
+    """The unused columns of long joined tables. They are blank for a record whose match was not sampled."""
 
 
 def sampled_records(readings: Sequence[Reading]) -> RawTally:

@@ -21,7 +21,14 @@ MARGIN = "\0margin"
 """The raw tally's column for words like "Total" that stand in columns the audit does not use."""
 
 _TOTAL = r"(grand[ _-]?|sub[ _-]?)?(total(s|e|es|i)?|totaux|totais)|gesamt(summe|ergebnis)?|insgesamt|summe|totaal"
-SURE_TOTAL = rf"^[\s*_]*(({_TOTAL})( general| général)?|.*[\s(_.:-]({_TOTAL})\)?|({_TOTAL})( for | ?[:(-]).*)[\s:*_]*$"
+_STATISTIC = r"(weighted |wtd\.? )?(averages?|avgs?\.?|means?|medians?)|counts?|min(imum)?|max(imum)?|sum"
+_AND = r" ?(/|&|\+|,|and) ?"
+SURE_TOTAL = (
+    rf"^[\s*_]*(({_TOTAL})( general| général)?|.*[\s(_.:-]({_TOTAL})\)?|({_TOTAL})( for | ?[:(-]).*"
+    rf"|(.*\s)?({_TOTAL}){_AND}({_STATISTIC})|({_STATISTIC}){_AND}({_TOTAL}))[\s:*_]*$"
+)
+STATISTIC = rf"^\s*(overall |grand )?({_STATISTIC})[\s:]*$"
+"""It marks a row only at the foot of a table, since Average is also a rating."""
 # No group of people has such a name, but "Total Rewards" is a department and "All" may be a shift.
 _TOTAL_OF_GROUPS = rf"{SURE_TOTAL}|^[\s*_]*({_TOTAL}|all|overall)([\s_].*)?[\s:*]*$"
 POSSIBLE_TOTAL = (

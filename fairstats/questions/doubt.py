@@ -25,6 +25,8 @@ class OtherReading:
     """Each takes the place of what it holds."""
     is_likely: bool = True
     """One that is not is offered as an answer, but is no reason to ask."""
+    words: Mapping[str, object] = field(default_factory=dict)
+    """Parameters of its wording, where several readings share that."""
 
     def settings(self, spec: Spec) -> dict[str, Any]:
         """The whole new value of each setting that it touches."""
@@ -76,9 +78,13 @@ class Doubt:
         said = set(map(_key, spec.confirm))
         return _key(self.column) in said or said >= set(map(_key, self.confirmation.add["confirm"]))
 
-    def worded(self, *keys: str) -> str:
+    def is_settled_with(self, other: "Doubt") -> bool:
+        """Whether the two have the same answers, so that one question serves."""
+        return bool(self.readings) and (self.readings, self.confirmation) == (other.readings, other.confirmation)
+
+    def worded(self, *keys: str, **words: object) -> str:
         text = reduce(getitem, keys, catalogue("caveats")[self.code])
-        return worded(text, **self._parameters)
+        return worded(text, **self._parameters, **words)
 
     def caveat(self, *, warn: bool) -> Caveat:
         """What was assumed."""

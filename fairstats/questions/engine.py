@@ -34,10 +34,11 @@ def questioned(export: Export) -> Tally:
         return replace(tally, caveats=(*tally.caveats, *caveats))
     as_read = export.as_read
     tried = [(doubt, each) for doubt, each in tried if not doubt.only_to_reveal or _reveals(each, as_read)]
-    matter = [_matters(doubt, outcomes, as_read) for doubt, outcomes in tried]
+    matter = [_matters(export, doubt, outcomes) for doubt, outcomes in tried]
     if len(tried) > 1 and not all(matter):
         matter = _with_those_that_matter_together(export, tried, matter)
     asked = [doubt for (doubt, _), matters in zip(tried, matter, strict=True) if matters]
+    asked = [doubt for at, doubt in enumerate(asked) if not any(map(doubt.is_settled_with, asked[:at]))]
     for (doubt, outcomes), matters in zip(tried, matter, strict=True):
         bears = any(each and each.differs_at_all_from(as_read) for each in outcomes.values())
         caveats.append(doubt.caveat(warn=matters or bears or doubt.turns_every_gap))
@@ -74,13 +75,20 @@ def _outcome(export: Export, spec: Spec) -> Outcome | None:
     return export.outcomes[key]
 
 
-def _matters(doubt: Doubt, outcomes: _Tried, as_read: Outcome) -> bool:
+def _matters(export: Export, doubt: Doubt, outcomes: _Tried) -> bool:
     """Where the other reading cannot be evaluated, it may matter."""
-    if doubt.always_matters or not any(outcomes.values()):
+    as_read, others = export.as_read, list(filter(None, outcomes.values()))
+    if doubt.always_matters or not others:
         return True
-    if doubt.is_no_group and as_read.measures_against(doubt.column, doubt.values):
+    # Any row that is read otherwise moves money from one person to another.
+    if export.gives_raises and any(not each.tally.cells.equals(as_read.tally.cells) for each in others):
         return True
-    return any(each and each.differs_from(as_read) for each in outcomes.values())
+    return any(_changes(doubt, each, as_read) for each in others)
+
+
+def _changes(doubt: Doubt, settled: Outcome, unsettled: Outcome) -> bool:
+    is_measured_against = doubt.is_no_group and unsettled.measures_against(doubt.column, doubt.values)
+    return is_measured_against or settled.differs_from(unsettled)
 
 
 def _reveals(outcomes: _Tried, as_read: Outcome) -> bool:
@@ -103,7 +111,8 @@ def _with_those_that_matter_together(
     if not (settled := outcome_without(None)):
         return matter
     return [
-        alone or bool((rest := outcome_without(at)) and settled.differs_from(rest)) for at, alone in enumerate(matter)
+        alone or bool((rest := outcome_without(at)) and _changes(tried[at][0], settled, rest))
+        for at, alone in enumerate(matter)
     ]
 
 
@@ -128,7 +137,11 @@ def _question(export: Export, doubt: Doubt, first: Doubt | None) -> Question:
         text=text,
         values=dict(doubt.values) or None,
         answers=tuple(
-            Answer(text=doubt.worded("answers", reading.name), settings=reading.settings(spec), concludes=summary)
+            Answer(
+                text=doubt.worded("answers", reading.name, **reading.words),
+                settings=reading.settings(spec),
+                concludes=summary,
+            )
             for reading, summary in zip((*offered, doubt.confirmation), summaries, strict=True)
         ),
     )

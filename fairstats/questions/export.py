@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from fairstats.errors import InputError
-from fairstats.ingest.columns import Floats, Ints
+from fairstats.ingest.columns import Floats, Ints, joined
 from fairstats.ingest.labels import plain_key
 from fairstats.ingest.meaning.build import build_tally
 from fairstats.ingest.meaning.dates import date_column
 from fairstats.ingest.meaning.ledger import Ledger
 from fairstats.ingest.raw import RawTally, distinct
 from fairstats.ingest.read import can_be_read_again, read_ledger, sample_ledger
-from fairstats.ingest.request import Request
+from fairstats.ingest.request import Request, named_columns
 from fairstats.ingest.sample import Sample
 from fairstats.ingest.survey import ColumnSurvey, column_survey
 from fairstats.ingest.tally import POSITION, Tally
@@ -39,11 +39,29 @@ class Export:
 
     @cached_property
     def unused(self) -> list[ColumnSurvey]:
-        """As the sample shows them, but for those that `ignore` names. To be a driver settles no question."""
-        used = self.read.columns.keys() - Request.of(self.spec).only_drivers
-        skipped = set(map(plain_key, (*used, *self.spec.ignore)))
-        columns = self.sample.records.columns.items()
-        return [column_survey(name, column) for name, column in columns if plain_key(name) not in skipped]
+        """As the sample shows them, but for those that `ignore` names.
+
+        To be a driver settles no question, and a filter settles none about the values that it lets through.
+        """
+        roles = list(named_columns(self.spec))
+        filters = {name for name, role in roles if role in ("keep", "drop")}
+        idle = {name for name, _ in roles} - {name for name, role in roles if role not in ("keep", "drop", "driver")}
+        skipped = set(map(plain_key, (*(self.read.columns.keys() - idle), *self.spec.ignore)))
+        return [
+            self.counted(name) if name in filters else column_survey(name, column)
+            for name, column in self.sample.records.columns.items()
+            if plain_key(name) not in skipped and (name not in filters or self.counted(name).distinct > 1)
+        ]
+
+    def counted(self, name: str) -> ColumnSurvey:
+        """Any column of the sample, in the records that the audit counts."""
+        codes = self.codes_in(name) if self.records else np.zeros(0, np.intp)
+        return column_survey(name, replace(self.sample.records.columns[name], codes=codes))
+
+    @property
+    def gives_raises(self) -> bool:
+        """The export's own spec is without them."""
+        return self.read.spec.plans_raises and any(each.strength == "strong" for each in self.as_read.findings)
 
     @cached_property
     def as_read(self) -> Outcome:
@@ -64,10 +82,15 @@ class Export:
     @cached_property
     def records(self) -> Tally | None:
         """The sample as the audit reads it, with each record's `POSITION`. None if it cannot be read alone."""
-        spec = self.spec.model_copy(update={"repeats": "keep", "id": None})
         try:
-            ledger = sample_ledger(self.sample, self.read, spec)
-            return self._tally(ledger, with_positions=True) if ledger else None
+            # The id is read though no repeats are settled, since it may be what marks a row as a total.
+            if not (ledger := sample_ledger(self.sample, self.read, self.spec)):
+                return None
+            # A filter's value may be too rare to be in the sample, and one that no row has is refused.
+            for name in (self.spec.keep | self.spec.drop).keys() & ledger.columns.keys():
+                ledger.columns[name] = joined([ledger.columns[name], self.read.columns[name].take(np.arange(0))])
+            spec = self.spec.model_copy(update={"repeats": "keep", "id": None})
+            return self._tally(ledger.under(spec), with_positions=True)
         except InputError:
             return None
 
@@ -83,7 +106,8 @@ class Export:
         """All the rows under other settings. None where they would have to be read again, and cannot be."""
         own = self.spec
         same_joins = spec.any_case_keys == own.any_case_keys
-        if same_joins and self.sample.is_whole and (ledger := sample_ledger(self.sample, self.read, spec)):
+        is_whole = self.sample.is_whole and self.sample.partial.isdisjoint(Request.of(spec).wanted)
+        if same_joins and is_whole and (ledger := sample_ledger(self.sample, self.read, spec)):
             return self._tally(ledger)
         if same_joins and spec.repeats == own.repeats and Request.of(spec).wanted.keys() <= self.read.columns.keys():
             return self._tally(self.read.under(spec))

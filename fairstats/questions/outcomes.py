@@ -21,10 +21,14 @@ _LEAST_MOVE = 0.5
 """In standard deviations. Less only tips a result that was on the line anyway."""
 _LEAST_MOVE_OF_SUGGESTIVE = 2.0
 """Chance gives many suggestive gaps, and any rereading moves some. One matters only if it goes altogether."""
+_MUCH_WIDER = 1.25
+"""How many times as wide a strong gap is under one reading as under another, where that is reason to ask."""
 _LEAST_SHOWN = 0.03
 """A move in a ratio that earns a warning, where it is no reason to ask."""
 _LEAST_SHARE_SHOWN = 0.1
 """The same for any other gap, as a share of it."""
+_LEAST_SHARE_OF_PEOPLE = 0.05
+"""The same for the people whom a finding counts."""
 _MOST_NAMED = 3
 
 
@@ -75,6 +79,7 @@ class Outcome:
                 ours.is_significant
                 and abs((ours.gap or 0) - (theirs.gap or 0)) > _LEAST_SHARE_SHOWN * abs(ours.gap or math.inf)
             )
+            or abs((ours.n or 0) - (theirs.n or 0)) > _LEAST_SHARE_OF_PEOPLE * (ours.n or math.inf)
             # With nothing significant, page one gives the first weak gap.
             for finding in other.significant.values() or conclusions_from(other.comparisons)[:1]
             for ours, theirs in other._figures(finding, self)
@@ -99,7 +104,9 @@ class Outcome:
             least = _LEAST_MOVE if ours.strength == "strong" else _LEAST_MOVE_OF_SUGGESTIVE
             if min((each.z or 0.0 for each in alike), default=0.0) - (ours.z or 0.0) >= least:
                 return True
-        return ours.strength == "strong" and any(_is_much_wider(*pair) for pair in self._figures(ours, other))
+        return ours.strength == "strong" and any(
+            _is_much_wider(*pair) or _controls_do_otherwise(*pair) for pair in self._figures(ours, other)
+        )
 
     def _figures(self, finding: Conclusion, other: "Outcome") -> Iterator[tuple[Comparison, Comparison]]:
         """A finding's gap, and its gap after any controls, each under this reading and the other."""
@@ -130,18 +137,31 @@ class Outcome:
             sizes.append(reason("concludes.ratio", ratio=1 / ratio if self.spec.adverse else ratio))
         elif finding.scale == "log" and finding.gap is not None:
             sizes.append(f"{finding.gap:+.0%}")
-        if (adjusted := self.after_controls(finding)) and adjusted.gap is not None:
-            sizes.append(reason("concludes.adjusted", points=round(100 * adjusted.gap)))
+            whole = finding.stratum and self._index.between(finding, finding.group, finding.against, finding.measure)
+            if whole and whole.gap is not None:
+                sizes.append(reason("concludes.overall", gap=whole.gap))
+        if finding.after_controls not in (None, "remains"):
+            sizes.append(
+                reason(
+                    "concludes.accounted_for" if finding.after_controls == "accounted_for" else "concludes.uncertain"
+                )
+            )
+        elif (adjusted := self.after_controls(finding)) and (points := round(abs(100 * (adjusted.gap or 0)))):
+            sizes.append(reason("concludes.adjusted", points=points))
         return f"{who} ({', '.join(sizes)})" if sizes else who
 
 
 def _is_much_wider(ours: Comparison, theirs: Comparison) -> bool:
-    """A significant gap that is twice the other, or that is clearly not significant there."""
+    """A significant gap that is well beyond the other, or that is clearly not significant there."""
     if ours.verdict != "behind":
         return False
     if theirs.verdict != "behind":
         return (theirs.z or 0.0) - (ours.z or 0.0) >= _LEAST_MOVE
-    return _size(ours) >= 2 * _size(theirs) > 0
+    return _size(ours) >= _MUCH_WIDER * _size(theirs) > 0
+
+
+def _controls_do_otherwise(ours: Comparison, theirs: Comparison) -> bool:
+    return len({ours.after_controls, theirs.after_controls} - {None}) > 1
 
 
 def _size(gap: Comparison) -> float:

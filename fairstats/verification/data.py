@@ -1,6 +1,7 @@
 """Are these the data that the report was made from?"""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
@@ -15,6 +16,7 @@ from fairstats.errors import InputError
 from fairstats.ingest.account import WITHHELD, Source
 from fairstats.ingest.columns import Column, from_numbers, joined
 from fairstats.ingest.joining.joiner import Tables
+from fairstats.ingest.proposals import are_headings_of_a_backup
 from fairstats.ingest.raw import accumulated
 from fairstats.ingest.request import Request
 from fairstats.ingest.sources.files import FILE_SETTINGS
@@ -46,6 +48,7 @@ _FILE_AGAINST_FRAME = Check(
     "A file was given for a frame, or a frame for a file, so the report's record of its input could not be checked. "
     + _FIGURES_TELL,
 )
+_START_OF_HEADINGS = 100
 _NO_FILE_SETTINGS = dict.fromkeys(("input_format", *FILE_SETTINGS))
 _TYPED_ROWS = (("rows",), ("account", "unknown"), ("account", "merged"))
 
@@ -87,6 +90,8 @@ def read_again(stored: Stored, data: Any, progress: Progress | None, *, ignore_u
     for item in filter(is_path, items):
         _require_readable(item, stored.spec)
     given = assigned(stored, items, ignore_unused=ignore_unused)
+    for path in filter(is_path, given.main):
+        _refuse_backup(path, stored)
     if not given.main or any(table is None for table in given.joined):
         return _with_inputs_missing(stored, given)
     paths = _paths(given.main)
@@ -175,6 +180,17 @@ def _paths(items: Sequence[Any]) -> list[str]:
 def _require_readable(data: Any, spec: Spec) -> None:
     """A missing file, or a thing that is not data, is bad input and not a difference."""
     next(read_inputs(data, Request(spec)))
+
+
+def _refuse_backup(path: Any, stored: Stored) -> None:
+    """A rebuttal may itself have been made from a backup's rows."""
+    file, names = Path(path), [source.name for source in stored.inputs]
+    if file.name in names or not file.is_file():
+        return
+    with file.open(encoding="utf-8", errors="replace") as text:
+        is_backup = are_headings_of_a_backup(re.findall(r"\w+", text.readline(_START_OF_HEADINGS)))
+    if is_backup and sha256_of(path) not in {source.sha256 for source in stored.inputs}:
+        raise InputError.of("data_are_a_backup", path=printable(os.fspath(path)), names=names)
 
 
 def _check_fingerprints(stored: Stored, given: Sequence[tuple[str, str]], of_joins: Iterable[Difference]) -> Check:

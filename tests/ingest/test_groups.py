@@ -202,7 +202,7 @@ def test_hispanic_overrides_race():
     assert sizes(tally) == {None: 1, "Hispanic or Latino": 3, "White": 1, "Asian": 1}
     assert tally.account.unknown == {"Race": {"(blank)": 1}}
     assert [caveat.text[:9] for caveat in tally.caveats] == ["In 1 row,"]
-    assert 'map={"Latino": {"2": "yes"}}' in refusal(
+    assert 'map={"Latino": {"2": "ANSWER"}}' in refusal(
         data | {"Latino": [2] * 6}, by="Race", eeo1="Race", ethnicity="Latino"
     )
 
@@ -233,3 +233,9 @@ def test_a_number_that_is_named_as_unknown_is_in_no_band(code):
 
     assert sizes(read(data, **settings, unknown="8888")) == {"under 40": 1, "40 and over": 1, None: 1}
     assert "age_may_be_a_code" in noticed(data, **settings) - noticed(data, **settings, unknown="8888")
+
+
+def test_no_category_is_guessed_for_a_label_that_is_none(saved):
+    message = refusal(saved("Race,Hired\nWHT,Yes\nBLK,No\n"), by="Race", eeo1="Race")
+
+    assert 'map={"Race": {"BLK": "CATEGORY", "WHT": "CATEGORY"}}' in message

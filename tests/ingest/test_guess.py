@@ -199,3 +199,12 @@ def test_counts_are_told_from_amounts(guessed):
 
     assert (guessed(table, rows=4).count, guessed(table).count) == ("Freq", None)
     assert guessed("Sex=Male|Female; Offer pay; Total pay").decision is None
+
+
+def test_a_census_offers_its_status_and_its_pay(guessed):
+    found = guessed(
+        "Position Status=Active|Terminated; Marital Status=Married|Separated; Regular Pay Rate; Rate Type=H|S"
+    )
+
+    assert (found.other_decisions, found.amount.column.name) == (("Position Status",), "Regular Pay Rate")
+    assert found.suggestions["pay_basis"] == "Rate Type"

@@ -198,3 +198,27 @@ def test_one_of_several_stacked_tables_can_be_kept(table, word, kept, by, expect
     tally = read(table(text), total="N", by=by, keep={"Table": kept})
 
     assert (counts(tally), caveats(tally)) == (expected, {})
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Totals / Averages"],
+        ["Total & Avg."],
+        ["Averages/Totals"],
+        ["Average"],
+        ["Total", "Weighted average", "Median"],
+    ],
+)
+@pytest.mark.parametrize("id", [None, "Loan"])
+def test_averages_at_the_foot_are_no_people(saved, labels, id):
+    text = "Loan,Sex,Score,Hired\n1,Female,700,Yes\n2,Male,720,No\n" + "".join(f"{each},,710,\n" for each in labels)
+
+    tally = read(saved(text), id=id)
+
+    assert (tally.rows.read, tally.sources[0].passed_over) == (2, {"totals rows": len(labels)})
+
+
+@pytest.mark.parametrize("last", ["Average,Male,,1", "Average,,,Yes"])
+def test_a_last_person_who_is_rated_average_is_counted(saved, last):
+    assert read(saved(f"Rating,Sex,Note,Hired\nGood,Female,,1\nPoor,Male,,0\n{last}\n"), selected=["1"]).rows.read == 3

@@ -14,7 +14,7 @@ def rows(columns, *kinds):
 
 def asked(data, **settings):
     with pytest.raises(fairstats.QuestionError) as error:
-        fairstats.audit(data, resamples=0, **settings)
+        fairstats.audit(data, **settings, **({} if "amount" in settings else {"resamples": 0}))
     return error.value.questions
 
 

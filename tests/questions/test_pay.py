@@ -172,3 +172,12 @@ def test_monthly_pay_in_an_eu_report():
     data = payroll().rename(columns={"Salary": "Monthly pay"})
 
     only(data, "pay_not_annual", report="eu-pay-gap", amount="Monthly pay", by="Sex")
+
+
+def test_codes_for_hourly_and_salaried_are_pointed_to_and_not_guessed():
+    data = pd.DataFrame({"Sex": ["F", "M"] * 30, "Type": ["H", "S", "S"] * 20, "Pay": [25, 80_000, 70_000] * 20})
+
+    with pytest.raises(fairstats.InputError, match='pay_basis="Type"'):
+        fairstats.audit(data, amount="Pay", by="Sex")
+    with pytest.raises(fairstats.InputError, match=r"""{"Type": {"S": "PERIOD"}}.* Nothing is needed for 'H'"""):
+        fairstats.audit(data, amount="Pay", by="Sex", pay_basis="Type")

@@ -1,11 +1,16 @@
 """Which doubts stop a run, which are only noted, and what the answers say."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import fairstats
-from tests.questions.exports import asked, counts, rows
+from fairstats.kinds.registry import make_spec
+from fairstats.questions.outcomes import Outcome
+from fairstats.questions.reading import questioned_tally
+from tests.questions.exports import asked, counts, rows, two_vacancies
 
 HIRES = {"decision": "Status", "selected": "Hired", "by": "Sex"}
 
@@ -49,7 +54,8 @@ def test_a_code_that_inflates_the_gap_after_controls_is_asked_about():
 
     assert question.values == {"9999": 40}
     assert all("strong evidence of a gap against “Black”" in each.concludes for each in question.answers)
-    assert all("after controls" in each.concludes for each in question.answers)
+    assert "the controls account for it" in question.answers[0].concludes
+    assert "points after controls" in question.answers[1].concludes
 
 
 def test_withdrawals_that_change_no_conclusion_are_only_noted():
@@ -137,3 +143,96 @@ def test_an_approval_that_was_not_taken_up_is_no_denial():
     result = fairstats.audit(data, decision="Status", selected="Denied", adverse=True, by="Sex")
 
     assert "yes_counted_as_no" not in levels(result)
+
+
+def test_a_label_that_is_the_reference_only_once_the_direction_is_settled_is_asked_about_at_once():
+    kinds = [(sex, "Y", n) for sex, n in (("Female", 150), ("Male", 90), ("Joint", 88))]
+    data = rows(["Sex", "Denied"], *kinds, *((sex, "N", 400 - n) for sex, _, n in kinds))
+
+    assert codes(asked(data, decision="Denied", by="Sex")) == ["yes_seems_bad", "label_may_be_no_group"]
+
+
+def test_an_offer_that_the_candidate_gave_back_was_made():
+    data = hires(("F", "Offer Rescinded by Candidate", 120))
+
+    assert codes(asked(data, **HIRES)) == ["offer_counted_as_no"]
+
+
+def test_withdrawals_that_swell_a_findings_counts_are_a_warning():
+    few, many = (hires(("F", "Withdrew", n), ("M", "Withdrew", n)) for n in (4, 60))
+
+    assert levels(fairstats.audit(few, **HIRES))["undecided_counted_as_no"] == "note"
+    assert levels(fairstats.audit(many, **HIRES))["undecided_counted_as_no"] == "warning"
+
+
+@pytest.mark.parametrize(
+    ("theirs", "differs"), [("accounted_for", True), ("remains", True), ("not_significant", False), (None, False)]
+)
+def test_what_the_controls_do_to_a_strong_gap_matters(theirs, differs):
+    spec = make_spec(HIRES)
+    found = Outcome.of(questioned_tally(hires(), spec), spec)
+    one, other = (
+        replace(found, comparisons=[each.model_copy(update={"after_controls": effect}) for each in found.comparisons])
+        for effect in ("not_significant", theirs)
+    )
+
+    assert one.differs_from(other) is differs
+
+
+@pytest.mark.parametrize(("code", "lowest", "times"), [(-1, 0, 1), (0, 9, 20), (999, 0, 1)])
+def test_a_code_among_scores_is_not_filed(code, lowest, times):
+    scores = np.linspace(lowest, 100, 400).round(1)
+    scores[100 : 100 + times] = code
+    data = pd.DataFrame({"Sex": ["Female", "Male"] * 200, "Race": ["White"] * 200 + ["Asian"] * 200, "Score": scores})
+
+    (question,) = asked(data, score="Score", by=["Sex", "Race"], report="ll144")
+
+    assert question.values == {str(code): times}
+
+
+@pytest.mark.parametrize("scores", [range(11), range(-5, 6), range(0, 101, 10), range(100)])
+def test_the_end_of_a_scale_is_no_code(scores):
+    data = pd.DataFrame({"Sex": ["F", "M"] * 550, "Score": np.resize(scores, 1100)})
+
+    assert "number_may_be_a_code" not in levels(fairstats.audit(data, score="Score", by="Sex"))
+
+
+@pytest.mark.parametrize("is_main_sampled", [False, True])
+def test_a_long_joined_tables_unused_column_is_asked_about(tmp_path, monkeypatch, is_main_sampled):
+    monkeypatch.setattr("fairstats.ingest.read.SAMPLED_CELLS", 20_000 if is_main_sampled else 48_000)
+    data = pd.concat([two_vacancies()] * 10).sort_values("Vacancy").assign(Key=range(4800))
+    data[["Key", "Gender", "Vacancy"]].to_csv(tmp_path / "people.csv", index=False)
+    join = [{"data": tmp_path / "people.csv", "on": "Key"}]
+
+    (question,) = asked(
+        data[["Key", "Offered"]].sample(frac=1, random_state=0), decision="Offered", by="Gender", join=join
+    )
+
+    assert (question.code, question.column) == ("pool_unused", "Vacancy")
+    assert "no strong evidence" in question.answers[0].concludes
+
+
+def test_a_filter_settles_no_doubt_about_the_values_that_it_lets_through():
+    data = pd.concat([two_vacancies(), rows(["Vacancy", "Gender", "Offered"], ("V-3", "Man", "N", 5))])
+    settings = {"decision": "Offered", "by": "Gender"}
+
+    assert codes(asked(data, **settings, drop={"Vacancy": ["V-3"]})) == ["pool_unused"]
+    assert "pool_unused" not in levels(fairstats.audit(data, **settings, keep={"Vacancy": ["V-1"]}))
+
+
+def test_a_filters_value_that_the_sample_lacks_hides_no_doubt(monkeypatch):
+    monkeypatch.setattr("fairstats.ingest.read.SAMPLED_CELLS", 6_000)
+    data = pd.concat([two_vacancies()] * 10).assign(Kind=["Usual", "Rare", *["Usual"] * 4798])
+
+    assert codes(asked(data, decision="Offered", by="Gender", keep={"Kind": ["Usual", "Rare"]})) == ["pool_unused"]
+
+
+def test_spellings_of_a_job_title_are_asked_about_before_they_are_listed():
+    titles = ["Senior Analyst", "Sr. Analyst", "Picker", "Packer", "Engineer I", "Engineer II", "C# Dev", "C++ Dev"]
+    data = pd.DataFrame({"Title": titles * 5, "Age": range(25, 65), "Laid off": ["Y", "N", "N", "N", "N"] * 8})
+    settings = {"report": "layoff", "decision": "Laid off", "age": "Age", "job_title": "Title"}
+
+    (question,) = asked(data, **settings)
+
+    assert question.answers[0].settings == {"map": {"Title": {"Sr. Analyst": "Senior Analyst"}}}
+    assert "similar_titles" not in levels(fairstats.audit(data, **settings, **question.answers[0].settings))

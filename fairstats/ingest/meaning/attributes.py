@@ -21,6 +21,7 @@ from fairstats.ingest.meaning.eeo1 import (
 )
 from fairstats.ingest.meaning.groups import UNKNOWN, Labelled, grouped, looks_like_sex
 from fairstats.ingest.meaning.ledger import Ledger
+from fairstats.ingest.meaning.mapping import placeholders
 
 _SEXES = ("Female", "Male")
 _MOST_CODES = 20
@@ -87,7 +88,7 @@ def _as_eeo1(ledger: Ledger, name: str, labelled: Labelled) -> Labelled:
         _note_ethnicity(ledger, races, answers)
         races = replace(races, codes=np.where(answers == 1, CATEGORIES.index(HISPANIC), races.codes))
     others = [labelled.names[code] for code in np.unique(labelled.codes[unrecognised & ledger.live])]
-    ledger.refuse_cells(name, unrecognised, "not_eeo1", others=others, categories=CATEGORIES)
+    ledger.refuse_cells(name, unrecognised, "not_eeo1", labels=placeholders(others, "CATEGORY"), categories=CATEGORIES)
     return races
 
 

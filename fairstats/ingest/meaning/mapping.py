@@ -1,6 +1,6 @@
 """The `map` setting: a column's values as the spec renames them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -11,6 +11,7 @@ from fairstats.ingest.request import setting_for
 from fairstats.spec import Spec
 
 EVERYONE_ELSE = "*"
+_MOST_PLACEHOLDERS = 10
 
 
 @dataclass(frozen=True)
@@ -79,3 +80,8 @@ def note_idle_entries(ledger: Ledger, name: str, keys: set[str]) -> None:
         is_slip = len(idle) == len(renaming.targets) or any(nearest(key, unmapped) for key in idle)
         sentences = ("unused", "slip") if is_slip else ("unused",)
         ledger.note("map_unused", *sentences, warn=is_slip, name=name, idle=idle)
+
+
+def placeholders(values: Sequence[str], word: str) -> dict[str, str]:
+    """A map for a message to show. A guess in place of the word would be pasted as it stands."""
+    return dict.fromkeys(values[:_MOST_PLACEHOLDERS], word)

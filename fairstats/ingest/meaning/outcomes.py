@@ -105,7 +105,6 @@ def _furthest(ledger: Ledger, name: str) -> tuple[list[Ints], Answers]:
         "not_a_stage",
         stages=stages,
         choices=stages,
-        first=stages[0],
     )
     if absent := [stage for stage in stages if plain_key(stage) not in keys]:
         ledger.note("stage_unused", name=name, absent=absent)

@@ -5,9 +5,11 @@ import numpy as np
 from fairstats.ingest.columns import Floats, Mask
 from fairstats.ingest.labels import MISSING, plain_key, tidy, yes_or_no
 from fairstats.ingest.meaning.ledger import Ledger
-from fairstats.ingest.meaning.mapping import mapped_values
+from fairstats.ingest.meaning.mapping import mapped_values, placeholders
 from fairstats.ingest.meaning.numbers import number_column
+from fairstats.ingest.request import quotable
 from fairstats.ingest.words import is_wholly, says, words_of
+from fairstats.messages import Message
 
 # The longer phrases come first, since "semi-monthly" also says "monthly".
 _PERIODS_A_YEAR = {
@@ -49,8 +51,16 @@ def read_pay_basis(ledger: Ledger, name: str, has_pay: Mask) -> Floats:
     # A number in the data may be a code. Only one that a map gives is a number of periods.
     is_code = [basis == value and not words_of(value) for basis, value in zip(bases, column.values, strict=True)]
     periods = np.where(is_code, np.nan, np.array([periods_a_year(basis) for basis in bases], float))
-    ledger.refuse_cells(name, has_pay & np.isnan(periods)[column.codes], "pay_basis_unclear")
     used = np.unique(column.codes[has_pay & ledger.live])
+    if unclear := [quotable(tidy(column.values[at]), name, ledger.spec) for at in used if np.isnan(periods[at])]:
+        known = [tidy(column.values[at]) for at in used if not np.isnan(periods[at])]
+        ledger.refuse_cells(
+            name,
+            has_pay & np.isnan(periods)[column.codes],
+            "pay_basis_unclear",
+            labels=placeholders(unclear, "PERIOD"),
+            known=Message.of("pay_bases_known", values=known) if known else None,
+        )
     factors = sorted({(-periods[at], tidy(column.values[at])) for at in used if periods[at] != 1})
     if factors:
         ledger.note("pay_annualized", name=name, factors=[f"by {-each:,g} for “{basis}”" for each, basis in factors])

@@ -19,7 +19,7 @@ from fairstats.ingest.labels import plain_key
 from fairstats.ingest.raw import RawTally
 from fairstats.ingest.sources.header import DESCRIPTIONS, EMPTY_ROWS, TITLES, Header, filled
 from fairstats.ingest.sources.reading import Reading
-from fairstats.ingest.totals import MARGIN, NUMBER_OR_BLANK, SURE_TOTAL, TOTALS_ROWS, is_sure_total
+from fairstats.ingest.totals import MARGIN, NUMBER_OR_BLANK, STATISTIC, SURE_TOTAL, TOTALS_ROWS, is_sure_total
 
 REPEATED_HEADERS = "repeated headers"
 FOOTERS = "footers"
@@ -87,6 +87,11 @@ class _RowClassifier:
                 kinds[number] = kind
             elif self._is_worded_as_note(number, cells, texts):
                 notes[number] = FOOTERS
+        for number in self.block.numbers[:-_MOST_NOTES_TOGETHER:-1].tolist() if self.block.is_last else ():
+            if number not in kinds and self._is_statistic(number):
+                kinds[number] = TOTALS_ROWS
+            elif number not in kinds and len(filled(self.block.cells_at(number))) > 1 and number not in notes:
+                break
         headers = [number for number, kind in kinds.items() if kind == REPEATED_HEADERS]
         ends = np.searchsorted(self.block.numbers, headers).tolist()
         for end in [*ends, len(self.block.numbers)] if self.block.is_last else ends:
@@ -144,6 +149,18 @@ class _RowClassifier:
             if sorted(keys) == sorted(self._names):
                 raise InputError.of("header_reordered", place=self.reading.place(number))
         return TOTALS_ROWS if is_sure_total(texts[0]) and self._holds_only_sums(number, cells, texts[0]) else None
+
+    def _is_statistic(self, number: int) -> bool:
+        """A row such as Average, with only numbers beside its label, some blanks, and no group."""
+        cells, places = self.block.cells_at(number), self.header.places
+        label, *others = filled(cells) or [""]
+        if not (re.match(STATISTIC, label, re.IGNORECASE) and 0 < len(others) < len(self._names) - 1):
+            return False
+        groups = (
+            cells[at].strip() for name, at in places.items() if name in self.reading.request.spec.by and cells[at:]
+        )
+        is_a_value = any(label in values for values in self._shared_values.values())
+        return not is_a_value and set(groups) <= {"", label} and all(re.match(NUMBER_OR_BLANK, x) for x in others)
 
     def _holds_only_sums(self, number: int, cells: Sequence[str], label: str) -> bool:
         """Totals with their label in a wanted column, and those of a table of counts, are found once all is read."""

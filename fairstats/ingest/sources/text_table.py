@@ -82,18 +82,22 @@ class TextTable:
         return range(len(self.header.names), self.quoting.width)
 
     def sample(self, text: bytes, block: Block, records: RawTally, *, share: float) -> None:
-        """Keep the first records of a piece, up to a share of the sample."""
+        """Keep the first records of a piece, up to a share of the sample; or records from all over an only piece."""
         names = self.header.names[: self.quoting.width]
         rows = min(self.reading.rows_to_sample(len(names)), int(share * self.reading.most_sampled(len(names))))
         if not (rows and len(records.rows)):
             return
-        size = int(len(text) * rows / len(block.numbers)) + 1
+        step = self.reading.step_to_sample(len(block.numbers), len(names)) if share == 1 else 1
+        size = int(len(text) * rows * step / len(block.numbers)) + 1
         parsed = self.parse(text[:size], range(len(names)))
         positions = np.delete(np.resize(block.numbers, parsed.records), parsed.ragged)
         # The last record may have been cut short.
         whole = min(len(positions) - (size < len(text)), len(block.numbers))
         self.reading.keep_sample(
-            names, self.header.places, lambda at: parsed.column(at).take(np.arange(whole)), positions[:whole]
+            names,
+            self.header.places,
+            lambda at: parsed.column(at).take(np.arange(0, whole, step)),
+            positions[:whole:step],
         )
         self.reading.keep_only_records(records.positions)
 

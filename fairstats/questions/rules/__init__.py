@@ -8,13 +8,25 @@ from collections.abc import Callable, Iterable
 
 from fairstats.questions.doubt import Doubt
 from fairstats.questions.export import Export
-from fairstats.questions.rules import codes, competition, direction, groups, lost_rows, part_year, pay, rows, values
+from fairstats.questions.rules import (
+    codes,
+    competition,
+    direction,
+    groups,
+    leavers,
+    lost_rows,
+    part_year,
+    pay,
+    rows,
+    values,
+)
 
 RULES: tuple[Callable[[Export], Iterable[Doubt]], ...] = (
     direction.of_decision,
     direction.of_rank,
     direction.of_amount,
     direction.of_actual_outcome,
+    rows.several_audits,
     rows.repeated_people,
     values.unplaced,
     values.in_a_column_of_reasons,
@@ -26,6 +38,7 @@ RULES: tuple[Callable[[Export], Iterable[Doubt]], ...] = (
     rows.totals_of_amounts,
     rows.totals_that_differ,
     groups.alike,
+    groups.abbreviated_titles,
     groups.no_group,
     groups.codes_among_ages,
     groups.na_among_codes,
@@ -48,6 +61,7 @@ RULES: tuple[Callable[[Export], Iterable[Doubt]], ...] = (
     part_year.paid_for_part_of_a_year,
     part_year.raises_for_part_time,
     part_year.budget_for_less_than_a_year,
+    leavers.raises_for_leavers,
     competition.unused_pool,
     competition.never_in_the_running,
     competition.follows_the_decision,

@@ -7,10 +7,10 @@ import pandas as pd
 
 from fairstats.display import quoted
 from fairstats.errors import InputError
-from fairstats.ingest.columns import Floats, Mask
+from fairstats.ingest.columns import Floats, Ints, Mask
 from fairstats.ingest.meaning.numbers import numbers_in
 from fairstats.ingest.meaning.scope import apply_scope
-from fairstats.ingest.tally import AMOUNT, SCORE, column
+from fairstats.ingest.tally import AMOUNT, PEOPLE, SCORE, column
 from fairstats.ingest.words import says
 from fairstats.messages import reason
 from fairstats.questions.doubt import Doubt, OtherReading
@@ -23,6 +23,7 @@ _TOKEN_PAY = np.array([0.01, 1])
 _FEWEST_OTHERS = 8
 _OUTSIDE = 0.25
 """How far a code lies beyond the other values, as a share of their range."""
+_FEWEST_IN_A_PILE, _OUTSIDE_IF_PILED = 5, 0.05
 
 
 def codes_among_numbers(export: Export) -> Iterator[Doubt]:
@@ -33,17 +34,19 @@ def codes_among_numbers(export: Export) -> Iterator[Doubt]:
     numeric = {name: cells[role].to_numpy() for name, role in roles.items() if name and cells[role].dtype.kind == "f"}
     # No conclusion rests on these, so no reading can show whether a code matters. They may have no blanks.
     others = [*export.read.spec.alternative, *export.read.spec.component]
-    suspects = [name for name, numbers in numeric.items() if _are_codes(numbers, name, export).any()]
+    people = cells[PEOPLE].to_numpy()
+    suspects = [name for name, numbers in numeric.items() if _are_codes(numbers, people, name, export).any()]
     if not (names := dict.fromkeys([*suspects, *unseen, *others])):
         return
     ledger = export.read.under(spec)
     apply_scope(ledger)
     for name in names:
+        rows = ledger.rows_by_value(name)
         try:
-            numbers = np.where(ledger.rows_by_value(name) > 0, numbers_in(ledger, name).values, np.nan)
+            numbers = np.where(rows > 0, numbers_in(ledger, name).values, np.nan)
         except InputError:  # In a row that the audit leaves out for another reason.
             continue
-        if values := ledger.counted_values(name, _are_codes(numbers, name, export)):
+        if values := ledger.counted_values(name, _are_codes(numbers, rows, name, export)):
             reading = (
                 OtherReading("drop", add={"drop": {name: list(values)}})
                 if name in others
@@ -56,8 +59,11 @@ def codes_among_numbers(export: Export) -> Iterator[Doubt]:
             )
 
 
-def _are_codes(numbers: Floats, name: str, export: Export) -> Mask:
-    """Numbers of the kind that people type for none, where they lie well outside all the others."""
+def _are_codes(numbers: Floats, rows: Ints, name: str, export: Export) -> Mask:
+    """Numbers of the kind that people type for none, where they stand apart from all the others.
+
+    One does so if it is far off, if no other is negative, or if many rows hold it beyond an empty stretch.
+    """
     is_code = pd.Index(numbers).isin(_CODES) | ((numbers == 0) & says(name, "score"))
     is_token = np.isin(numbers, _TOKEN_PAY) & (name == export.spec.amount and says(name, "pay"))
     others = (
@@ -66,6 +72,10 @@ def _are_codes(numbers: Floats, name: str, export: Export) -> Mask:
     if len(others) < _FEWEST_OTHERS:
         return np.zeros(len(numbers), bool)
     low, high = others[0], others[-1]
-    margin = _OUTSIDE * (high - low)
-    is_outside = (numbers < low - margin) | (numbers > high + margin)
+    margin = np.full(len(numbers), _OUTSIDE * (high - low))
+    stretch = max(_OUTSIDE_IF_PILED * (high - low), 2 * np.median(np.diff(others)))
+    for code in np.unique(numbers[is_code]):
+        if rows[is_it := numbers == code].sum() >= _FEWEST_IN_A_PILE:
+            margin[is_it] = np.minimum(margin[is_it], stretch)
+    is_outside = (numbers < low - margin) | (numbers > high + margin) | ((numbers < 0) & (low >= 0))
     return np.asarray((is_code & is_outside) | (is_token & (numbers < low / 5)))

@@ -49,12 +49,14 @@ def unused_pool(export: Export) -> Iterator[Doubt]:
         return
     cells = records.cells
     splits, strata = label_combinations(cells, "split"), label_combinations(cells, "split", "strata")
-    scale = math.sqrt(export.tally.cells[PEOPLE].sum() / records.cells[PEOPLE].sum())
     moves = {}
     for name in candidates:
         codes = export.codes_in(name)
         finer = distinct([(strata, int(strata.max()) + 1), (codes, int(codes.max()) + 1)])[0]
-        moves[name] = max(_largest_move(pool, splits, strata, finer, scale) for pool in wholes)
+        is_seen = export.sample.records.columns[name].matching(r"\S", numbers=True)[codes]
+        is_seen |= name not in export.sample.partial
+        scale = math.sqrt(export.tally.cells[PEOPLE].sum() / max(cells[PEOPLE][is_seen].sum(), 1))
+        moves[name] = max(_largest_move(pool, is_seen, splits, strata, finer, scale) for pool in wholes)
     # Department, division and job family tell much the same story, so only the clearest are raised.
     for name in sorted(moves, key=moves.__getitem__, reverse=True)[:_MOST_POOLS]:
         if moves[name] >= _LEAST_MOVE:
@@ -121,7 +123,7 @@ def _may_part_contests(column: ColumnSurvey) -> bool:
     return (is_named or is_pool(column)) and not names_a_person(column)
 
 
-def _largest_move(pool: Pool, splits: Ints, strata: Ints, finer: Ints, scale: float) -> float:
+def _largest_move(pool: Pool, is_seen: Mask, splits: Ints, strata: Ints, finer: Ints, scale: float) -> float:
     """Of a z that may decide a conclusion: for one of the larger groups against the largest, in any split or all.
 
     `scale` is how many times larger a z of all the rows would be than the sample's.
@@ -130,7 +132,7 @@ def _largest_move(pool: Pool, splits: Ints, strata: Ints, finer: Ints, scale: fl
     largest, *others = np.argsort(-sizes, kind="stable")[: min(_MOST_GROUPS, np.count_nonzero(sizes))].tolist() or [0]
     largest_move = 0.0
     for group in others:
-        at = np.flatnonzero(np.isin(pool.codes, (group, largest)))
+        at = np.flatnonzero(np.isin(pool.codes, (group, largest)) & is_seen[pool.rows])
         rows, people, is_ours, yes = pool.rows[at], pool.people[at], pool.codes[at] == group, pool.yes[at]
         if _association_p(is_ours, people, strata[rows], finer[rows]) >= _ASSOCIATION_LEVEL:
             continue

@@ -9,16 +9,14 @@ import pandas as pd
 
 from fairstats.ingest.columns import Floats
 from fairstats.ingest.labels import MISSING, plain_key
-from fairstats.ingest.meaning.mapping import mapped_values
 from fairstats.ingest.meaning.payroll import HOURS_IN_A_WEEK
 from fairstats.ingest.meaning.working_time import (
     HIGHEST_USUAL_RATE,
     LARGEST_FTE,
     is_for_time_worked,
     is_hourly,
-    periods_a_year,
 )
-from fairstats.ingest.survey import ColumnSurvey
+from fairstats.ingest.survey import ColumnSurvey, column_survey
 from fairstats.ingest.tally import AMOUNT, FTE, HOURS
 from fairstats.ingest.words import is_wholly, says
 from fairstats.questions.doubt import Doubt, OtherReading
@@ -32,6 +30,8 @@ from fairstats.questions.rules.pay_sample import (
     is_surely_steep,
     may_be_fte,
     numbers_beside,
+    past_days,
+    pay_periods,
 )
 
 _DAYS_A_YEAR = 365
@@ -69,18 +69,15 @@ def _all_year(export: Export, column: ColumnSurvey, first: datetime.date) -> Ite
 
 
 def _dates_of_employment(export: Export) -> Iterator[tuple[ColumnSurvey, pd.DataFrame, Floats]]:
-    """Each unused column of the days on which people joined or left, with the sampled amounts and their days."""
-    for each in export.unused:
-        if (
-            each.kind == "date"
-            and says(each.name, "joined", "lost_job", "ended")
-            and not says(each.name, "not_employment")
-        ):
-            rows, sample = amounts_beside(export, each.name), export.sample.records
-            column = sample.columns[each.name]
-            days = np.full(column.size, np.nan)
-            days[column.codes] = export.days_in(sample, each.name)
-            days = np.where(days > export.spec.date.toordinal(), np.nan, days)[rows["code"]]
+    """Each column of the days on which people joined or left, with the sampled amounts and their days.
+
+    It may be a control too, since a trend over the years does not make up for part of one.
+    """
+    for name, column in export.sample.records.columns.items():
+        is_named = says(name, "joined", "lost_job", "ended") and not says(name, "not_employment")
+        if is_named and (each := column_survey(name, column)).kind == "date":
+            rows = amounts_beside(export, name)
+            days = past_days(export, name)[rows["code"]]
             if not np.isnan(days).all():
                 yield each, rows, days
 
@@ -108,7 +105,7 @@ def annualized_by_dates(export: Export) -> Iterator[Doubt]:
     for column, rows, days in _dates_of_employment(export):
         year = int(years[0]) if years else datetime.date.fromordinal(int(np.nanmax(days))).year
         shares = _shares(days, datetime.date(year, 1, 1), is_start=says(column.name, "joined"))
-        if (shares[_periods(export, spec.pay_basis)[rows.index] > 1] < CLEARLY_LESS).any():
+        if (shares[pay_periods(export, spec.pay_basis)[rows.index] > 1] < CLEARLY_LESS).any():
             yield Doubt.of("part_year_by_dates", column.name, basis=spec.pay_basis)
             return
 
@@ -118,7 +115,7 @@ def joiners_and_leavers(export: Export) -> Iterator[Doubt]:
     spec = export.spec
     if not (spec.is_pay_gap and spec.pay_basis and spec.hours and export.records):
         return
-    cells, periods = export.records.cells, _periods(export, spec.pay_basis)
+    cells, periods = export.records.cells, pay_periods(export, spec.pay_basis)
     is_paid = cells[AMOUNT].notna().to_numpy()
     hours = (cells[HOURS] / cells.get(FTE, 1)).to_numpy()
     # The upper quartile is a full year even where half of the workers came or went.
@@ -130,11 +127,11 @@ def joiners_and_leavers(export: Export) -> Iterator[Doubt]:
 
 def raises_for_part_time(export: Export) -> Iterator[Doubt]:
     """A rate for an hour is no lower for part-time staff, so nothing in the amounts shows that a raise costs less."""
-    spec = export.read.spec  # The export's own is without the raises.
-    if not (spec.plans_raises and spec.pay_basis and export.records) or spec.fte:
+    spec = export.spec
+    if spec.fte or not (spec.pay_basis and export.gives_raises and export.records):
         return
-    is_rate = is_for_time_worked(_periods(export, spec.pay_basis))
-    if not (is_rate.any() and _has_gap_to_close(export)):
+    is_rate = is_for_time_worked(pay_periods(export, spec.pay_basis))
+    if not is_rate.any():
         return
     for each in filter(may_be_fte, export.unused):
         rows = amounts_beside(export, each.name)
@@ -156,16 +153,5 @@ def budget_for_less_than_a_year(export: Export) -> Iterator[Doubt]:
     if spec.budget is None or spec.pay_basis or not spec.amount:
         return
     is_named = says(spec.amount, "hourly", "daily", "weekly", "fortnightly", "monthly")
-    if (is_named or export.tally.cells[AMOUNT].median() <= HIGHEST_USUAL_RATE) and _has_gap_to_close(export):
+    if (is_named or export.tally.cells[AMOUNT].median() <= HIGHEST_USUAL_RATE) and export.gives_raises:
         yield Doubt.of("budget_for_a_period", spec.amount)
-
-
-def _has_gap_to_close(export: Export) -> bool:
-    return any(each.strength == "strong" for each in export.as_read.findings)
-
-
-def _periods(export: Export, name: str) -> Floats:
-    """For each sampled record, how many of its periods a full-time year holds."""
-    bases = dict(zip(export.read.columns[name].values, mapped_values(export.read, name), strict=True))
-    values = export.sample.records.columns[name].values
-    return np.array([periods_a_year(bases.get(value, value)) for value in values], float)[export.codes_in(name)]

@@ -11,7 +11,7 @@ from fairstats.ingest.labels import yes_or_no
 from fairstats.ingest.meaning.amounts import ON_LEAVE
 from fairstats.ingest.meaning.numbers import read_both_ways
 from fairstats.ingest.meaning.units import looks_logged
-from fairstats.ingest.meaning.working_time import HIGHEST_USUAL_RATE, periods_a_year, says_on_leave
+from fairstats.ingest.meaning.working_time import HIGHEST_USUAL_RATE, is_for_time_worked, periods_a_year, says_on_leave
 from fairstats.ingest.proposals import names_pay_periods
 from fairstats.ingest.request import setting_for
 from fairstats.ingest.tally import AMOUNT, FULL_PAY, PEOPLE
@@ -29,6 +29,7 @@ from fairstats.questions.rules.pay_sample import (
     is_surely_steep,
     may_be_fte,
     numbers_beside,
+    pay_periods,
 )
 
 # Two sets of amounts: the least ratio across the empty stretch between them, and between their medians.
@@ -86,6 +87,8 @@ def part_time(export: Export) -> Iterator[Doubt]:
     if not (spec.amount and is_pay(export)) or spec.fte or spec.hours or spec.report == "uk-pay-gap":
         return
     if says(spec.amount, "hourly", "fte") or any(says(name, "fte", "hours", "time_worked") for name in spec.control):
+        return
+    if spec.pay_basis and export.records and is_for_time_worked(pay_periods(export, spec.pay_basis)).all():
         return
     for each in filter(may_be_fte, export.unused):
         if (

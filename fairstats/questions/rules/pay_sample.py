@@ -5,7 +5,9 @@ import pandas as pd
 
 from fairstats.ingest.columns import Floats
 from fairstats.ingest.labels import tidy
+from fairstats.ingest.meaning.mapping import mapped_values
 from fairstats.ingest.meaning.numbers import read_both_ways
+from fairstats.ingest.meaning.working_time import periods_a_year
 from fairstats.ingest.survey import ColumnSurvey
 from fairstats.ingest.tally import AMOUNT, FTE
 from fairstats.ingest.words import says
@@ -84,3 +86,18 @@ def fitted(rows: pd.DataFrame, time: Floats) -> tuple[float, float]:
         return 0.0, np.inf
     slope = x @ y / spread
     return float(slope), float(np.sqrt(np.mean((y - slope * x) ** 2) / spread))
+
+
+def past_days(export: Export, name: str) -> Floats:
+    """For each value of a sampled column, the ordinal of its date. It is NaN for one that is still to come."""
+    sample = export.sample.records
+    days = np.full(sample.columns[name].size, np.nan)
+    days[sample.columns[name].codes] = export.days_in(sample, name)
+    return np.where(days > export.spec.date.toordinal(), np.nan, days)
+
+
+def pay_periods(export: Export, name: str) -> Floats:
+    """For each sampled record, how many of its periods a full-time year holds."""
+    bases = dict(zip(export.read.columns[name].values, mapped_values(export.read, name), strict=True))
+    values = export.sample.records.columns[name].values
+    return np.array([periods_a_year(bases.get(value, value)) for value in values], float)[export.codes_in(name)]

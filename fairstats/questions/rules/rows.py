@@ -8,7 +8,7 @@ import numpy as np
 
 from fairstats.ingest.columns import Column
 from fairstats.ingest.labels import tidy
-from fairstats.ingest.proposals import counts_people, holds_counts, is_pool, names_a_person
+from fairstats.ingest.proposals import are_headings_of_a_backup, counts_people, holds_counts, is_pool, names_a_person
 from fairstats.ingest.raw import distinct, summed
 from fairstats.ingest.request import Request
 from fairstats.ingest.survey import ColumnSurvey
@@ -18,12 +18,28 @@ from fairstats.ingest.words import any_of, says, words_of
 from fairstats.kinds.registry import kind_of
 from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export
+from fairstats.spec.checks import among
 
 _NEARLY_ALWAYS = 0.9
 _FEWEST_PAIRS = 20
 _MOST_ROWS_OF_A_TABLE = 20_000
 _MOST_LABELS = 200
 _ID = r"^\s*([^\s@]+@\S+|[a-z]{0,5}[-_]?\d{4,}|[\da-f]{8}[\da-f-]{8,})\s*$"
+
+
+def several_audits(export: Export) -> Iterator[Doubt]:
+    """The backup of a review has a row once for each audit that read it."""
+    spec, names = export.spec, export.sample.records.columns
+    # The backup adds underscores to a heading that the data have too.
+    name = max((each for each in names if each.rstrip("_") == "audit"), key=len, default=None)
+    if not name or not are_headings_of_a_backup(names) or among(name, spec.split):
+        return
+    if len(audits := export.counted(name).values) > 1:
+        readings = (
+            OtherReading("keep", put={"keep": spec.keep | {name: [each]}}, words={"audit": each})
+            for each in sorted(audits)
+        )
+        yield Doubt.of("rows_of_several_audits", name, *readings, values=audits, always_matters=True)
 
 
 def repeated_people(export: Export) -> Iterator[Doubt]:
