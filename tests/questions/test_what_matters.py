@@ -179,9 +179,11 @@ def test_what_the_controls_do_to_a_strong_gap_matters(theirs, differs):
     assert one.differs_from(other) is differs
 
 
-@pytest.mark.parametrize(("code", "lowest", "times"), [(-1, 0, 1), (0, 9, 20), (999, 0, 1)])
-def test_a_code_among_scores_is_not_filed(code, lowest, times):
-    scores = np.linspace(lowest, 100, 400).round(1)
+@pytest.mark.parametrize(
+    ("code", "scale", "times"), [(-1, range(101), 1), (0, range(9, 101), 20), (99, range(1, 6), 1)]
+)
+def test_a_code_among_scores_is_not_filed(code, scale, times):
+    scores = np.resize(scale, 400)
     scores[100 : 100 + times] = code
     data = pd.DataFrame({"Sex": ["Female", "Male"] * 200, "Race": ["White"] * 200 + ["Asian"] * 200, "Score": scores})
 
@@ -190,7 +192,7 @@ def test_a_code_among_scores_is_not_filed(code, lowest, times):
     assert question.values == {str(code): times}
 
 
-@pytest.mark.parametrize("scores", [range(11), range(-5, 6), range(0, 101, 10), range(100)])
+@pytest.mark.parametrize("scores", [(0, 50, 75, 100), range(11), range(-5, 6), range(0, 101, 10), range(100)])
 def test_the_end_of_a_scale_is_no_code(scores):
     data = pd.DataFrame({"Sex": ["F", "M"] * 550, "Score": np.resize(scores, 1100)})
 

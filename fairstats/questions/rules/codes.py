@@ -20,7 +20,7 @@ _REPEATED = [float(digit * length) for digit in "1789" for length in range(3, 11
 _NINES = [float("9" * length + cents) for length in range(2, 11) for cents in ("", ".9", ".99")]
 _CODES = np.array([*_REPEATED, *_NINES, *(-each for each in (1, 9, 88, 888, *_NINES))])
 _TOKEN_PAY = np.array([0.01, 1])
-_FEWEST_OTHERS = 8
+_FEWEST_OTHERS, _SHORTEST_SCALE = 8, 3
 _OUTSIDE = 0.25
 """How far a code lies beyond the other values, as a share of their range."""
 _FEWEST_IN_A_PILE, _OUTSIDE_IF_PILED = 5, 0.05
@@ -70,7 +70,10 @@ def _are_codes(numbers: Floats, rows: Ints, name: str, export: Export) -> Mask:
         np.unique(numbers[~(is_code | is_token | np.isnan(numbers))]) if (is_code | is_token).any() else numbers[:0]
     )
     if len(others) < _FEWEST_OTHERS:
-        return np.zeros(len(numbers), bool)
+        # A scale of 1 to 5 has few values however many rows it has, and 0 may be its end.
+        if len(others) < _SHORTEST_SCALE or rows[np.isin(numbers, others)].sum() < _FEWEST_OTHERS * len(others):
+            return np.zeros(len(numbers), bool)
+        is_code &= numbers != 0
     low, high = others[0], others[-1]
     margin = np.full(len(numbers), _OUTSIDE * (high - low))
     stretch = max(_OUTSIDE_IF_PILED * (high - low), 2 * np.median(np.diff(others)))
