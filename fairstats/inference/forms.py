@@ -37,8 +37,6 @@ def choose_forms(
     """Each number starts as a straight line, and takes a freer form if that fits significantly better, or moves a gap.
 
     A curve too slight for the test to see can still bias a gap, where the groups lie on different parts of it.
-    On a slight curve, in 800 samples of fair pay, that rule cut false alarms from 9.3% to 6.9%. Always taking the freer
-    form gave 5.5%.
     """
     chosen = {name: term_of(name, values, people, Form()) for name, values in numbers.items()}
     freer = {name: list(_freer_forms(values, people)) for name, values in numbers.items()}
