@@ -1,4 +1,9 @@
-"""Whether two results are about the same people. A result holds no ids, so this goes by its data and its counts."""
+"""Whether two results are about the same people. A result holds no ids, so this goes by its data and its counts.
+
+They seem to be if both are layoffs; if they read one file, and no sheet, date or filter keeps their rows apart; if
+`period` is the same; if no group's size differs; or if a period is not stated, and the groups' sizes, yeses or noes
+differ by 1% or less.
+"""
 
 import datetime
 from typing import Any

@@ -1,6 +1,6 @@
 """The columns of a joined table that the audit does not use, added to the sample so that they can be questioned.
 
-That is done only for a table small enough to be sampled whole, and whose join names no `columns`.
+That is not done where the join names its `columns`.
 """
 
 from contextlib import suppress

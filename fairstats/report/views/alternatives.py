@@ -150,7 +150,10 @@ class AlternativesView:
 
     @cached_property
     def _best(self) -> Sequence[Alternative]:
-        """In each gap, the one that does most for them all. One that helps at no cost that is shown comes first."""
+        """In each gap, the one that does most for them all. One that helps at no cost that is shown comes first.
+
+        Among equals it leaves those ratios nearest to 1, each weighted by its smaller group.
+        """
 
         def merit(rows: Sequence[Alternative]) -> tuple[bool, bool, bool, bool, float]:
             helps, accuracy = any(map(self._helps, rows)), accuracy_of(rows[0], self._measure)
