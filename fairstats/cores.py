@@ -1,7 +1,7 @@
 """How many of the machine's cores one job uses."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -17,21 +17,8 @@ def usable_cores() -> int:
     return min(len(allowed), _MOST)
 
 
-def worked_ahead(work: Callable[[_Item], _Found], items: Iterable[_Item]) -> Callable[[_Item], _Found]:
-    """`work`, which the other cores do for `items` beforehand, in that order.
-
-    They are threads, so it gains only where the work is mostly inside NumPy.
-    """
-    distinct = list(wanted := dict.fromkeys(items))
-    runs = [distinct[start : start + _ITEMS_IN_A_TURN] for start in range(0, len(distinct), _ITEMS_IN_A_TURN)]
-    threads = ThreadPoolExecutor(max(1, usable_cores() - 1))
-    coming = threads.map(lambda run: {item: work(item) for item in run}, runs)
-    threads.shutdown(wait=False)
-    done: dict[_Item, _Found] = {}
-
-    def result(item: _Item) -> _Found:
-        while item in wanted and item not in done:
-            done.update(next(coming))
-        return done[item] if item in wanted else work(item)
-
-    return result
+def on_every_core(work: Callable[[_Item], _Found], items: Sequence[_Item]) -> list[_Found]:
+    """On threads, so it gains only where the work is mostly inside NumPy. Each takes a run of neighbouring items."""
+    runs = (items[start : start + _ITEMS_IN_A_TURN] for start in range(0, len(items), _ITEMS_IN_A_TURN))
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        return [found for run in threads.map(lambda run: list(map(work, run)), runs) for found in run]

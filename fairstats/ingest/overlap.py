@@ -1,7 +1,8 @@
 """Which people several audits share, whatever their filters, maps and joins.
 
-Audits of one input share its records. Two inputs, of which one has all the columns that the other's audits read, share
-the records that are alike in their common columns: so a copy of a file, or a second export, is known for what it is.
+Audits of one input share its records. Two inputs that both have a person's id, or of which one has all the columns
+that the other's audits read, share the records that are alike in their common columns: so a copy of a file, or a second
+export, is known for what it is.
 """
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -26,6 +27,7 @@ from fairstats.ingest.sources.engines import as_arrow, column_names, engine_name
 from fairstats.ingest.sources.inputs import read_inputs
 from fairstats.ingest.tally import PEOPLE, Origin, Tally, Trace
 from fairstats.ingest.totals import MARGIN
+from fairstats.ingest.words import is_name_of_an_id
 from fairstats.spec import Spec
 
 Name = TypeVar("Name")
@@ -126,7 +128,8 @@ def _families(inputs: Sequence[_Input]) -> list[list[_Input]]:
 
 def _are_related(one: _Input, other: _Input) -> bool:
     shared = one.columns & other.columns
-    return bool(shared) and any(each.columns <= shared or each.wanted <= shared for each in (one, other))
+    is_within = bool(shared) and any(each.columns <= shared or each.wanted <= shared for each in (one, other))
+    return is_within or any(map(is_name_of_an_id, shared))
 
 
 def _shared_columns(family: Sequence[_Input]) -> frozenset[str]:

@@ -27,6 +27,7 @@ def render_terminal(results: Report, *, width: int, colour: bool) -> str:
         force_jupyter=False,
         color_system="standard" if colour else None,
         legacy_windows=False,
+        emoji=False,
     )
     joined = True
     for block in outline(render(results, medium="terminal")):

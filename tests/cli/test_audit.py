@@ -22,8 +22,8 @@ def test_json_stands_alone_on_standard_output(run):
     finished = run(*AUDIT, "--json", "-o", "out/result.json")
 
     assert json.loads(finished.out)["rows"] == {"read": 120, "analysed": 120, "excluded": {}}
-    assert Path("out/result.json").read_text() == finished.out
-    assert "Wrote out/result.json" in finished.err
+    assert Path("out/result.json").read_text("utf-8") == finished.out
+    assert f"Wrote {Path('out/result.json')}" in finished.err
 
 
 def test_compare_gives_what_audit_gives(run):
@@ -38,7 +38,7 @@ def test_compare_gives_what_audit_gives(run):
 )
 def test_fail_on_sets_the_status_and_still_writes(run, findings, status):
     assert run(*AUDIT, "-o", "a.md", *(f"--fail-on={finding}" for finding in findings)).status == status
-    assert "0.50" in Path("a.md").read_text()
+    assert "0.50" in Path("a.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

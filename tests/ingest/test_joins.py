@@ -358,3 +358,13 @@ def test_a_period_on_a_date_that_only_leavers_have_is_refused(settings):
     leavers = pd.DataFrame({"ID": [1, 2, 30], "Reason": ["Dismissed", "Resigned", "Dismissed"], "Day": "2026-03-31"})
     with pytest.raises(InputError, match=r"no date under 'Day' .* a date that everyone has"):
         read(SELF_ID, {"data": leavers, "on": "ID", "found": "Left"}, date_column="Day", since="2026-01-01", **settings)
+
+
+@pytest.mark.parametrize("step", [1, 3, 10**15], ids=["running", "with gaps", "far apart"])
+def test_numbers_below_between_and_above_the_keys_match_nothing(step):
+    keys = [str(10 + step * n) for n in range(1, 51)]
+    strays = ["1", "10", str(11 + step * 50), "99999999999999999", "x1", *([str(11 + step)] if step > 1 else [])]
+    main = pd.concat([MAIN.assign(ID=keys), pd.DataFrame({"ID": strays, "Hired": "Yes"})])
+    (account,) = read(main, SELF_ID.assign(ID=keys)).account.joins
+
+    assert (account.matched, account.unmatched, account.unused_keys) == (50, len(strays), 0)

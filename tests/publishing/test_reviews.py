@@ -268,3 +268,13 @@ def test_two_exports_that_each_have_a_column_of_their_own_are_known_for_the_same
     review = fairstats.review({"amount": "Pay", "by": "Sex", "audits": audits}, ask=False)
 
     assert [bool(each.amounts[0].named("Female").mean) for each in review.audits.values()] == [True, has_mean]
+
+
+@pytest.mark.parametrize(("left_out", "has_mean"), [(1, False), (10, True)])
+def test_two_exports_that_name_their_columns_differently_are_matched_by_their_ids(left_out, has_mean):
+    everyone = staff()[["Sex", "Pay"]].rename_axis("Employee ID").reset_index()
+    most = everyone.drop(everyone.index[everyone["Sex"] == "Female"][:left_out]).rename(columns={"Pay": "Salary"})
+    audits = {"All": {"data": everyone, "amount": "Pay"}, "Most": {"data": most, "amount": "Salary"}}
+    review = fairstats.review({"by": "Sex", "audits": audits}, ask=False)
+
+    assert [bool(each.amounts[0].named("Female").mean) for each in review.audits.values()] == [True, has_mean]

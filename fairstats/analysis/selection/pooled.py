@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from fairstats.analysis.selection.comparison import COUNTS_ROWS, Method
 from fairstats.analysis.selection.options import SelectionOptions
 from fairstats.analysis.selection.roles import Roles
-from fairstats.cores import worked_ahead
+from fairstats.cores import on_every_core
 from fairstats.inference.bootstrap import bootstrap_interval
 from fairstats.inference.boschloo import boschloo_test
 from fairstats.inference.chi_square import chi_square_test
@@ -57,11 +57,12 @@ def pooled_method(options: SelectionOptions, tables: Iterable[Roles] = ()) -> Me
             adverse=options.adverse,
         )
 
-    resampled = worked_ahead(resample, rows if options.resamples else ())
-    intervals = {}
+    intervals, resampled = {}, {}
     if len(bounded := [row for row in rows if row[0][0].selected and row[0][1].selected]) >= _FEWEST_AT_ONCE:
         found = koopman_intervals(*zip(*bounded, strict=True), adverse=options.adverse)
         intervals = dict(zip(bounded, found, strict=True))
+        if options.resamples:
+            resampled = dict(zip(rows, on_every_core(resample, rows), strict=True))
 
     def exact_test(group: Counts, reference: Counts, *, adverse: bool) -> ExactTest:
         return tests.get((group, reference)) or fisher_test(group, reference, adverse=adverse)
@@ -73,7 +74,8 @@ def pooled_method(options: SelectionOptions, tables: Iterable[Roles] = ()) -> Me
     def bootstrap(group: Counts, reference: Counts, score: Interval | Undefined, alpha: float) -> Interval | Undefined:
         if not options.resamples:
             return score and Undefined.because("bootstrap_off")
-        return score and resampled(((group, reference), alpha))
+        row = (group, reference), alpha
+        return score and (resampled.get(row) or resample(row))
 
     return Method(
         ratio=impact_ratio,

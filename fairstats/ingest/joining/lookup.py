@@ -1,6 +1,6 @@
 """One joined table as an index from keys to values, with a record of the keys that were asked for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +22,18 @@ from fairstats.spec import Spec
 from fairstats.spec.checks import among
 
 ABSENT = -1
+_SLOTS_FOR_A_KEY = 8
+
+
+def _finder(numbers: Ints) -> Callable[[Ints], Ints]:
+    """Gives others' places among these. Running numbers are found by position, which is several times quicker."""
+    below, above = numbers.min() - 1, numbers.max() + 1
+    if above - below > _SLOTS_FOR_A_KEY * len(numbers):
+        index = pd.Index(numbers)
+        return lambda others: index.get_indexer(pd.Index(others))
+    places = np.full(above - below + 1, ABSENT, np.int32)
+    places[numbers - below] = np.arange(len(numbers))
+    return lambda others: places.take(others - below, mode="clip")
 
 
 class Lookup:
@@ -41,7 +53,7 @@ class Lookup:
         encoded = keys.texts.dictionary_encode()
         self._stems = encoded.dictionary
         numbers = as_integers(self._stems)
-        self._numbers = pd.Index(numbers) if (numbers >= 0).all() else None
+        self._place_of_number = _finder(numbers) if len(numbers) and (numbers >= 0).all() else None
         stems = encoded.indices.fill_null(ABSENT).to_numpy()[keys.codes]
         self._keyed = rows = np.flatnonzero(stems != ABSENT)
         if not len(rows):
@@ -97,11 +109,11 @@ class Lookup:
     def keys_found(self, batches: Sequence[Sequence[Column]]) -> list[Ints]:
         """For each batch of key columns, each row's place among the keys. Arrow builds its index anew for each call."""
         keys = [keys_of(columns, any_case=self._spec.any_case_keys) for columns in batches]
-        if self._numbers is None:
+        if self._place_of_number is None:
             found = pc.index_in(pa.chunked_array([each.texts for each in keys], TEXT), self._stems)
             stems = np.split(found.fill_null(ABSENT).to_numpy(), np.cumsum([len(each.texts) for each in keys]))
         else:
-            stems = [self._numbers.get_indexer(pd.Index(as_integers(each.texts))) for each in keys]
+            stems = [self._place_of_number(as_integers(each.texts)) for each in keys]
         self.example = self.example or key_at(batches[0], 0)
         return [self._find(*each) for each in zip(keys, stems, strict=False)]
 
@@ -138,8 +150,11 @@ class Lookup:
         # A column may list values that no row holds, so only those of rows are recorded.
         stems, zeros = stems[keys.codes], keys.zeros[keys.codes]
         before = self._zeros_seen[stems]
-        self._zeros_seen[stems] = zeros
-        self.exact[stems[((before != zeros) & (before != ABSENT)) | (self._zeros_seen[stems] != zeros)]] = True
+        unlike = before != zeros
+        # Most keys have been seen before, and were written alike.
+        new, written = stems[unlike], zeros[unlike]
+        self._zeros_seen[new] = written
+        self.exact[new[(before[unlike] != ABSENT) | (self._zeros_seen[new] != written)]] = True
         self.exact[ABSENT] = False
         found = self._key_of_stem[stems]
         if self.exact.any():
