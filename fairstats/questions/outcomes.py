@@ -129,13 +129,18 @@ class Outcome:
                 sentences.append(reason("concludes.nothing"))
         return " ".join(sentences)
 
+    @property
+    def _is_of_a_rate(self) -> bool:
+        """A percentage of an interest rate would be read as points."""
+        return bool((unit := self.tally.account.amount) and unit.kind == "rate")
+
     def _with_size(self, finding: Conclusion) -> str:
         """Only rounded gaps are given, since two readings may differ by one person."""
         where = filter(None, [*finding.split.values(), finding.stage, finding.stratum])
         who, sizes = ", ".join([display.named(finding.group), *where]), []
         if ratio := finding.impact_ratio:
             sizes.append(reason("concludes.ratio", ratio=1 / ratio if self.spec.adverse else ratio))
-        elif finding.scale == "log" and finding.gap is not None:
+        elif finding.scale == "log" and finding.gap is not None and not self._is_of_a_rate:
             sizes.append(f"{finding.gap:+.0%}")
             whole = finding.stratum and self._index.between(finding, finding.group, finding.against, finding.measure)
             if whole and whole.gap is not None:

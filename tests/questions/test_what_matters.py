@@ -229,12 +229,24 @@ def test_a_filters_value_that_the_sample_lacks_hides_no_doubt(monkeypatch):
     assert codes(asked(data, decision="Offered", by="Gender", keep={"Kind": ["Usual", "Rare"]})) == ["pool_unused"]
 
 
-def test_spellings_of_a_job_title_are_asked_about_before_they_are_listed():
+def test_spellings_of_a_job_title_are_told_to_the_operator_and_stop_no_analysis():
     titles = ["Senior Analyst", "Sr. Analyst", "Picker", "Packer", "Engineer I", "Engineer II", "C# Dev", "C++ Dev"]
     data = pd.DataFrame({"Title": titles * 5, "Age": range(25, 65), "Laid off": ["Y", "N", "N", "N", "N"] * 8})
     settings = {"report": "layoff", "decision": "Laid off", "age": "Age", "job_title": "Title"}
 
-    (question,) = asked(data, **settings)
+    (told,) = (each for each in fairstats.audit(data, **settings).caveats if each.code == "similar_titles")
 
-    assert question.answers[0].settings == {"map": {"Title": {"Sr. Analyst": "Senior Analyst"}}}
-    assert "similar_titles" not in levels(fairstats.audit(data, **settings, **question.answers[0].settings))
+    assert [title for title in titles if title in told.text] == ["Senior Analyst", "Sr. Analyst"]
+    assert told.operator_only
+    assert "similar_titles" not in levels(
+        fairstats.audit(data, **settings, map={"Title": {"Sr. Analyst": "Senior Analyst"}})
+    )
+
+
+def test_an_answer_gives_no_percentage_of_an_interest_rate():
+    rates = [f"{6 + 0.5 * (at % 2) + at % 7 / 100:.2f}%" for at in range(200)]
+    data = pd.DataFrame({"Race": ["White", "Black"] * 100, "Interest Rate": rates})
+
+    (question,) = asked(data, amount="Interest Rate", by="Race")
+
+    assert all("strong evidence" in each.concludes.lower() and "%" not in each.concludes for each in question.answers)

@@ -302,3 +302,14 @@ def test_a_headline_about_errors_is_followed_by_the_gap_in_who_was_selected():
     # Both errors and the rates: the overview lists as many strong gaps as page one counts.
     assert "one of three gaps" in first_page(results)
     assert report_text(results).partition("the strong ones first")[2].partition("Table 2")[0].count("(Strong)") == 3
+
+
+def test_a_gap_in_scores_gets_no_row_for_a_chance_gap_against_a_third_group():
+    # C has the highest rate by chance, and so is the reference. B's low scores are all under the cutoff anyway.
+    rows = [("A", 40, 150), ("A", 45, 150), ("A", 70, 100), ("B", 10, 150), ("B", 15, 150), ("B", 70, 100)]
+    rows += [("C", 10, 10), ("C", 15, 10), ("C", 70, 10)]
+    results = audit_people(rows, ("group", "score"), score="score", cutoff=60, by="group", resamples=0)._results
+
+    assert (results.conclusions[0].group, results.conclusions[0].against) == ("B", "A")
+    assert results.analyses[0].reference == "C"
+    assert "| C (10 of 30" not in first_page(results)

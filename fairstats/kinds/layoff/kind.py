@@ -6,7 +6,7 @@ from typing import Any
 from fairstats.errors import InputError
 from fairstats.ingest.tally import Tally
 from fairstats.kinds.layoff.listing import ListingFiling
-from fairstats.kinds.layoff.units import listed_units
+from fairstats.kinds.layoff.units import like_titles, listed_units
 from fairstats.kinds.standard import Kind
 from fairstats.results.audit import Results
 from fairstats.spec import Spec, sections
@@ -43,4 +43,5 @@ class Layoff(Kind):
         spec = results.settings
         if spec.hide_under:
             return results
-        return results.model_copy(update={"listing": listed_units(tally.cells, spec.split_names, bool(spec.job_title))})
+        units = listed_units(tally.cells, spec.split_names, bool(spec.job_title))
+        return results.model_copy(update={"listing": units, "caveats": (*results.caveats, *like_titles(units))})

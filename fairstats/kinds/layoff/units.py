@@ -1,10 +1,15 @@
 """The counts for the listing that goes to employees in a layoff: by unit, job title and single year of age."""
 
 import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
 from fairstats.ingest.tally import AGE, JOB_TITLE, PEOPLE, YES, column
+from fairstats.ingest.words import table
+from fairstats.records import Caveat
 from fairstats.results.listing import Line, Unit
 
 
@@ -23,3 +28,14 @@ def listed_units(cells: pd.DataFrame, split_names: tuple[str, ...], has_titles: 
     return tuple(
         Unit(split=dict(zip(split_names, labels, strict=True)), lines=tuple(lines)) for labels, lines in units.items()
     )
+
+
+def like_titles(units: Iterable[Unit]) -> Iterator[Caveat]:
+    """A listing has a table for each job title. Slips are not looked for, as Picker and Packer are two jobs."""
+    in_full = {short: word for word, shorts in table("abbreviations").items() for short in shorts}
+    families: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+    for title in sorted({line.job_title for unit in units for line in unit.lines if line.job_title}):
+        words = re.findall(r"[^\W_]+|[+#]", title.casefold())
+        families[tuple(in_full.get(word, word) for word in words)].append(title)
+    if titles := [title for each in families.values() if each[1:] for title in each]:
+        yield Caveat.of("similar_titles", titles=titles)

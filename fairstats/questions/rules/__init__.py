@@ -38,7 +38,6 @@ RULES: tuple[Callable[[Export], Iterable[Doubt]], ...] = (
     rows.totals_of_amounts,
     rows.totals_that_differ,
     groups.alike,
-    groups.abbreviated_titles,
     groups.no_group,
     groups.codes_among_ages,
     groups.na_among_codes,

@@ -1,7 +1,6 @@
 """What a group is."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -13,8 +12,8 @@ from fairstats.ingest.meaning.eeo1 import HISPANIC, category_of
 from fairstats.ingest.meaning.mapping import is_attribute, label_map
 from fairstats.ingest.proposals import are_alike, says_who_is_hispanic
 from fairstats.ingest.request import setting_for
-from fairstats.ingest.tally import JOB_TITLE, PEOPLE, column
-from fairstats.ingest.words import says, table
+from fairstats.ingest.tally import PEOPLE, column
+from fairstats.ingest.words import says
 from fairstats.questions.doubt import Doubt, OtherReading
 from fairstats.questions.export import Export
 
@@ -40,21 +39,6 @@ def alike(export: Export) -> Iterator[Doubt]:
             yield Doubt.of(
                 "similar_labels", name, reading, values={label: groups[label] for label in family}, best=best
             )
-
-
-def abbreviated_titles(export: Export) -> Iterator[Doubt]:
-    """A listing has a table for each job title. Slips are not looked for, as Picker and Packer are two jobs."""
-    if not (name := export.spec.job_title):
-        return
-    in_full = {short: word for word, shorts in table("abbreviations").items() for short in shorts}
-    families: defaultdict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
-    for title, people in export.tally.cells.groupby(JOB_TITLE, observed=True)[PEOPLE].sum().items():
-        words = re.findall(r"[^\W_]+|[+#]", str(title).casefold())
-        families[tuple(in_full.get(word, word) for word in words)][str(title)] = int(people)
-    if alike := [each for each in families.values() if len(each) > 1]:
-        targets = {title: best for each in alike for title in each if title != (best := max(each, key=len))}
-        values = {title: people for each in alike for title, people in each.items()}
-        yield Doubt.of("similar_titles", name, _mapped(export, name, targets, "join"), values=values)
 
 
 def no_group(export: Export) -> Iterator[Doubt]:

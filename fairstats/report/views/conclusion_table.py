@@ -178,6 +178,9 @@ def compared_in(audit: AuditView, conclusion: ConclusionView) -> list[EvidenceVi
     beside: EvidenceView | None = conclusion.whole_or_part
     if conclusion.topic == "score" and conclusion.analysis:
         beside = audit.rates_of(conclusion.analysis, conclusion.subject.group, conclusion.found.against)
+        # Against some other group, a gap that is not significant says nothing of this one.
+        if beside and beside.found.against != conclusion.found.against and not beside.found.is_significant:
+            beside = None
     elif conclusion.is_of_an_error_rate:
         beside = conclusion.other_error_rate
     told = [each for each in (conclusion, beside) if each]
