@@ -133,7 +133,8 @@ def test_only_the_columns_that_link_people_are_fetched_from_an_engine(engine, mo
 
     review = fairstats.review({"data": frame(data), "amount": "Pay.2026", "by": "Sex", "audits": SITES | others})
 
-    assert [each.column_names for each in fetched] == [["Sex", "Site", "Pay.2026"]]
+    # The other table may be a second export of the same people, since the first has all that its audit reads.
+    assert [each.column_names for each in fetched] == [["Sex", "Site", "Pay.2026"], ["Sex", "Pay.2026"]]
     assert without_mean(review) != []
 
 

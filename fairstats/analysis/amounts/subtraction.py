@@ -89,7 +89,7 @@ def _with_row(matrix: csr_array, row: Floats) -> csr_array:
     """Several times quicker than `vstack`."""
     places = np.flatnonzero(row != 0)
     values, columns = np.append(matrix.data, row[places]), np.append(matrix.indices, places)
-    return csr_array((values, columns, np.append(matrix.indptr, len(values))), (matrix.shape[0] + 1, len(row)))
+    return csr_array((values, columns, np.append(matrix.indptr, [len(values)])), (matrix.shape[0] + 1, len(row)))
 
 
 def _members(sorting: Ints) -> csr_array:
