@@ -9,6 +9,7 @@ with the rows, so a growth of over 10 means that a feature costs more than in pr
 import argparse
 import shutil
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -176,6 +177,8 @@ def main() -> None:
     parser.add_argument("--only", choices=FEATURES, nargs="+", default=FEATURES, metavar="FEATURE", help="%(choices)s")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
+    # The made-up filings lack details, so they are drafts.
+    warnings.simplefilter("ignore", fairstats.ReportWarning)
     ways = ["Python"] if options.python else ["Python", "Command"]
     print("| Feature | Usual rows |", *(f"{way} | Ten times | Growth |" for way in ways))
     print("|---" * (2 + 3 * len(ways)) + "|")
