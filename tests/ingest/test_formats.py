@@ -179,7 +179,15 @@ def test_json_lines_may_lack_keys_and_vary_their_case(saved):
     assert sizes(read(saved(text))) == {None: 1, "Male": 2}
     assert "no column 'Race'" in refusal(saved(text), by="Race")
     assert "lists or records" in refusal(saved(text), by="tags")
-    assert refusal(saved(text + '{"Sex": "Ma')).startswith("Line 5 ")
+
+
+@pytest.mark.parametrize(
+    "fault", ['{"Sex": "Ma', '{"Hired": 1},', '{"Hired": 1}, {"Hired": 0}', '{"Sex": "Male"\n"Hired": 1}', "[1]", "1"]
+)
+def test_a_json_line_that_is_not_one_whole_object_is_refused_by_its_number(saved, fault):
+    good = '{"Sex": "Male", "Hired": 1}\n'
+
+    assert refusal(saved(f"{good}\n{fault}\n{good}")).startswith("Line 3 ")
 
 
 @pytest.mark.parametrize(
